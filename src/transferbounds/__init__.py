@@ -1,0 +1,34 @@
+"""Transfer-learning theory, measured. The names in `__all__` are public; the rest is private."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from transferbounds.artifacts import load
+    from transferbounds.certification.run import certify, predict
+    from transferbounds.planner.plugins import extend
+    from transferbounds.sizing.api import plan
+    from transferbounds.theory.catalogue import bound
+
+__version__ = "0.1.0"
+__all__ = ["bound", "certify", "extend", "load", "plan", "predict"]
+
+# Imported on first use, since every job and every dry run imports this package.
+_HOMES = {
+    "bound": "theory.catalogue",
+    "certify": "certification.run",
+    "extend": "planner.plugins",
+    "load": "artifacts",
+    "plan": "sizing.api",
+    "predict": "certification.run",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

@@ -1,0 +1,1 @@
+"""Stage 4: evaluate each bound beside its truth. Fits nothing."""

@@ -1,0 +1,1 @@
+"""General checks that turn a study's tables into verdicts."""

@@ -1,0 +1,1 @@
+"""The transferbounds command, one module to a subcommand."""

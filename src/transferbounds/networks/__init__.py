@@ -1,0 +1,1 @@
+"""Architectures, and their split into shared and specific weights."""

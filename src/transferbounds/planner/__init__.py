@@ -1,0 +1,1 @@
+"""Turns studies into keyed jobs. Imports no torch and reads no data rows."""

@@ -1,0 +1,1 @@
+"""Batched fitting that more than one stage needs."""

@@ -1,0 +1,1 @@
+"""Stage 2: learn what the source tasks share."""

@@ -1,0 +1,1 @@
+"""Stage 3: fit new tasks and measure."""

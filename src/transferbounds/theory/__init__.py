@@ -1,0 +1,1 @@
+"""Pure formulas: no torch, no I/O."""
