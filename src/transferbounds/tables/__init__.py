@@ -1,0 +1,1 @@
+"""Users' own tables: reading and writing their files, and what their cells mean."""

@@ -1,0 +1,18 @@
+"""The largest table that is accepted."""
+
+from transferbounds.errors import InputError
+
+ROWS = 2_000_000
+COLUMNS = 5_000
+CELLS = 50_000_000
+
+
+def check_size(rows: int, columns: int, source: str) -> None:
+    """Refuse a table as soon as the part seen so far is past a limit."""
+    for count, limit, what, fix in (
+        (columns, COLUMNS, "columns", "Keep only the columns that you need."),
+        (rows, ROWS, "rows", "Keep fewer rows of each task."),
+        (rows * columns, CELLS, "cells", "Keep fewer columns, or fewer rows of each task."),
+    ):
+        if count > limit:
+            raise InputError(f"{source} has more than {limit:,} {what}, the limit. {fix}")
