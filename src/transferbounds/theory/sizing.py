@@ -1,0 +1,60 @@
+"""How many tasks and samples Galanti et al.'s PAC-Bayes bounds ask for.
+
+Equations 7 and 8 are heuristics: they take a KL to be `kl_per_weight` times a count of weights.
+"""
+
+from math import ceil, log
+
+from transferbounds.theory.concentration import binary_kl
+from transferbounds.theory.result import Bound
+from transferbounds.theory.roots import least_integer
+
+
+def k_restriction_printed(*, delta: float, epsilon: float) -> Bound:
+    """The least number of tasks that Theorems 5, 8, 9, 12 and 13 allow: 8·ln(2/δ)/ε²."""
+    return Bound(ceil(8 * (log(2) - log(delta)) / epsilon**2))
+
+
+def k_restriction_sound(*, delta: float, epsilon: float) -> Bound:
+    """The least number of tasks that their proofs need, by Chernoff's bound."""
+    confidence = log(2) - log(delta)
+    chernoff = ceil(confidence / binary_kl(epsilon, epsilon / 2))
+    return Bound(chernoff, {"hoeffding": ceil(2 * confidence / epsilon**2)})
+
+
+def _least_items(kl: float, delta: float, epsilon: float) -> int:
+    """The least n with √((KL + ln(2n/δ)) / (2(n−1))) ≤ ε."""
+    return least_integer(lambda n: kl + log(2 * n) - log(delta) <= 2 * (n - 1) * epsilon**2, 2)
+
+
+def eq7_min_m_printed(
+    *, kl_per_weight: float, shared_weights: int, head_weights: int, epsilon: float
+) -> Bound:
+    """The least m that brings the sample term of Theorem 13 down to ε."""
+    return Bound(_least_items(kl_per_weight * (shared_weights + head_weights), epsilon, epsilon))
+
+
+def eq7_min_m_sound(*, kl_per_weight: float, head_weights: int, epsilon: float) -> Bound:
+    """The same for the sound Theorem 13, in which shared weights cost no samples.
+
+    There a head costs at most KL/γ + γ/(8m), which is √(KL/(2m)) at the best γ.
+    """
+    return Bound(max(1, ceil(kl_per_weight * head_weights / (2 * epsilon**2))))
+
+
+def eq8_min_k_printed(
+    *, kl_per_weight: float, shared_weights: int, delta: float, epsilon: float
+) -> Bound:
+    """The least k that brings the task term of Theorems 12 and 13 down to ε."""
+    return Bound(_least_items(kl_per_weight * shared_weights, delta, epsilon))
+
+
+def eq8_min_k_sound(
+    *, kl_per_weight: float, shared_weights: int, delta: float, epsilon: float
+) -> Bound:
+    """The same k, raised to meet the restriction on k that Equation 8 leaves out."""
+    terms = {
+        "from_kl": _least_items(kl_per_weight * shared_weights, delta, epsilon),
+        "from_restriction": k_restriction_sound(delta=delta, epsilon=epsilon).terms["hoeffding"],
+    }
+    return Bound(max(terms.values()), terms)
