@@ -1,0 +1,81 @@
+"""Replace-one stability for the square loss: rank-two updates against refitting."""
+
+from collections.abc import Callable
+from time import process_time
+
+import numpy as np
+from scipy.linalg import cho_factor, cho_solve
+from threadpoolctl import threadpool_limits
+
+from transferbounds.solvers.adaptation import weighted
+from transferbounds.solvers.anchored import Domain
+from transferbounds.solvers.stability import Neighbours, largest_change
+
+LABELS, POSITIONS, REPLACEMENTS, TESTS = 1000, 32, 64, 100
+TARGET = 100.0
+
+
+def least_time(work: Callable[[], np.ndarray], repeats: int) -> tuple[float, np.ndarray]:
+    times = []
+    for _ in range(repeats):
+        start = process_time()
+        result = work()
+        times.append(process_time() - start)
+    return min(times), result
+
+
+def compare(inputs: int) -> tuple[float, float, float]:
+    """CPU seconds by updates and by refits, and the largest relative difference of results."""
+    rng = np.random.default_rng(0)
+
+    def draw(rows: int) -> tuple[np.ndarray, np.ndarray]:
+        x = rng.standard_normal((rows, inputs)) / np.sqrt(inputs)
+        return Domain(1.0).clip(x), np.sign(x[:, 0] + 0.1 * rng.standard_normal(rows))
+
+    learner = weighted(*draw(1000), 0.5, ridge=1e-3, domain=Domain(1.0))
+    (x, y), (new, new_y), (tests, _) = draw(LABELS), draw(REPLACEMENTS), draw(TESTS)
+    positions = np.arange(POSITIONS)
+
+    def updated() -> np.ndarray:
+        return Neighbours(learner, x, y).changes(positions, new, new_y, tests)
+
+    def refitted() -> np.ndarray:
+        """Each sample is fitted afresh by Cholesky; the source's moments are computed once."""
+
+        def solve(x: np.ndarray, y: np.ndarray) -> np.ndarray:
+            objective = learner.objective(x, y)
+            factor = cho_factor(objective.quadratic, check_finite=False)
+            return cho_solve(factor, objective.linear, check_finite=False)
+
+        before, table = tests @ solve(x, y), np.empty((POSITIONS, REPLACEMENTS))
+        for position in positions:
+            other_x, other_y, weights = x.copy(), y.copy(), []
+            for other_x[position], other_y[position] in zip(new, new_y, strict=True):
+                weights.append(solve(other_x, other_y))
+            table[position] = largest_change("square", before, weights @ tests.T).max(1)
+        return table
+
+    with threadpool_limits(1):
+        (fast, ours), (slow, theirs) = least_time(updated, 20), least_time(refitted, 3)
+    return fast, slow, float(np.abs(ours / theirs - 1).max())
+
+
+def measure() -> list[dict]:
+    """Judged at the 64 pixels of a digit; refitting is cheaper with 16, so that is shown too."""
+    (fast, slow, difference), narrow = compare(64), compare(16)
+    return [
+        {
+            "work": "Replace-one stability, square loss, 1,000 labels",
+            "ratio": slow / fast,
+            "target": TARGET,
+            "met": bool(slow / fast >= TARGET and difference < 1e-8),
+            "detail": f"{POSITIONS} positions × {REPLACEMENTS} replacements × {TESTS} test points, "
+            f"64 features, first fit included: {1e3 * fast:.1f} ms against {1e3 * slow:.0f} ms "
+            f"for Cholesky refits, equal to a relative {difference:.0e}. With 16 features the "
+            f"ratio is {narrow[1] / narrow[0]:.0f}.",
+        }
+    ]
+
+
+if __name__ == "__main__":
+    print(*measure())
