@@ -1,0 +1,1 @@
+"""Hypothesis families whose risks and dimensions can be computed exactly, in numpy alone."""
