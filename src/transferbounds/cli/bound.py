@@ -81,7 +81,7 @@ def _description(name: str) -> str:
                 if parameter.default is parameter.empty
                 else f"; {parameter.default} unless given"
             )
-            lines.append(f"  {key:20}{INPUTS[key][1]} ({domain(name, key)}{default})")
+            lines.append(f"  {key:20}{INPUTS[key][1]} ({domain(formula, key)}{default})")
         lines.append("")
     return "\n".join(lines).rstrip()
 

@@ -16,8 +16,9 @@ from transferbounds.theory import (
     sizing,
     stability,
     uniform,
+    w_dimension,
 )
-from transferbounds.theory.inputs import AMOUNT, INPUTS, Domain, check_together
+from transferbounds.theory.inputs import AMOUNT, INPUTS, Domain, Number, check_together
 from transferbounds.theory.result import Bound
 
 Formula = Callable[..., Bound]
@@ -54,6 +55,7 @@ _PAIRS: dict[str, tuple[Formula | None, Formula | None]] = {
     "galanti_thm11_certificate": (None, uniform.thm11_certificate),
     "galanti_thm12": (pac_bayes.thm12_printed, pac_bayes.thm12_sound),
     "galanti_thm13": (pac_bayes.thm13_printed, pac_bayes.thm13_sound),
+    "galanti_thm14": (w_dimension.thm14_printed, w_dimension.thm14_sound),
     "galanti_lemma6_log_growth": (growth.lemma6_log_growth_printed, growth.lemma6_log_growth_sound),
     "galanti_lemma7_vc_upper": (None, growth.lemma7_vc_upper),
     "galanti_eq6_excess": (uniform.eq6_excess_printed, uniform.eq6_excess_sound),
@@ -83,8 +85,14 @@ FORMULAS: dict[str, dict[str, Formula]] = {
     name: {variant: each for variant, each in zip(("printed", "sound"), pair, strict=True) if each}
     for name, pair in _PAIRS.items()
 }
-# Their training loss is not an error rate, and may exceed 1.
-_UNBOUNDED_LOSS = {"liu_thm1", "liu_square_loss_certificate"}
+_SPECIAL_DOMAINS: dict[tuple[Formula, str], Domain] = {
+    # These training losses are not error rates, and may exceed 1.
+    (stability.thm1, "empirical"): AMOUNT,
+    (stability.square_loss_certificate, "empirical"): AMOUNT,
+    # It sums binomial coefficients exactly.
+    (w_dimension.thm14_sound, "samples"): Number(0, 200, whole=True),
+    (w_dimension.thm14_sound, "labels"): Number(1, 200, whole=True),
+}
 
 
 def variants(name: str) -> dict[str, Formula]:
@@ -94,8 +102,8 @@ def variants(name: str) -> dict[str, Formula]:
     return FORMULAS[name]
 
 
-def domain(name: str, key: str) -> Domain:
-    return AMOUNT if key == "empirical" and name in _UNBOUNDED_LOSS else INPUTS[key][0]
+def domain(formula: Formula, key: str) -> Domain:
+    return _SPECIAL_DOMAINS.get((formula, key), INPUTS[key][0])
 
 
 def bound(name: str, variant: str = "sound", **inputs: Any) -> Bound:
@@ -121,7 +129,7 @@ def bound(name: str, variant: str = "sound", **inputs: Any) -> Bound:
     required = [key for key, each in parameters.items() if each.default is each.empty]
     if missing := [key for key in required if key not in inputs]:
         raise InputError(f"Missing {', '.join(missing)}. {takes}")
-    checked = {key: domain(name, key).read(key, value) for key, value in inputs.items()}
+    checked = {key: domain(known[variant], key).read(key, value) for key, value in inputs.items()}
     check_together(checked)
     too_extreme = f"{name} overflows at these inputs; make the smallest of them larger."
     try:

@@ -101,6 +101,7 @@ INPUTS: dict[str, tuple[Domain, str]] = {
     "log_growth_bias": (AMOUNT, "ln τ(2m) of the largest bias"),
     "log_growth_subject": (AMOUNT, "ln τ(2m) of the subject K"),
     "log_growth_tasks": (AMOUNT, "ln of the number of patterns that biases make on 2k tasks"),
+    "lone": (COUNT, "concepts that share a bias with no other"),
     "loss_max": (POSITIVE, "M, the largest loss that can occur"),
     "losses": (ListOf(RATE), "the model's loss on each held-out task"),
     "margin": (POSITIVE, "the margin of the ramp loss"),
