@@ -1,0 +1,42 @@
+"""factory -> source -> target -> bounds -> figure. docs/architecture.md explains the stages."""
+
+import sys
+from pathlib import Path
+
+from snakemake.utils import min_version
+
+min_version("9.27")
+
+# A checkout runs its own code, wherever it has been moved or copied.
+ROOT = Path(str(workflow.current_basedir))
+if (ROOT / "src/transferbounds").is_dir():
+    sys.path.insert(0, str(ROOT / "src"))
+
+from transferbounds.wiring import Wiring
+
+wiring = Wiring(workflow, config)
+
+
+wildcard_constraints:
+    key=r"[\w-]+",
+
+
+rule all:
+    """Copy the current results to their fixed names. It has no output, so it always runs."""
+    default_target: True
+    input:
+        wiring.figures(),
+    localrule: True
+    run:
+        wiring.publish(input)
+
+
+include: "workflow/rules/factory.smk"
+include: "workflow/rules/source.smk"
+include: "workflow/rules/target.smk"
+include: "workflow/rules/bounds.smk"
+include: "workflow/rules/figure.smk"
+
+
+onstart:
+    wiring.start()

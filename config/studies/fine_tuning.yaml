@@ -1,0 +1,68 @@
+question: On digits that the source never saw, how much of the network should a new task move?
+factory: {kind: class_pairs, dataset: mnist, shrink: 2, source_tasks: splits, tasks: 64, samples: 400}
+source:
+  kind: joint_erm
+  network: {channels: [8, 16], hidden: [32], activation: relu}
+  steps: 200
+  batch: 512
+target:
+  kinds: [frozen, partial, full, {kind: scratch, steps: 40}, random_features]
+  labels: [4, 10, 25]
+  queries: 50
+  tasks: {validation: 24, certificate: 300, truth: 60}
+bounds: {kinds: [heldout_mean, paired_gain], delta: 0.05}
+replicates: 3
+figure:
+  caption: >-
+    A small CNN learns from six MNIST digits. A new task is a pair of the other four, and the bounds
+    cover that pool of images only. Each bound has δ = 0.05. Bands span the replicates.
+  panels:
+    - {kind: curves, x: labels, title: True error, series: {measured: {quantity: risk, role: truth}}, yscale: log}
+    - kind: curves
+      x: labels
+      title: Certified error
+      yscale: log
+      series: {bounds: {bound: heldout_mean_betting}}
+    - kind: curves
+      x: labels
+      title: Gain over scratch
+      ylabel: error from scratch minus error
+      guess: false
+      lines: {at: 0, label: no gain}
+      series:
+        - {bounds: {bound: paired_gain, side: lower, learner: [frozen, partial, full]}, y: truth}
+        - {bounds: {bound: paired_gain, side: lower, learner: [frozen, partial, full]}, label: lower bound}
+claims:
+  open-fine-tuning:
+    statement: Frozen, partly and fully fine-tuned networks each have an informative held-out certificate.
+    checks:
+      - {kind: covers, label: Frozen, bounds: {bound: heldout_mean_betting, learner: frozen}}
+      - {kind: covers, label: Partly fine-tuned, bounds: {bound: heldout_mean_betting, learner: partial}}
+      - {kind: covers, label: Fully fine-tuned, bounds: {bound: heldout_mean_betting, learner: full}}
+    also:
+      - kind: difference
+        label: Full fine-tuning beats frozen features
+        measured: {quantity: risk, role: truth, learner: full}
+        against: {measured: {quantity: risk, role: truth, learner: frozen}}
+        direction: lower
+      - kind: threshold
+        label: Full fine-tuning beats scratch
+        bounds: {bound: paired_gain, side: lower, learner: full}
+        y: truth
+        above: 0
+scales:
+  smoke:
+    factory.tasks: 4
+    source.steps: 10
+    target:
+      kinds: [frozen, partial, full, scratch, random_features]
+      labels: [4]
+      queries: 10
+      steps: 2
+      tasks: {validation: 2, certificate: 8, truth: 2}
+    replicates: 2
+  full:
+    factory.shrink: 1
+    source: {kind: joint_erm, network: {channels: [16, 32], hidden: [64]}, steps: 2000, batch: 1024}
+    target.tasks: {validation: 200, certificate: 3000, truth: 500}
+    replicates: 10

@@ -1,0 +1,23 @@
+# micromamba create -f environment.yml && micromamba activate transferbounds
+# For a GPU, replace pytorch-cpu with pytorch-gpu.
+name: transferbounds
+channels: [conda-forge, nodefaults]
+dependencies:
+  - python=3.11
+  - pytorch-cpu=2.13.0
+  - jinja2>=3.1
+  - matplotlib-base>=3.9
+  - numpy>=2.4.5
+  - openpyxl>=3.1
+  - pandas>=3.0
+  - pyarrow>=19
+  - pydantic>=2.10
+  - pygments
+  - pyyaml>=6
+  - scikit-learn>=1.5
+  - scipy>=1.13
+  - pip
+  - pip:
+      - mlxtend==0.25.0
+      - snakemake==9.27.2
+      - snakemake-executor-plugin-slurm==2.8.0

@@ -1,0 +1,233 @@
+"""Turns a study's cells into jobs, each named by a digest of all that decides its result."""
+
+import hashlib
+import json
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from transferbounds.layout import FORMAT, artifact_path
+from transferbounds.planner.code import Code, CodeDigests
+from transferbounds.planner.documents import KeyProblem
+from transferbounds.planner.settings import Limits
+from transferbounds.planner.studies import CellSpec, Study
+from transferbounds.specs.base import BoundsSpec, Cost, FactorySpec, Size, Spec, TargetSpec
+
+# Code that shapes every result of a stage, whatever the kind.
+_STAGE_CODE = {
+    "factory": "transferbounds.streams",
+    "source": "transferbounds.streams",
+    "target": "transferbounds.streams",
+    "bounds": "transferbounds.bounds.rows",
+    "figure": "transferbounds.figures.compose",
+}
+
+
+@dataclass(frozen=True, eq=False)
+class PlannedJob:
+    stage: str
+    key: str
+    # The readable part of the key that later jobs repeat in theirs.
+    hint: str
+    specs: tuple[Spec, ...]
+    # Keyed values: `settings` of its kind, and whatever else the stage hands it.
+    params: dict[str, Any]
+    inputs: dict[str, "PlannedJob"]
+    code: Code
+    cost: Cost
+
+    @property
+    def path(self) -> Path:
+        return artifact_path(self.stage, self.key)
+
+    @property
+    def trains(self) -> bool:
+        return any(spec.trains for spec in self.specs)
+
+
+def _slug(*words: object) -> str:
+    return re.sub(r"[^A-Za-z0-9_]+", "-", "-".join(map(str, filter(None, words))))[:80].strip("-")
+
+
+class JobMaker:
+    """Makes jobs, and makes each only once however many studies need it."""
+
+    def __init__(self, limits: Limits) -> None:
+        self.code = CodeDigests()
+        self.jobs: dict[tuple[str, str], PlannedJob] = {}
+        self._limits = limits
+        self._file_digest = cache(self._hash_file)
+
+    @staticmethod
+    def _hash_file(path: Path) -> str:
+        with path.open("rb") as file:
+            return f"sha256:{hashlib.file_digest(file, 'sha256').hexdigest()[:32]}"
+
+    def _values(self, spec: Spec | None, without: Iterable[str] = ()) -> dict[str, Any]:
+        if spec is None:
+            return {}
+        context = {"file_digest": self._file_digest}
+        values = spec.model_dump(mode="json", exclude=set(without), context=context)
+        return {"kind": spec.kind, **values}
+
+    def _job(
+        self,
+        stage: str,
+        name: str,
+        hint: str,
+        specs: Iterable[Spec],
+        params: dict[str, Any],
+        inputs: dict[str, PlannedJob],
+        cost: Cost,
+    ) -> PlannedJob:
+        specs = tuple(specs)
+        code = self.code.of([_STAGE_CODE[stage], *(spec.run for spec in specs)])
+        keys = {name: job.key for name, job in inputs.items()}
+        # Settings come in their spec's order, and the order of cells and panels matters.
+        text = json.dumps([FORMAT, stage, params, keys, code.digest])
+        key = f"{_slug(name, hint)}-{hashlib.sha256(text.encode()).hexdigest()[:16]}"
+        if cost.memory_mb > self._limits.memory_mb:
+            raise KeyProblem(
+                f"{stage} {name}",
+                f"would need about {cost.memory_mb:,.0f} MB, past the limit of "
+                f"{self._limits.memory_mb:,}. Use fewer tasks, samples or weights, or raise "
+                "limits.memory_mb in config/config.yaml.",
+            )
+        job = PlannedJob(stage, key, hint, specs, params, inputs, code, cost)
+        return self.jobs.setdefault((stage, key), job)
+
+    def _factory(self, cell: CellSpec, role: str, size: Size) -> PlannedJob:
+        spec = _factory_of(cell)
+        if (samples := size.rows * cell.replicates) > self._limits.samples:
+            raise KeyProblem(
+                "factory.tasks" if role == "source" else f"target.tasks.{role}",
+                f"{cell.replicates:,} replicates of {size.tasks:,} tasks are {samples:,} samples, "
+                f"past the limit of {self._limits.samples:,}. Use fewer, or raise limits.samples "
+                "in config/config.yaml.",
+            )
+        params = {
+            "settings": self._values(spec, () if role == "source" else spec.source_only),
+            "seed": cell.seed,
+            "replicates": cell.replicates,
+            "role": role,
+            "size": size,
+        }
+        hint = _slug(role, f"{size.tasks}x{size.support}")
+        cost = spec.cost(size.rows, spec.width(), cell.replicates)
+        return self._job("factory", spec.kind, hint, [spec], params, {}, cost)
+
+    def _learner(self, cell: CellSpec, spec: Spec, model: PlannedJob | None) -> PlannedJob:
+        """A source job, or a target job."""
+        factory = _factory_of(cell)
+        sizes: dict[Any, Size] = {"source": Size(factory.tasks, factory.samples)}
+        if isinstance(spec, TargetSpec):
+            sizes = (sizes if "source" in spec.roles else {}) | spec.draws()
+        inputs = {role: self._factory(cell, role, size) for role, size in sizes.items()}
+        if model is not None:
+            inputs["model"] = model
+        reads_source = model is not None or "source" in sizes
+        hint = _slug(factory.kind, reads_source and f"{factory.tasks}x{factory.samples}")
+        params = {"settings": self._values(spec), "seed": cell.seed, "replicates": cell.replicates}
+        cost = spec.cost(sum(s.rows for s in sizes.values()), factory.width(), cell.replicates)
+        return self._job(spec.stage, spec.kind, hint, [spec], params, inputs, cost)
+
+    def _learners(self, cell: CellSpec) -> dict[str, PlannedJob]:
+        source = self._learner(cell, cell.source, None) if cell.source else None
+        targets = {
+            f"target/{name}": self._learner(cell, spec, source if spec.uses_source else None)
+            for name, spec in cell.targets.items()
+        }
+        return ({"source": source} if source else {}) | targets
+
+    def _view(self, cell: CellSpec, learners: Iterable[str], named: bool) -> dict[str, Any]:
+        """The fields of a `job.Cell`, all but its paths."""
+        return {
+            "factory": self._values(cell.factory),
+            "source": self._values(cell.source),
+            "targets": {name: self._values(cell.targets[name]) for name in learners},
+            "replicates": cell.replicates,
+            **({"case": cell.case, "params": cell.params} if named else {}),
+        }
+
+    def _bounds(
+        self, spec: BoundsSpec, cells: list[tuple[CellSpec, dict[str, PlannedJob]]]
+    ) -> PlannedJob:
+        views, inputs = [], {}
+        for index, (cell, jobs) in enumerate(cells):
+            learners = spec.learners or tuple(cell.targets)
+            views.append(self._view(cell, learners, named=spec.scope == "study"))
+            for name in ("source", *(f"target/{learner}" for learner in learners)):
+                if name in jobs:
+                    inputs[f"{index}/{name}"] = jobs[name]
+        first = cells[0][0]
+        params = {
+            "settings": self._values(spec),
+            "seed": first.seed,
+            "replicates": first.replicates,
+            "cells": views,
+        }
+        hint = next((job.hint for job in inputs.values()), "")
+        cost = Cost(500, 0.2 * sum(cell.replicates for cell, _ in cells))
+        return self._job("bounds", spec.kind, hint, [spec], params, inputs, cost)
+
+    def figure(self, study: Study) -> PlannedJob:
+        """The last job of a study; the others are its ancestors."""
+        inputs: dict[str, PlannedJob] = {}
+        wide: dict[str, tuple[BoundsSpec, list[tuple[CellSpec, dict[str, PlannedJob]]]]] = {}
+        before = len(self.jobs)
+        for index, cell in enumerate(study.cells):
+            jobs = self._learners(cell)
+            inputs |= {f"{index}/{name}": job for name, job in jobs.items()}
+            for name, spec in cell.bounds.items():
+                if spec.scope == "study":
+                    wide.setdefault(repr(spec), (spec, []))[1].append((cell, jobs))
+                else:
+                    inputs[f"{index}/bounds/{name}"] = self._bounds(spec, [(cell, jobs)])
+            if len(self.jobs) - before > self._limits.jobs:
+                raise KeyProblem(
+                    "sweep",
+                    f"the study passes the limit of {self._limits.jobs:,} jobs. Sweep fewer "
+                    "values, or raise limits.jobs in config/config.yaml.",
+                )
+        for index, (spec, cells) in enumerate(wide.values()):
+            inputs[f"study/bounds/{index}"] = self._bounds(spec, cells)
+        shown = study.presentation
+        claims = {
+            name: {
+                "statement": claim.statement,
+                "checks": [self._values(check) for check in claim.checks],
+                "also": [self._values(check) for check in claim.also],
+            }
+            for name, claim in shown.claims.items()
+        }
+        params = {
+            "study": study.name,
+            "question": shown.question,
+            "caption": shown.caption,
+            "columns": shown.columns,
+            "panels": [self._values(panel) for panel in shown.panels],
+            "claims": claims,
+            "cells": [self._view(cell, cell.targets, named=True) for cell in study.cells],
+        }
+        checks = [c for claim in shown.claims.values() for c in (*claim.checks, *claim.also)]
+        cost = Cost(1000, 20 + 0.1 * len(inputs))
+        return self._job("figure", study.name, "", [*shown.panels, *checks], params, inputs, cost)
+
+
+def _factory_of(cell: CellSpec) -> FactorySpec:
+    assert cell.factory is not None, "a cell with a learner has a factory"
+    return cell.factory
+
+
+def ancestry(jobs: Iterable[PlannedJob]) -> set[PlannedJob]:
+    """These jobs and all that they are made from."""
+    found: set[PlannedJob] = set()
+    waiting = list(jobs)
+    while waiting:
+        if (job := waiting.pop()) not in found:
+            found.add(job)
+            waiting += job.inputs.values()
+    return found

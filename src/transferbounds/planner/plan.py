@@ -1,0 +1,66 @@
+"""Plans every study of the working directory."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from transferbounds.errors import InputError, suggest
+from transferbounds.planner.documents import inside
+from transferbounds.planner.jobs import JobMaker, PlannedJob
+from transferbounds.planner.kinds import all_kinds
+from transferbounds.planner.plugins import load_plugins
+from transferbounds.planner.settings import RunSettings, config_folder, read_settings
+from transferbounds.planner.studies import read_study
+
+
+@dataclass(frozen=True)
+class Plan:
+    settings: RunSettings
+    jobs: dict[tuple[str, str], PlannedJob]
+    # The figure job of every valid study, selected or not.
+    figures: dict[str, PlannedJob]
+    selected: list[str]
+    # What is wrong with studies that were not selected.
+    problems: list[str]
+
+
+def _study_files() -> dict[str, Path]:
+    folder = config_folder() / "studies"
+    files: dict[str, Path] = {}
+    for path in sorted(folder.iterdir()):
+        if path.suffix.lower() in (".yaml", ".yml") and not path.name.startswith("."):
+            if files.setdefault(path.stem, path) != path:
+                raise InputError(f"{path}: there is also {files[path.stem]}. Rename one.")
+    if not files:
+        raise InputError(f"{folder} has no study. Add one; `transferbounds init` writes examples.")
+    return files
+
+
+def make_plan(overrides: Mapping[str, Any]) -> Plan:
+    settings = read_settings(overrides)
+    all_kinds()
+    load_plugins(settings.plugins)
+    files = _study_files()
+    selected = list(files if settings.studies is None else dict.fromkeys(settings.studies))
+    if not selected:
+        raise InputError("studies: the list is empty. Name a study, or remove the key to run all.")
+    for name in selected:
+        if name not in files:
+            origin = "--config" if "studies" in overrides else config_folder() / "config.yaml"
+            raise InputError(f"{origin}: studies: there is no {name!r}. {suggest(name, files)}")
+    maker = JobMaker(settings.limits)
+    figures, problems = {}, []
+    for name, path in files.items():
+        try:
+            with inside(path):
+                if not re.fullmatch(r"\w[\w-]{0,79}", name):
+                    raise InputError("name the file with up to 80 letters, digits, _ and -.")
+                figures[name] = maker.figure(read_study(path, settings))
+        except InputError as error:
+            if name in selected:
+                raise
+            problems.append(str(error))
+    maker.code.save()
+    return Plan(settings, maker.jobs, figures, selected, problems)

@@ -1,0 +1,60 @@
+"""The settings of a run: `config/config.yaml`, overlaid with Snakemake's `--config`."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import Field
+
+from transferbounds.layout import workflow_root
+from transferbounds.planner.documents import inside, read_yaml, validate
+from transferbounds.specs.base import Count, DataFile, NonNegative, Settings, Several
+
+CONFIG = Path("config")
+
+
+class Limits(Settings):
+    """A study past one of these is refused before any job runs."""
+
+    jobs: Count = 20_000
+    """Jobs of one study."""
+    samples: Count = 200_000_000
+    """Samples in one factory artifact, over all its replicates."""
+    memory_mb: Count = 32_000
+    """Memory that one job is expected to need."""
+
+
+class RunSettings(Settings):
+    """None of these is part of a key, except through the overrides that `scale` selects."""
+
+    studies: Several[str] | None = None
+    """Names of the studies to run; all of `config/studies` if unset."""
+    scale: Literal["smoke", "default", "full"] = "default"
+    """Which of a study's `scales` applies: toy size, laptop size or cluster size."""
+    device: Literal["auto", "cpu", "cuda"] = "auto"
+    """Where torch trains. On a cluster only `cuda` asks for a GPU."""
+    plugins: Several[DataFile] = ()
+    """Your Python files that add kinds."""
+    threads: Count = 1
+    """Threads of a training job. More than 1 may change the last digits of its results."""
+    checkpoint_seconds: NonNegative = 120
+    """Time between the checkpoints of a training job."""
+    limits: Limits = Field(default_factory=Limits)
+    """What counts as too large."""
+
+
+def config_folder() -> Path:
+    """The working directory's `config`, if it has studies; otherwise the packaged one."""
+    return CONFIG if (CONFIG / "studies").is_dir() else workflow_root() / CONFIG
+
+
+def read_settings(overrides: Mapping[str, Any]) -> RunSettings:
+    path = config_folder() / "config.yaml"
+    with inside(path):
+        stored = read_yaml(path) if path.exists() else {}
+        validate(RunSettings, stored)
+    merged = {**stored, **overrides}
+    if isinstance(overrides.get("limits"), Mapping):
+        merged["limits"] = {**stored.get("limits", {}), **overrides["limits"]}
+    with inside("--config or --configfile"):
+        return validate(RunSettings, merged)

@@ -1,0 +1,62 @@
+"""Gives the current results their fixed names. It runs every time, so doing nothing is cheap."""
+
+import hashlib
+import json
+import shutil
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+
+from transferbounds.atomic import replacing
+from transferbounds.layout import FIGURE_FILES
+
+_PACKAGE = Path(__file__).parent
+_CODE = ("publish.py", "summary.py", "templates/index.html")
+_SUMMARIES = ("bounds.parquet", "claims.parquet", "index.html")
+_COPIED = (".parquet", ".png", ".pdf")
+
+
+def _digest(path: Path) -> str | None:
+    return hashlib.sha256(path.read_bytes()).hexdigest() if path.is_file() else None
+
+
+def _is_ours(path: Path) -> bool:
+    """Whether a figure's table was published, even if the record of that has been lost."""
+    from transferbounds.artifacts.files import read_record
+
+    with suppress(ValueError):
+        return bool(read_record(path).get("params", {}).get("study") == path.stem)
+    return False
+
+
+def publish(root: Path, keys: Mapping[str, str], scale: str) -> None:
+    """`keys` has the key of every study's figure; those whose files exist are current."""
+    current = {
+        study: root / "figure" / key
+        for study, key in keys.items()
+        if all((root / "figure" / f"{key}{ending}").exists() for ending in FIGURE_FILES)
+    }
+    copies = {
+        root / "figures" / f"{study}{ending}": Path(f"{stem}{ending}")
+        for study, stem in current.items()
+        for ending in _COPIED
+    }
+    for table in (root / "figures").glob("*.parquet"):
+        if table not in copies and _is_ours(table):
+            for ending in reversed(_COPIED):
+                table.with_suffix(ending).unlink(missing_ok=True)
+    for copy, original in copies.items():
+        if not copy.is_file() or copy.read_bytes() != original.read_bytes():
+            with replacing(copy) as temporary:
+                shutil.copyfile(original, temporary)
+
+    def state() -> str:
+        files = [*(_PACKAGE / name for name in _CODE), *(root / name for name in _SUMMARIES)]
+        return json.dumps([scale, [stem.name for stem in current.values()], [*map(_digest, files)]])
+
+    stamp = root / ".published.json"
+    if not stamp.is_file() or stamp.read_text() != state():
+        from transferbounds.summary import write_summaries
+
+        write_summaries(root, current, scale)
+        stamp.write_text(state())

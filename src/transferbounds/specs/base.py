@@ -1,0 +1,203 @@
+"""What every spec has in common, and the value types that settings are made of."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any, ClassVar, Literal, NamedTuple, Self, TypeVar
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    PlainSerializer,
+    SerializationInfo,
+)
+
+Role = Literal["source", "validation", "certificate", "truth"]
+T = TypeVar("T")
+
+
+def _not_boolean(value: object) -> object:
+    if isinstance(value, bool):
+        raise ValueError("Write a number, not true or false")
+    return value
+
+
+def _as_list(value: object) -> object:
+    return value if isinstance(value, list | tuple) else [value]
+
+
+def _ascending(values: tuple[Any, ...]) -> tuple[Any, ...]:
+    return tuple(sorted(set(values)))
+
+
+def _existing(path: Path) -> Path:
+    if not path.is_file():
+        raise ValueError(f"There is no file {str(path)!r}. Paths start at the working directory")
+    return path
+
+
+def _path_or_content(path: Path, info: SerializationInfo) -> str:
+    return str(info.context["file_digest"](path) if info.context else path)
+
+
+Number = Annotated[float, BeforeValidator(_not_boolean)]
+Positive = Annotated[float, Field(gt=0), BeforeValidator(_not_boolean)]
+NonNegative = Annotated[float, Field(ge=0), BeforeValidator(_not_boolean)]
+Probability = Annotated[float, Field(gt=0, lt=1), BeforeValidator(_not_boolean)]
+Share = Annotated[float, Field(ge=0, le=1), BeforeValidator(_not_boolean)]
+Count = Annotated[int, Field(ge=1), BeforeValidator(_not_boolean)]
+Natural = Annotated[int, Field(ge=0), BeforeValidator(_not_boolean)]
+# A list, for which one bare value may stand.
+Several = Annotated[tuple[T, ...], BeforeValidator(_as_list)]
+# The same, where order and repeats mean nothing and so must not change a key.
+Grid = Annotated[
+    tuple[T, ...], Field(min_length=1), BeforeValidator(_as_list), AfterValidator(_ascending)
+]
+# Keyed by its content, never by its path.
+DataFile = Annotated[Path, AfterValidator(_existing), PlainSerializer(_path_or_content)]
+
+
+class Settings(BaseModel):
+    """Validated values. A docstring under a field is its entry in the reference."""
+
+    model_config = ConfigDict(
+        extra="forbid", frozen=True, allow_inf_nan=False, validate_default=True, defer_build=True
+    )
+
+
+class Size(NamedTuple):
+    """What a factory draws for one role and replicate."""
+
+    tasks: int
+    support: int
+    queries: int = 0
+
+    @property
+    def rows(self) -> int:
+        return self.tasks * (self.support + self.queries)
+
+
+class Cost(NamedTuple):
+    """A generous guess at a job's needs, beyond starting up; a cluster's requests come from it."""
+
+    memory_mb: float
+    seconds: float
+
+
+KINDS: dict[str, dict[str, type["Spec"]]] = {}
+
+
+class Spec(Settings):
+    """The settings of one kind. A subclass that sets `kind` is registered under that name."""
+
+    stage: ClassVar[str]
+    kind: ClassVar[str]
+    # "module:function", imported only inside the job.
+    run: ClassVar[str]
+    # Words that earlier stages must give, and that this kind gives to later ones.
+    needs: ClassVar[tuple[str, ...]] = ()
+    gives: ClassVar[tuple[str, ...]] = ()
+    # Whether it trains in torch on `job.device`, and so asks for threads and a GPU.
+    trains: ClassVar[bool] = False
+
+    @classmethod
+    def __pydantic_init_subclass__(cls, **kwargs: Any) -> None:
+        if "kind" in vars(cls):
+            taken = KINDS.setdefault(cls.stage, {}).setdefault(cls.kind, cls)
+            if taken.run != cls.run:
+                raise ValueError(f"There is already a {cls.stage} kind {cls.kind!r}. Rename yours")
+            KINDS[cls.stage][cls.kind] = cls
+
+    def requires(self) -> set[str]:
+        """`needs`; override where it depends on the settings."""
+        return set(self.needs)
+
+    def provides(self) -> set[str]:
+        """`gives`; override where it depends on the settings."""
+        return set(self.gives)
+
+    def within(self, cell: "Upstream") -> Self:
+        """These settings, completed from earlier stages. Raise ValueError to refuse those."""
+        return self
+
+    def cost(self, rows: int, width: int, replicates: int) -> Cost:
+        """For a job on `rows` samples of `width` values in each replicate."""
+        values = rows * width
+        return Cost(values * 32e-6, values * replicates * (5e-6 if self.trains else 1e-6))
+
+
+class FactorySpec(Spec):
+    stage = "factory"
+    # Settings that only the source role sees. Held-out roles get their defaults, and so are
+    # shared among all their values.
+    source_only: ClassVar[tuple[str, ...]] = ("tasks", "samples")
+
+    tasks: Count = 64
+    """Source tasks, k."""
+    samples: Count = 100
+    """Samples of each source task, m."""
+
+    def width(self) -> int:
+        """About how many values a sample has."""
+        return 16
+
+    def cost(self, rows: int, width: int, replicates: int) -> Cost:
+        return Cost(300, rows * replicates * (2e-6 + width * 1e-7))
+
+
+class SourceSpec(Spec):
+    stage = "source"
+
+
+class HeldOutTasks(Settings):
+    """How many new tasks each role gets in a replicate; 0 leaves the role out."""
+
+    validation: Natural = 32
+    """Tasks that tune and choose."""
+    certificate: Natural = 600
+    """Tasks that a held-out certificate is computed on."""
+    truth: Natural = 200
+    """Tasks that measure what a bound bounds."""
+
+
+class TargetSpec(Spec):
+    stage = "target"
+    # The factory artifacts that it reads. "source" gives it the source tasks.
+    roles: ClassVar[tuple[Role, ...]] = ("validation", "certificate", "truth")
+    uses_source: ClassVar[bool] = True
+
+    labels: Grid[Count] = (20,)
+    """Labels of a new task, n. Each count is measured."""
+    queries: Natural = 100
+    """Further samples of a new task, which score what was fitted."""
+    tasks: HeldOutTasks = Field(default_factory=HeldOutTasks)
+    """New tasks in each role."""
+
+    def draws(self) -> dict[Role, Size]:
+        """The held-out tasks that it reads."""
+        return {
+            role: Size(getattr(self.tasks, role), max(self.labels), self.queries)
+            for role in self.roles
+            if role != "source" and getattr(self.tasks, role)
+        }
+
+
+class BoundsSpec(Spec):
+    stage = "bounds"
+    # "study": one job reads every cell that lists this kind with these settings.
+    scope: ClassVar[Literal["cell", "study"]] = "cell"
+
+    delta: Probability = 0.05
+    """The probability with which each certificate may fail, δ."""
+    learners: Grid[str] | None = None
+    """Read only these target learners, not all."""
+
+
+class Upstream(NamedTuple):
+    """The stages before a spec, in one cell of a study."""
+
+    factory: FactorySpec | None
+    source: SourceSpec | None
+    targets: Mapping[str, TargetSpec]

@@ -1,0 +1,233 @@
+"""Joint ERM, the ways to fit a new task after it, and their controls."""
+
+from typing import ClassVar, Self
+
+from transferbounds.specs.base import (
+    BoundsSpec,
+    Cost,
+    Count,
+    Grid,
+    NonNegative,
+    Positive,
+    Role,
+    Settings,
+    SourceSpec,
+    TargetSpec,
+    Upstream,
+)
+from transferbounds.specs.networks import Network
+
+_BINARY = ("features", "binary", "equal_sizes")
+
+
+class JointSchedule(Settings):
+    steps: Count = 400
+    """Steps of AdamW that each task takes part in. The rates fall to 0 along a cosine."""
+    batch: Count = 8192
+    """Samples in a step, over all its tasks; at least one of each."""
+    passes: Count = 4
+    """Visits to each block of tasks, among which its steps are divided, if there are several."""
+    learning_rate: Positive = 0.01
+    """Of the shared weights."""
+    head_learning_rate: Positive = 0.03
+    """Of each task's own weights."""
+    weight_decay: NonNegative = 0.1
+    """Decoupled, as in AdamW."""
+
+
+class JointErm(JointSchedule, SourceSpec):
+    """Trains shared weights and a head for each task together, on the logistic loss.
+
+    Sign units train as tanh of growing sharpness and then straight through; all errors use true
+    signs. Stores `shared.<layer>`, `specific.<layer>`, `task_errors` and `loss_curve`.
+    """
+
+    kind = "joint_erm"
+    run = "transferbounds.source.joint_erm:run"
+    needs = _BINARY
+    gives = ("network",)
+    trains = True
+
+    network: Network = Network()
+    """The architecture, and what of it is shared."""
+
+    def requires(self) -> set[str]:
+        return {*self.needs, *(["images"] if self.network.channels else [])}
+
+    def cost(self, rows: int, width: int, replicates: int) -> Cost:
+        # The samples stream, but every task keeps its head and the optimiser's moments of it.
+        step = 0.002 + 2e-8 * min(rows, self.batch) * sum(self.network.hidden)
+        step *= 20 if self.network.channels else 1
+        blocks = max(1, rows * (width + 4) / 4e6)
+        return Cost(
+            min(rows * width * 32e-6, 800) + rows * 4e-6, replicates * blocks * self.steps * step
+        )
+
+
+class Learner(TargetSpec):
+    """Measures `risk` on each new task. With a pool, a truth task's risk is exact, and
+    `risk_unseen` leaves out the rows of its support. Validation tasks choose among a grid's values.
+    """
+
+    needs: ClassVar[tuple[str, ...]] = _BINARY
+    gives = ("risk",)
+    trains = True
+
+    penalty: Grid[Positive] = (0.01, 0.1, 1, 10)
+    """Ridge weights to try for a logistic head, on features scaled to mean square 1."""
+
+    def within(self, cell: Upstream) -> Self:
+        if not self.queries or not self.draws():
+            raise ValueError("nothing could be scored. Raise queries or tasks above 0")
+        grids = ("penalty", "learning_rate")
+        if not self.tasks.validation and any(len(getattr(self, g, ())) > 1 for g in grids):
+            raise ValueError(
+                "tuning needs validation tasks. Raise tasks.validation, or give penalty and "
+                "learning_rate one value each"
+            )
+        return self
+
+
+class Descent(Learner):
+    learning_rate: Grid[Positive] = (0.001, 0.003, 0.01)
+    """Rates to try for the shared weights that move."""
+    head_learning_rate: Positive = 0.01
+    """Of the task's own weights."""
+    steps: Count = 20
+    """Most steps of Adam; validation tasks may stop it after a quarter or half of them."""
+    batch: Count = 25
+    """Labels in a step."""
+
+    def cost(self, rows: int, width: int, replicates: int) -> Cost:
+        tasks = sum(size.tasks for size in self.draws().values())
+        steps = replicates * tasks * len(self.labels) * self.steps
+        return Cost(400 + rows * width * 32e-6, steps * 5e-4)
+
+
+class Frozen(Descent):
+    """Fits the task's own weights on frozen shared ones: by Newton's method if they are one layer."""
+
+    kind = "frozen"
+    run = "transferbounds.target.fine_tuning:frozen"
+    needs = (*_BINARY, "network")
+
+    learning_rate: Grid[Positive] = (0.01, 0.03, 0.1)
+    """Rates to try for the task's own hidden layers, if it has any."""
+    steps: Count = 100
+    """Most steps of Adam for those."""
+
+
+class Partial(Descent):
+    """Starts as `frozen` does, and then also moves the last shared layers."""
+
+    kind = "partial"
+    run = "transferbounds.target.fine_tuning:partial"
+    needs = (*_BINARY, "network")
+
+    layers: Count = 1
+    """How many shared layers move."""
+
+
+class Full(Descent):
+    """Starts as `frozen` does, and then moves every weight."""
+
+    kind = "full"
+    run = "transferbounds.target.fine_tuning:full"
+    needs = (*_BINARY, "network")
+
+
+class Control(Learner):
+    uses_source = False
+
+    network: Network | None = None
+    """By default the architecture of the source."""
+
+    def within(self, cell: Upstream) -> Self:
+        network = self.network or getattr(cell.source, "network", None)
+        if network is None:
+            raise ValueError("there is no source whose network it could copy. Give it `network`")
+        if network.channels and not (cell.factory and "images" in cell.factory.provides()):
+            raise ValueError("convolutions need a factory of images. Remove network.channels")
+        return super().within(cell).model_copy(update={"network": network.unshared()})
+
+
+class Scratch(Control, Descent):
+    """Control: trains the whole network on the new task alone, from random weights."""
+
+    kind = "scratch"
+    run = "transferbounds.target.controls:scratch"
+
+    learning_rate: Grid[Positive] = (0.003, 0.01, 0.03)
+    """Rates to try for the hidden layers."""
+    steps: Count = 60
+    """Most steps of Adam; validation tasks may stop it after a quarter or half of them."""
+
+
+class RandomFeatures(Control):
+    """Control: a head on the untrained network."""
+
+    kind = "random_features"
+    run = "transferbounds.target.controls:random_features"
+
+
+class Pooled(Control):
+    """Control: one network for all source samples, whose score each new task rescales and shifts."""
+
+    kind = "pooled"
+    run = "transferbounds.target.pooled:run"
+    roles: ClassVar[tuple[Role, ...]] = ("source", "validation", "certificate", "truth")
+
+    training: JointSchedule = JointSchedule()
+    """How that network is trained."""
+    learning_rate: Grid[Positive] = (0.003, 0.03)
+    """Rates to try, each in place of `training.learning_rate`."""
+
+
+class TeacherFeatures(Learner):
+    """Oracle: a head on the teacher's own shared layers."""
+
+    kind = "teacher_features"
+    run = "transferbounds.target.controls:teacher_features"
+    needs = (*_BINARY, "teacher")
+    uses_source = False
+
+
+def _certified(cell: Upstream) -> None:
+    for name, target in cell.targets.items():
+        if "risk" in target.provides() and not target.tasks.certificate:
+            raise ValueError(f"{name} has no certificate tasks. Raise target.tasks.certificate")
+
+
+class HeldoutMean(BoundsSpec):
+    """The mean error on a new task, from the certificate tasks: by the kl inequality and by betting.
+
+    Each row has its own δ. To take the smaller of two, or the best of several learners, divide δ.
+    """
+
+    kind = "heldout_mean"
+    run = "transferbounds.bounds.heldout:mean"
+    needs = ("risk",)
+
+    def within(self, cell: Upstream) -> Self:
+        _certified(cell)
+        return self
+
+
+class PairedGain(BoundsSpec):
+    """A lower and an upper bound on each learner's mean gain over a baseline, on the same queries."""
+
+    kind = "paired_gain"
+    run = "transferbounds.bounds.heldout:gain"
+    needs = ("risk",)
+
+    baseline: str = "scratch"
+    """The learner to compare with."""
+
+    def within(self, cell: Upstream) -> Self:
+        _certified(cell)
+        if self.baseline not in cell.targets or len(cell.targets) < 2:
+            raise ValueError(f"add the baseline {self.baseline!r} and a learner to target.kinds")
+        drawn = {target.draws().get("certificate") for target in cell.targets.values()}
+        if len(drawn - {None}) > 1:
+            raise ValueError("give every learner the same labels, queries and certificate tasks")
+        return self

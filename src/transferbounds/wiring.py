@@ -1,0 +1,171 @@
+"""What the Snakefile's rules ask about a job: its inputs, its command and its resources."""
+
+import json
+import math
+import os
+import shlex
+import shutil
+import sys
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from snakemake.exceptions import WorkflowError
+from snakemake.io import ancient
+from snakemake.logging import logger
+
+from transferbounds.atomic import replacing
+from transferbounds.errors import InputError
+from transferbounds.layout import RESULTS, log_path
+from transferbounds.planner.jobs import PlannedJob
+from transferbounds.planner.plan import make_plan
+from transferbounds.publish import publish
+from transferbounds.specs.base import Spec
+from transferbounds.supervision import check_gpu, lock_directory, package_path, start_warm_process
+
+_START_MB = {False: 600, True: 1200}
+_START_MINUTES = 5
+_SHORT_SECONDS = 60
+
+
+def _stop(error: InputError) -> SystemExit:
+    """Snakemake would print any other exception with a traceback."""
+    return SystemExit(f"transferbounds error: {error}")
+
+
+def _spec_entry(spec: Spec, without: Sequence[str]) -> dict[str, Any]:
+    file = spec.run.rpartition(":")[0]
+    return {
+        "stage": spec.stage,
+        "kind": spec.kind,
+        "module": type(spec).__module__,
+        "plugin": file if file.endswith(".py") else None,
+        "settings": spec.model_dump(mode="json", exclude=set(without)),
+    }
+
+
+class Wiring:
+    def __init__(self, workflow: Any, config: Mapping[str, Any]) -> None:
+        self._workflow = workflow
+        try:
+            self._plan = make_plan(config)
+        except InputError as error:
+            raise _stop(error) from None
+        self._settings = self._plan.settings
+        self._described: set[Path] = set()
+        self._has_gpu = self._settings.device == "cuda" or (
+            self._settings.device == "auto" and shutil.which("nvidia-smi") is not None
+        )
+        for problem in self._plan.problems:
+            logger.warning(f"Ignoring a study that was not selected: {problem}")
+
+    def _job(self, stage: str, wildcards: Any) -> PlannedJob:
+        if (stage, wildcards.key) not in self._plan.jobs:
+            raise WorkflowError(
+                f"No study needs {stage} {wildcards.key}. If this job waited in a queue, a study "
+                "or the code was edited meanwhile: start the workflow again."
+            )
+        return self._plan.jobs[stage, wildcards.key]
+
+    def figures(self) -> list[str]:
+        return [str(self._plan.figures[name].path) for name in self._plan.selected]
+
+    def inputs(self, stage: str) -> Callable[..., list[str]]:
+        """Ancient, since a name says all about a file and its time says nothing."""
+        return lambda wildcards: [
+            ancient(str(job.path))
+            for job in dict.fromkeys(self._job(stage, wildcards).inputs.values())
+        ]
+
+    def threads(self, stage: str) -> Callable[..., int]:
+        return lambda wildcards: self._settings.threads if self._job(stage, wildcards).trains else 1
+
+    def memory(self, stage: str) -> Callable[..., int]:
+        def megabytes(wildcards: Any, attempt: int) -> int:
+            job = self._job(stage, wildcards)
+            gpu = 3000 if job.trains and self._has_gpu else 0
+            return math.ceil(
+                (_START_MB[job.trains] + gpu + job.cost.memory_mb) * 2 ** (attempt - 1)
+            )
+
+        return megabytes
+
+    def runtime(self, stage: str) -> Callable[..., int]:
+        def minutes(wildcards: Any, attempt: int) -> int:
+            work = self._job(stage, wildcards).cost.seconds / 60
+            return math.ceil((_START_MINUTES + work) * 2 ** (attempt - 1))
+
+        return minutes
+
+    def gpus(self, stage: str) -> Callable[..., int | None]:
+        """What a cluster is asked for."""
+        wanted = self._settings.device == "cuda"
+        return lambda wildcards: 1 if wanted and self._job(stage, wildcards).trains else None
+
+    def gpu_jobs(self, stage: str) -> Callable[..., int]:
+        """What local jobs count against the profile's limit, to share one GPU."""
+        return lambda wildcards: int(self._has_gpu and self._job(stage, wildcards).trains)
+
+    def group(self, stage: str) -> Callable[..., str | None]:
+        """Short jobs share a cluster job. A group stays in one stage, so it can form no cycle."""
+
+        def name(wildcards: Any) -> str | None:
+            job = self._job(stage, wildcards)
+            return None if job.trains or job.cost.seconds > _SHORT_SECONDS else f"short_{stage}"
+
+        return name
+
+    def command(self, stage: str) -> Callable[..., str]:
+        def words(wildcards: Any, input: Sequence[str], output: Sequence[str]) -> str:
+            job = self._job(stage, wildcards)
+            # Under `module`, a prefix may have moved the results.
+            root = Path(output[0]).parents[1]
+            log = root / log_path(stage, job.key).relative_to(RESULTS)
+            description = log.with_suffix(".json")
+            if not self._workflow.dryrun and description not in self._described:
+                self._describe(job, root, log, description)
+            worker = [sys.executable, "-P", "-m", "transferbounds.worker", str(description)]
+            return shlex.join(["env", f"PYTHONPATH={package_path()}", *worker])
+
+        return words
+
+    def _describe(self, job: PlannedJob, root: Path, log: Path, description: Path) -> None:
+        """A file, since a description can outgrow a command line. It also reruns a job by hand."""
+        held_out = job.params.get("role", "source") != "source"
+        without = getattr(job.specs[0], "source_only", ()) if held_out else ()
+        order = {
+            "stage": job.stage,
+            "key": job.key,
+            "specs": [_spec_entry(spec, without) for spec in job.specs],
+            "params": job.params,
+            "inputs": {name: f"{each.stage}/{each.key}" for name, each in job.inputs.items()},
+            "paths": {
+                name: str(root / each.path.relative_to(RESULTS))
+                for name, each in job.inputs.items()
+            },
+            "output": str(root / job.path.relative_to(RESULTS)),
+            "log": str(log),
+            "code": job.code.digest,
+            "libraries": job.code.libraries,
+            "device": self._settings.device,
+            "checkpoint_seconds": self._settings.checkpoint_seconds,
+        }
+        with replacing(description) as temporary:
+            temporary.write_text(json.dumps(order))
+        self._described.add(description)
+
+    def start(self) -> None:
+        """Before the first job."""
+        try:
+            lock_directory()
+            if self._workflow.local_exec:
+                if self._settings.device == "cuda":
+                    check_gpu()
+                if sys.platform == "linux" and not os.environ.get("TRANSFERBOUNDS_COLD"):
+                    start_warm_process()
+        except InputError as error:
+            raise _stop(error) from None
+
+    def publish(self, figures: Sequence[str]) -> None:
+        keys = {name: job.key for name, job in self._plan.figures.items()}
+        publish(Path(figures[0]).parents[1], keys, self._settings.scale)

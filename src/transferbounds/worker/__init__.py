@@ -1,0 +1,5 @@
+"""Runs one job, described by a JSON file: `python -m transferbounds.worker JOB.json THREADS`."""
+
+# Names the socket of the warm process, while a local run has one.
+SOCKET_VARIABLE = "TRANSFERBOUNDS_WARM"
+THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")

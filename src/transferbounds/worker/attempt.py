@@ -1,0 +1,27 @@
+"""Runs a job with its output in its log, and words the outcome for the terminal."""
+
+import json
+import traceback
+from contextlib import redirect_stderr, redirect_stdout
+from pathlib import Path
+
+from transferbounds.errors import InputError
+from transferbounds.worker.execute import execute
+
+# Opens the terminal line of a failed job, which `launch` looks for.
+FAILED = "transferbounds error: "
+
+
+def attempt(description: str, threads: int) -> tuple[int, str]:
+    """The exit status, and a message for the terminal."""
+    order = json.loads(Path(description).read_bytes())
+    log = Path(order["log"])
+    with log.open("w", buffering=1) as file, redirect_stdout(file), redirect_stderr(file):
+        try:
+            return 0, execute(order, threads)
+        except InputError as error:
+            print(error)
+            return 1, f"{FAILED}{error}\n  (in {order['stage']} job {order['key']})"
+        except Exception as error:
+            traceback.print_exc()
+            return 1, f"{FAILED}{type(error).__name__}: {error}\n  (details in {log})"

@@ -1,0 +1,22 @@
+rule source:
+    """Learn what the source tasks share."""
+    input:
+        wiring.inputs("source"),
+    output:
+        table="results/source/{key}.parquet",
+    log:
+        "results/logs/source/{key}.log",
+    group:
+        wiring.group("source")
+    conda:
+        "../../environment.yml"
+    threads: wiring.threads("source")
+    resources:
+        mem_mb=wiring.memory("source"),
+        runtime=wiring.runtime("source"),
+        gpu=wiring.gpus("source"),
+        gpu_jobs=wiring.gpu_jobs("source"),
+    params:
+        worker=wiring.command("source"),
+    shell:
+        "{params.worker} {threads}"
