@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import product
-from math import gcd
+from math import comb, gcd, log
 
 import numpy as np
 
@@ -139,6 +139,24 @@ class Disks(Setting):
 
     def dimension(self, narrowed: np.ndarray | None) -> int:
         return _dimension(3 if narrowed is None else int(narrowed.any(axis=1).sum()))
+
+    def compatibility(self, x: np.ndarray, latent: np.ndarray) -> tuple[np.ndarray, ...]:
+        """E (planes,), and err_p and err_o (tasks, planes), with the subject of these tasks.
+
+        The worst disk of the subject is its whole plane, and another plane's best is empty.
+        """
+        subject = int(latent[0, -1])
+        other = np.arange(self.planes) != subject
+        expected = other * self.plane_mass / self.planes
+        on_sample = np.outer((x @ normals()[subject] == 0).mean(axis=1), other)
+        return expected, np.broadcast_to(expected, on_sample.shape), on_sample
+
+    def log_growth(self, samples: int) -> float:
+        """ln τ_H(samples): on points in general position, a disk picks out any two or fewer."""
+        return log(1 + samples + comb(samples, 2))
+
+    def bias_log_growths(self, samples: int) -> list[float]:
+        return [log(samples + 1)] * self.planes
 
     def _mass(self, radius: np.ndarray | float, spread: np.ndarray | float) -> np.ndarray:
         """The probability of a disk on one of the planes."""

@@ -2,11 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from math import log
 from typing import Any
 
 import numpy as np
 
-from transferbounds.families.counting import SearchTooLarge, require_steps, vc_dimension
+from transferbounds.families.counting import (
+    SearchTooLarge,
+    growth_ceiling,
+    require_steps,
+    vc_dimension,
+)
 from transferbounds.families.finite import Family
 from transferbounds.families.setting import Draw, Setting, Ties
 
@@ -25,6 +31,12 @@ def input_distributions(
     if concentration is None:
         return mean[None]
     return rng.dirichlet(concentration * points * mean, count)
+
+
+def subject_of(latent: np.ndarray | None) -> int:
+    """The subject of a replicate's tasks, which every setting keeps last in the latent vector."""
+    assert latent is not None
+    return int(latent[0, -1])
 
 
 @dataclass(eq=False)
@@ -145,6 +157,21 @@ class FiniteTasks(Setting):
             except SearchTooLarge:  # Learning goes on; only this count is left out.
                 self._dimensions[key] = None
         return self._dimensions[key]
+
+    def compatibility(self, x: np.ndarray, latent: np.ndarray) -> tuple[np.ndarray, ...]:
+        """E (biases,), and err_p and err_o (tasks, biases), with the subject of these tasks."""
+        subject = subject_of(latent)
+        self.require_pairs(subject, len(self.distributions) + len(x))
+        each = self.family.compatibility(self.distributions, subject)
+        on_sample = self.family.compatibility(self.counts(x) / x.shape[1], subject)
+        return each.mean(axis=0), each[latent[:, 0].astype(int)], on_sample
+
+    def log_growth(self, samples: int) -> float:
+        """ln τ_H(samples), or an upper bound where the search is too large."""
+        return log(growth_ceiling(self.family.concepts, samples))
+
+    def bias_log_growths(self, samples: int) -> list[float]:
+        return [log(growth_ceiling(self.family.concepts[b], samples)) for b in self.family.biases]
 
     def _noisy(self, distance: np.ndarray) -> np.ndarray:
         return self.noise + (1 - 2 * self.noise) * distance

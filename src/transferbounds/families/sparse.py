@@ -4,11 +4,10 @@ It is far too large to list, so every supremum and count is in closed form.
 """
 
 from dataclasses import dataclass
-from math import comb, log
+from itertools import accumulate
+from math import log
 
 import numpy as np
-
-from transferbounds.families.setting import Draw
 
 
 @dataclass(frozen=True)
@@ -22,14 +21,17 @@ class SparseSets:
     size: int
     point_masses: bool
 
-    def draw(self, samples: int, rng: np.random.Generator) -> Draw:
+    def draw(self, samples: int, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
         x = rng.integers(self.points, size=1 if self.point_masses else samples)
-        return np.resize(x, (samples, 1)), np.full(samples, -1, dtype=np.int8), np.empty(0)
+        return np.resize(x, (samples, 1)), np.full(samples, -1, dtype=np.int8)
 
     def log_growth(self, samples: int) -> float:
         """ln τ(samples): the subsets of at most `size` among that many points."""
         distinct = min(samples, self.points)
-        return log(sum(comb(distinct, size) for size in range(min(self.size, distinct) + 1)))
+        subsets = accumulate(
+            range(self.size), lambda c, i: c * (distinct - i) // (i + 1), initial=1
+        )
+        return log(sum(subsets))
 
     def worst_gap(self, x: np.ndarray) -> float:
         """sup over H of |uniform measure − share of these samples| of an indicator's set."""
@@ -40,5 +42,7 @@ class SparseSets:
         too_few = unseen / self.points - excess[: self.size - unseen].clip(max=0).sum()
         return float(max(too_many, too_few))
 
-    def unseen_mass(self, x: np.ndarray) -> float:
-        return 1 - len(np.unique(x)) / self.points
+    def unseen_compatibility(self, x: np.ndarray) -> float:
+        """E({0}, K), where K holds the indicators of sets that avoid these samples."""
+        unseen = self.points - len(np.unique(x))
+        return (unseen if self.point_masses else min(unseen, self.size)) / self.points

@@ -1,0 +1,67 @@
+question: Does narrowing lower the dimension of the Boolean functions?
+factory:
+  kind: adversary
+  family: {kind: boolean, variables: 3, concentration: 0.5, distributions: 32}
+  samples: 22
+source: {kind: class_erm}
+target: {kinds: [t_erm, erm], ties: worst, labels: [1, 2, 4, 8, 16, 32, 64], tasks: {truth: 8}}
+cases:
+  dimensions:
+    factory: {kind: adversary, family: {kind: boolean}, tasks: 1, samples: 1}
+    source: null
+    target: {kinds: [counts]}
+    replicates: 1
+    sweep: {factory.family.variables: [1, 2, 3, 4]}
+  learning: {sweep: {factory.tasks: [1, 2, 4, 21]}}
+replicates: 100
+figure:
+  caption: >-
+    The two biases differ in the value at (0, ..., 0), so narrowing saves one dimension of 2ⁿ, and one point's worth
+    of error. Middle and right: three variables. The proof asks for k = 21 and m = 22 at ε = 0.1 and δ = 0.2; the right
+    panel has those, and the riskiest ERM. Bands are 95% intervals over replicates.
+  panels:
+    - kind: curves
+      title: Exact dimensions
+      x: factory.family.variables
+      xlabel: Boolean variables, n
+      ylabel: VC dimension
+      series:
+        - {measured: {quantity: vc_dimension, case: dimensions}, label: all functions, colour: scratch}
+        - {measured: {quantity: bias_vc_dimension}, label: one bias, colour: frozen}
+    - kind: curves
+      title: What narrowing loses
+      x: tasks
+      spread: mean
+      ylabel: error of the best function kept
+      series: {measured: {quantity: narrowing_loss}, label: narrowed class, colour: frozen}
+    - kind: curves
+      title: What it gains
+      x: labels
+      spread: mean
+      series:
+        - {measured: {quantity: risk, tasks: 21, learner: erm}, label: ERM, colour: scratch}
+        - {measured: {quantity: risk, tasks: 21, learner: t_erm}, label: T-ERM, colour: frozen}
+claims:
+  galanti-lemma3:
+    statement: The Boolean functions have VC dimension 2ⁿ, and narrowing finds a class of dimension 2ⁿ − 1 that keeps the target.
+    checks:
+      - kind: difference
+        label: A bias has a lower dimension than the class
+        measured: {quantity: bias_vc_dimension}
+        against: {measured: {quantity: vc_dimension, case: dimensions}}
+        direction: lower
+        exact: true
+      - {kind: equals, label: At n = 3 the narrowed class has dimension 7, measured: {quantity: vc_dimension, case: learning, learner: t_erm}, to: 7}
+      - {kind: threshold, label: At the sizes of the proof it loses less than 0.01, measured: {quantity: narrowing_loss, tasks: 21}, below: 0.01}
+    also:
+      kind: difference
+      label: The error of T-ERM against ERM at 8 labels
+      measured: {quantity: risk, tasks: 21, labels: 8, learner: t_erm}
+      against: {measured: {quantity: risk, tasks: 21, labels: 8, learner: erm}}
+      direction: lower
+scales:
+  smoke:
+    replicates: 2
+    cases.dimensions.sweep: {factory.family.variables: [2]}
+    cases.learning.sweep: {factory.tasks: [21]}
+  full: {replicates: 2000, cases.learning.sweep: {factory.tasks: [1, 2, 3, 4, 6, 8, 12, 21]}}

@@ -1,0 +1,69 @@
+question: Can disks in R³ be learned, and does narrowing lower their dimension?
+factory: {kind: adversary, family: {kind: disks}, tasks: 32, samples: 4}
+source: {kind: positive_span}
+target:
+  kinds: [t_erm, erm]
+  ties: worst
+  labels: [1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64]
+  tasks: {truth: 5}
+bounds: {kinds: [labels_needed], epsilon: 0.1, delta: 0.2}
+cases:
+  as_printed: {factory.family.plane_mass: 0}
+  mass_on_planes: {}
+  randomized: {factory.kind: random_concepts, sweep: {factory.tasks: [1, 4, 16, 64]}}
+replicates: 50
+figure:
+  caption: >-
+    As printed, inputs are Gaussian in R³ and never meet a disk. Otherwise 80% of them lie on four planes, one of
+    which is the subject. Each learner returns its riskiest consistent disk, and risks are exact. Source tasks
+    have 4 samples. Dimensions are counted by search on 27 lattice points, which shows them to be at least 2 and 1;
+    that no other points give more is a proof's work. Bands are 95% intervals over replicates.
+  panels:
+    - kind: curves
+      title: Example 1
+      x: labels
+      spread: mean
+      guess: false
+      series:
+        - {measured: {quantity: risk, case: mass_on_planes, learner: erm}, label: ERM, colour: scratch}
+        - {measured: {quantity: risk, case: mass_on_planes, learner: t_erm}, label: T-ERM, colour: frozen}
+        - {measured: {quantity: risk, case: as_printed, learner: erm}, label: ERM as printed, colour: printed}
+    - kind: curves
+      title: "Lemma 4: what narrowing loses"
+      x: tasks
+      spread: mean
+      ylabel: error of the best disk kept
+      series: {measured: {quantity: narrowing_loss, case: randomized}, label: narrowed class, colour: frozen}
+    - kind: curves
+      title: "Lemma 4: what narrowing gains"
+      x: tasks
+      spread: mean
+      ylabel: VC dimension
+      series:
+        - {measured: {quantity: vc_dimension, case: randomized, learner: erm}, label: all disks, colour: scratch}
+        - {measured: {quantity: vc_dimension, case: randomized, learner: t_erm}, label: narrowed class, colour: frozen}
+claims:
+  galanti-example1:
+    statement: The disks of Example 1 are degenerate as printed, and can be learned with mass on the plane.
+    checks:
+      - {kind: equals, label: As printed no source label is positive so the span is empty, measured: {quantity: vc_dimension, case: as_printed, learner: t_erm}, to: 0}
+      - {kind: equals, label: As printed every risk is zero, measured: {quantity: risk, case: as_printed}, to: 0}
+      - {kind: trend, label: With mass on the planes error falls with labels, measured: {quantity: risk, case: mass_on_planes}, x: labels, direction: falls}
+      - {kind: threshold, label: At 64 labels it is below 0.05, measured: {quantity: risk, case: mass_on_planes, labels: 64}, below: 0.05}
+  galanti-lemma4:
+    statement: In the randomized model, disks have VC dimension 2 and transfer VC dimension 1.
+    checks:
+      - {kind: equals, label: All disks have dimension 2, measured: {quantity: vc_dimension, case: randomized, learner: erm, tasks: 64}, to: 2}
+      - {kind: equals, label: The narrowed class has dimension 1, measured: {quantity: vc_dimension, case: randomized, learner: t_erm, tasks: 64}, to: 1}
+      - {kind: trend, label: What it loses falls with k, measured: {quantity: narrowing_loss, case: randomized}, x: tasks, direction: falls}
+      - {kind: threshold, label: At k = 64 it is below 0.01, measured: {quantity: narrowing_loss, case: randomized, tasks: 64}, below: 0.01}
+    also:
+      kind: difference
+      label: Labels needed for ε = 0.1 and δ = 0.2, T-ERM against ERM
+      bounds: {side: lower, case: randomized, tasks: 64, learner: t_erm}
+      y: truth
+      against: {bounds: {side: lower, case: randomized, tasks: 64, learner: erm}, y: truth}
+      direction: lower
+scales:
+  smoke: {replicates: 2, cases.randomized.sweep: {factory.tasks: [64]}, target.labels: [1, 64], target.tasks.truth: 2}
+  full: {replicates: 1000, cases.randomized.sweep: {factory.tasks: [1, 2, 4, 8, 16, 32, 64, 128]}}

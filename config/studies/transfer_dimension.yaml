@@ -1,0 +1,71 @@
+question: How many target labels does T-ERM need, against the transfer VC dimension and ε?
+factory:
+  kind: adversary
+  family: {kind: cube, shared: 4, concentration: null}
+  tasks: 8
+  samples: 200
+source: {kind: class_erm}
+target:
+  kinds: [t_erm, erm]
+  ties: worst
+  labels: [20, 23, 26, 30, 34, 39, 44, 50, 57, 65, 74, 85, 97, 110, 125, 143, 163, 186, 212, 242, 276, 315, 359, 409, 466, 531, 605, 690, 787]
+  tasks: {truth: 40}
+bounds: {kinds: [labels_needed], delta: 0.2}
+sweep: {factory.family.free: [2, 4, 8]}
+# The hard distribution for ε spreads 16ε over all points but the first.
+cases:
+  ε = 0.02: {factory.family.first_mass: 0.68, bounds.epsilon: 0.02}
+  ε = 0.01: {factory.family.first_mass: 0.84, bounds.epsilon: 0.01}
+  ε = 0.005: {factory.family.first_mass: 0.92, bounds.epsilon: 0.005}
+replicates: 10
+figure:
+  caption: >-
+    A bias fixes the labels of four points and leaves the others free; their number is the transfer VC dimension.
+    All points but one share a mass of 16ε. A count is the fewest labels at which the riskiest ERM has error at most ε
+    in 80% of draws, on a grid with steps of 14%. Corollary 1 has unknown constants and is drawn with 1, so only
+    slopes compare. Without noise the lower rate, 1/ε, is the one to expect. Bands span five independent counts.
+  columns: 2
+  panels:
+    - kind: curves
+      title: At ε = 0.01
+      x: factory.family.free
+      xlabel: transfer VC dimension
+      ylabel: labels needed
+      xscale: log
+      yscale: log
+      series:
+        - {bounds: {side: lower, case: ε = 0.01, learner: t_erm}, label: (vc + ln 1/δ) / ε, colour: printed}
+        - {bounds: {side: lower, case: ε = 0.01, learner: erm}, y: truth, label: ERM, colour: scratch}
+        - {bounds: {side: lower, case: ε = 0.01, learner: t_erm}, y: truth, label: T-ERM, colour: frozen}
+    - kind: curves
+      title: At dimension 2
+      x: terms.epsilon
+      xlabel: error allowed, ε
+      ylabel: labels needed
+      xscale: log
+      yscale: log
+      series:
+        - {bounds: {side: upper, factory.family.free: 2, learner: t_erm}, label: (vc + ln 1/δ) / ε², colour: printed, style: dotted}
+        - {bounds: {side: lower, factory.family.free: 2, learner: t_erm}, label: (vc + ln 1/δ) / ε, colour: printed}
+        - {bounds: {side: lower, factory.family.free: 2, learner: erm}, y: truth, label: ERM, colour: scratch}
+        - {bounds: {side: lower, factory.family.free: 2, learner: t_erm}, y: truth, label: T-ERM, colour: frozen}
+claims:
+  galanti-cor1:
+    statement: The labels that T-ERM needs grow like (vc + ln 1/δ)/ε, the lower rate of Corollary 1, when there is no noise.
+    checks:
+      - {kind: slope, label: Exponent of ε, bounds: {side: lower, learner: t_erm}, y: truth, x: terms.epsilon, between: [-1.3, -0.7]}
+      - {kind: slope, label: Exponent of the dimension, bounds: {side: lower, learner: t_erm}, y: truth, x: factory.family.free, between: [0.5, 1.3]}
+    also:
+      kind: difference
+      label: T-ERM against ERM at dimension 2
+      bounds: {side: lower, learner: t_erm, factory.family.free: 2}
+      y: truth
+      against: {bounds: {side: lower, learner: erm, factory.family.free: 2}, y: truth}
+      direction: lower
+scales:
+  smoke:
+    replicates: 2
+    sweep.factory.family.free: [2]
+    cases: {ε = 0.01: {factory.family.first_mass: 0.84, bounds.epsilon: 0.01}}
+    target.tasks.truth: 4
+  full: {replicates: 50, sweep.factory.family.free: [2, 3, 4, 6, 8], target.tasks.truth: 100}

@@ -1,0 +1,64 @@
+question: How far is the training error of a bias from its transfer risk, and what does Theorem 7 allow?
+factory: {kind: random_concepts, family: {kind: juntas}, noise: 0.05, samples: 200}
+target: {kinds: [worst_transfer_gap]}
+bounds: {kinds: [transfer_gap], delta: 0.2}
+cases:
+  juntas: {sweep: {factory.tasks: [8, 32, 128, 512]}}
+  redrawn: {factory.tasks: 100, factory.samples: 100, replicates: 200}
+  sparse_sets:
+    factory: {kind: sparse_sets, size: 1000, point_masses: true, samples: 1}
+    sweep: {factory.tasks: [100, 300, 1000, 3000]}
+    replicates: 3
+replicates: 12
+figure:
+  columns: 2
+  caption: >-
+    Juntas: ten biases of 16 functions, 200 samples to a task, and 5% of labels flipped. The supremum over biases and the transfer
+    growth function are exact. The counter-example has point-mass tasks on 10⁹ points and a bias for each set of at most 1000; it reads
+    Equation 2 as a condition on those tasks. Coverage is over 200 redraws at k = m = 100, with a 95% binomial interval. δ = 0.2.
+  panels:
+    - kind: curves
+      title: Expected gap on the juntas
+      x: tasks
+      ylabel: worst gap
+      yscale: log
+      series:
+        - {bounds: {form: expected_gap, case: juntas, variant: printed}, label: printed, colour: printed}
+        - {bounds: {form: expected_gap, case: juntas, variant: sound}, label: sound, colour: sound}
+        - {bounds: {form: expected_gap, case: juntas, variant: sound}, y: truth, label: truth, colour: truth}
+    - kind: curves
+      title: The counter-example
+      x: tasks
+      ylabel: worst gap
+      guess: false
+      series:
+        - {bounds: {case: sparse_sets, variant: printed}, label: printed, colour: printed}
+        - {bounds: {case: sparse_sets, variant: sound}, label: sound, colour: sound}
+        - {bounds: {case: sparse_sets, variant: sound}, y: truth, label: truth, colour: truth}
+    - kind: curves
+      title: The certificate for C-ERM
+      x: tasks
+      ylabel: transfer risk
+      series:
+        - {bounds: {form: certificate, case: juntas}, label: sound, colour: sound}
+        - {bounds: {form: certificate, case: juntas}, y: truth, label: truth, colour: truth}
+    - kind: intervals
+      title: Coverage
+      spread: binomial
+      xlabel: share of redraws missed
+      lines: {at: 0.2, label: δ}
+      series: {bounds: {form: certificate, case: redrawn}, y: missed, label: certificate, colour: sound}
+claims:
+  galanti-thm7:
+    statement: The expected worst gap over biases is at most (4 + √ln τ(2k, m, r))/√(2k) + ε(m).
+    checks: {kind: covers, label: As printed, bounds: {form: expected_gap, variant: printed}}
+    also:
+      - {kind: covers, label: Sound, bounds: {form: expected_gap, variant: sound}}
+      - {kind: covers, label: The sound certificate over 200 redraws, bounds: {form: certificate, case: redrawn}}
+scales:
+  smoke:
+    replicates: 2
+    cases.juntas.sweep: {factory.tasks: [8]}
+    cases.redrawn: {factory.tasks: 16, replicates: 3}
+    cases.sparse_sets.sweep: {factory.tasks: [1000]}
+  full: {replicates: 50, cases.juntas.sweep: {factory.tasks: [8, 32, 128, 512, 2048]}, cases.redrawn.replicates: 2000}

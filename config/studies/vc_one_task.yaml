@@ -1,0 +1,73 @@
+question: On one task, do the VC and PAC-Bayes bounds hold, and how tight are they?
+factory: {kind: random_concepts, family: {kind: juntas}, noise: 0.1, tasks: 1}
+target: {kinds: [worst_gap, gibbs_concepts]}
+bounds: {kinds: [uniform_gap, gibbs_risk], delta: 0.2}
+sweep: {factory.samples: [32, 128, 512, 2048]}
+cases:
+  juntas: {}
+  sparse_sets:
+    factory: {kind: sparse_sets, size: 1000, tasks: 1}
+    target: {kinds: [worst_gap]}
+    bounds: {kinds: [uniform_gap]}
+    sweep: {factory.samples: [100, 300, 1000, 3000]}
+    replicates: 5
+replicates: 200
+figure:
+  columns: 2
+  caption: >-
+    Juntas: 112 functions of two among five Boolean variables, with 10% of labels flipped, in 200 redraws. Suprema, growth functions
+    and risks are exact. Sparse sets: the indicators of at most 1000 among 10⁹ points, with all labels negative; a finite domain
+    lowers the gap of 1 by at most 10⁻⁶. Certificates have δ = 0.2. Bands span the redraws; misses have 95% binomial intervals.
+  panels:
+    - kind: curves
+      title: "Theorem 1: juntas"
+      x: samples
+      xlabel: samples, m
+      ylabel: worst gap
+      yscale: log
+      series:
+        - {bounds: {bound: galanti_thm1_expected_gap, case: juntas, variant: printed}, label: printed, colour: printed}
+        - {bounds: {bound: galanti_thm1_expected_gap, case: juntas, variant: sound}, label: sound, colour: sound}
+        - {bounds: {bound: galanti_thm1_expected_gap, case: juntas, variant: sound}, y: truth, label: truth, colour: truth}
+    - kind: curves
+      title: "Theorem 1: the counter-example"
+      x: samples
+      xlabel: samples, m
+      ylabel: worst gap
+      guess: false
+      series:
+        - {bounds: {case: sparse_sets, variant: printed}, label: printed, colour: printed}
+        - {bounds: {case: sparse_sets, variant: sound}, label: sound, colour: sound}
+        - {bounds: {case: sparse_sets, variant: sound}, y: truth, label: truth, colour: truth}
+    - kind: curves
+      title: "Theorem 2: a Gibbs posterior on the juntas"
+      x: samples
+      xlabel: samples, m
+      ylabel: Gibbs risk
+      series:
+        - {bounds: {bound: galanti_thm2, variant: printed}, label: printed, colour: printed}
+        - {bounds: {bound: galanti_thm2, variant: sound}, label: sound (kl form), colour: sound}
+        - {bounds: {bound: galanti_thm2, variant: sound}, y: truth, label: truth, colour: truth}
+    - kind: intervals
+      title: Coverage at m = 128
+      spread: binomial
+      xlabel: share of redraws missed
+      lines: {at: 0.2, label: δ}
+      series:
+        - {bounds: {bound: galanti_thm1_certificate, samples: 128}, y: missed, label: "Theorem 1, certificate", colour: sound}
+        - {bounds: {bound: galanti_thm2, variant: printed, samples: 128}, y: missed, label: "Theorem 2, printed", colour: printed}
+        - {bounds: {bound: galanti_thm2, variant: sound, samples: 128}, y: missed, label: "Theorem 2, kl form", colour: sound}
+claims:
+  galanti-thm1:
+    statement: The expected worst gap is at most (4 + √ln τ(2m))/√(2m).
+    checks: {kind: covers, label: As printed, bounds: {bound: galanti_thm1_expected_gap, variant: printed}}
+    also:
+      - {kind: covers, label: Sound, bounds: {bound: galanti_thm1_expected_gap, variant: sound}}
+      - {kind: covers, label: The sound certificate, bounds: {bound: galanti_thm1_certificate}}
+  galanti-thm2:
+    statement: McAllester's bound holds for the Gibbs risk with probability 1 − δ.
+    checks: {kind: covers, label: As printed, bounds: {bound: galanti_thm2, variant: printed}}
+    also: {kind: covers, label: The kl form, bounds: {bound: galanti_thm2, variant: sound}}
+scales:
+  smoke: {replicates: 3, sweep.factory.samples: [128], cases.sparse_sets.sweep: {factory.samples: [1000]}}
+  full: {replicates: 2000, sweep.factory.samples: [32, 64, 128, 256, 512, 2048, 8192]}

@@ -1,0 +1,39 @@
+"""The setting that a family's spec describes."""
+
+import numpy as np
+
+from transferbounds.families import catalogue
+from transferbounds.families.disks import Disks
+from transferbounds.families.finite import Family
+from transferbounds.families.finite_tasks import FiniteTasks, input_distributions
+from transferbounds.families.setting import Setting
+from transferbounds.families.sines import Sines
+from transferbounds.families.table import read_family
+from transferbounds.specs import families as specs
+
+
+def build_setting(spec: specs.AnyFamily, rng: np.random.Generator, noise: float = 0.0) -> Setting:
+    if isinstance(spec, specs.DiskFamily):
+        return Disks(spec.planes, spec.plane_mass, spec.radii, spec.hole)
+    if isinstance(spec, specs.SineFamily):
+        return Sines(spec.points, spec.partner, spec.origin_mass)
+    family = _finite(spec)
+    distributions = input_distributions(
+        family.points, spec.distributions, spec.concentration, spec.first_mass, rng
+    )
+    subject = None if spec.subject is None else family.index(spec.subject)
+    return FiniteTasks(family, distributions, noise, subject)
+
+
+def _finite(spec: specs.Boolean | specs.Cube | specs.Juntas | specs.Strips | specs.Table) -> Family:
+    match spec:
+        case specs.Boolean():
+            return catalogue.boolean(spec.variables)
+        case specs.Cube():
+            return catalogue.cube(spec.shared, spec.free)
+        case specs.Juntas():
+            return catalogue.juntas(spec.variables, spec.relevant)
+        case specs.Strips():
+            return catalogue.strips(spec.count)
+        case specs.Table():
+            return read_family(spec.path)
