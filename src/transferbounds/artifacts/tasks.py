@@ -76,7 +76,7 @@ class Samples:
 
     @property
     def support(self) -> int:
-        """Support samples of each task: `x[:, :n]` trains for n up to it, `x[:, support:]` scores."""
+        """Support samples of each task. `x[:, support:]` are its queries."""
         return int(self.is_support[0].sum())
 
 

@@ -30,9 +30,9 @@ def _study_files() -> dict[str, Path]:
     folder = config_folder() / "studies"
     files: dict[str, Path] = {}
     for path in sorted(folder.iterdir()):
-        if path.suffix.lower() in (".yaml", ".yml") and not path.name.startswith("."):
-            if files.setdefault(path.stem, path) != path:
-                raise InputError(f"{path}: there is also {files[path.stem]}. Rename one.")
+        is_study = path.suffix.lower() in (".yaml", ".yml") and not path.name.startswith(".")
+        if is_study and files.setdefault(path.stem, path) != path:
+            raise InputError(f"{path}: there is also {files[path.stem]}. Rename one.")
     if not files:
         raise InputError(f"{folder} has no study. Add one; `transferbounds init` writes examples.")
     return files

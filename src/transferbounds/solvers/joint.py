@@ -6,37 +6,23 @@ Replicates of a small problem train side by side. A large one streams, a block o
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Protocol
 
 import numpy as np
 import torch
 from torch import Tensor
-from torch.nn.functional import softplus
+from torch.nn.functional import embedding, softplus
 from torch.optim import AdamW
 
 from transferbounds.errors import InputError
 from transferbounds.job import TaskFile
 from transferbounds.networks.batched import Weights, forward, joined, mistakes, split, tensor
 from transferbounds.networks.layout import Layout
+from transferbounds.specs.transfer import JointSchedule
 
 # Sign units are tanh of growing sharpness for this share of the steps, and true signs after it.
 _SOFT_SHARE = 0.7
 _LAST_SHARPNESS = 8.0
-
-
-class Schedule(Protocol):
-    @property
-    def steps(self) -> int: ...
-    @property
-    def batch(self) -> int: ...
-    @property
-    def passes(self) -> int: ...
-    @property
-    def learning_rate(self) -> float: ...
-    @property
-    def head_learning_rate(self) -> float: ...
-    @property
-    def weight_decay(self) -> float: ...
+_NOISE_STRIDE = 104_729
 
 
 @dataclass(frozen=True)
@@ -63,11 +49,16 @@ class JointTrainer:
         layout: Layout,
         starts: Sequence[Sequence[np.ndarray]],
         block_tasks: Sequence[int],
-        schedule: Schedule,
+        schedule: JointSchedule,
         pool: np.ndarray | None,
         device: str,
+        noise: np.ndarray | None = None,
     ) -> None:
-        """`starts` holds each replicate's initial weights, and `block_tasks` each block's tasks."""
+        """`starts` holds each replicate's initial weights, and `block_tasks` each block's tasks.
+
+        Each step adds another stretch of the long vector `noise` to its inputs.
+        """
+        self._noise = None if noise is None else tensor(noise, device)
         self.layout, self.schedule, self.replicates = layout, schedule, len(starts)
         self._pool = None if pool is None else tensor(pool, device)
         first = [tensor(np.stack(matrices), device) for matrices in zip(*starts, strict=True)]
@@ -120,21 +111,32 @@ class JointTrainer:
             else:
                 yield shared or self._specific[block][index]
 
+    def _noisy(self, x: Tensor) -> Tensor:
+        """Replicates get the same noise, so it does not matter which train together."""
+        if self._noise is None:
+            return x
+        count = x.numel() // self.replicates
+        if len(self._noise) < 2 * count:
+            self._noise = self._noise.repeat(-(-2 * count // len(self._noise)))
+        start = self.done * _NOISE_STRIDE % (len(self._noise) - count)
+        return (x.reshape(self.replicates, -1) + self._noise[start : start + count]).view(x.shape)
+
     def _scores(self, block: int, stored: Tensor, sharpness: float | None) -> Tensor:
+        noisy = self._noisy if torch.is_grad_enabled() else torch.as_tensor
         layers, weights = self.layout.layers, list(self._weights(block))
-        activation, start, x = self.layout.activation, 0, stored
-        if self._pool is not None:
-            table, rows = self._pool, stored
-            if stored.numel() > self.replicates * len(table):
-                # The pool has fewer rows than the batch, so the trunk runs on each only once.
-                start = min(self.layout.trunk, len(layers) - 1)
-                each = table.expand(self.replicates, -1, -1)
-                table = forward(
-                    each, layers[:start], weights[:start], activation,
-                    last_is_output=False, sharpness=sharpness,
-                ).flatten(0, 1)  # fmt: skip
-                offsets = torch.arange(self.replicates, device=rows.device) * len(self._pool)
-                rows = rows.reshape(self.replicates, -1) + offsets[:, None]
+        activation, start = self.layout.activation, 0
+        if self._pool is None:
+            x = noisy(stored)
+        elif stored.numel() <= self.replicates * len(self._pool):
+            x = noisy(embedding(stored, self._pool))
+        else:
+            # The pool has fewer rows than the batch, so the trunk runs on each only once.
+            start = min(self.layout.trunk, len(layers) - 1)
+            pools = noisy(self._pool.expand(self.replicates, -1, -1))
+            trunk = (layers[:start], weights[:start], activation)
+            table = forward(pools, *trunk, last_is_output=False, sharpness=sharpness).flatten(0, 1)
+            offsets = torch.arange(self.replicates, device=stored.device) * len(self._pool)
+            rows = stored.reshape(self.replicates, -1) + offsets[:, None]
             x = table.index_select(0, rows.flatten()).view(*stored.shape, -1)
         return forward(x, layers[start:], weights[start:], activation, sharpness=sharpness)[..., 0]
 

@@ -8,7 +8,8 @@ import numpy as np
 
 from transferbounds.job import Job
 from transferbounds.networks.layout import Layout, initial_weights
-from transferbounds.solvers.joint import Block, JointTrainer, Schedule, load_block
+from transferbounds.solvers.joint import Block, JointTrainer, load_block
+from transferbounds.specs.transfer import JointSchedule
 
 # Replicates train together while their activations stay about this small, which is in cache.
 _TOGETHER_VALUES = 1 << 21
@@ -23,7 +24,7 @@ def _part(state: Arrays, prefix: str) -> Arrays:
 
 
 def _trained(
-    job: Job[Any], layout: Layout, schedule: Schedule, replicates: range, state: Arrays
+    job: Job[Any], layout: Layout, schedule: JointSchedule, replicates: range, state: Arrays
 ) -> Iterator[Arrays]:
     file = job.tasks("source")
     blocks = file.blocks(replicates[0])
@@ -34,7 +35,10 @@ def _trained(
 
     starts = [initial_weights(layout, job.rng("weights", replicate)) for replicate in replicates]
     tasks = [len(block(index).y) // len(replicates) for index in range(blocks)]
-    trainer = JointTrainer(layout, starts, tasks, schedule, file.pool, job.device)
+    noise = None
+    if file.meta.get("image") and schedule.pixel_noise:
+        noise = schedule.pixel_noise * job.rng("pixel noise").standard_normal(1 << 20, np.float32)
+    trainer = JointTrainer(layout, starts, tasks, schedule, file.pool, job.device, noise)
     if running := _part(state, f"running {replicates[0]}:"):
         trainer.restore(running)
     while trainer.done < trainer.steps:
@@ -53,7 +57,7 @@ def _trained(
         yield {name: values[index] for name, values in arrays.items()}
 
 
-def train_jointly(job: Job[Any], layout: Layout, schedule: Schedule) -> list[Arrays]:
+def train_jointly(job: Job[Any], layout: Layout, schedule: JointSchedule) -> list[Arrays]:
     """For each replicate: `JointTrainer.weights`, `task_errors` and `loss_curve`."""
     file = job.tasks("source")
     rows = min(schedule.batch, file.block(0, 0).y.size)

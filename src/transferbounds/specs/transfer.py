@@ -33,6 +33,8 @@ class JointSchedule(Settings):
     """Of each task's own weights."""
     weight_decay: NonNegative = 0.1
     """Decoupled, as in AdamW."""
+    pixel_noise: NonNegative = 0.7
+    """Gaussian noise on images in training, in units of the pixels' standard deviation."""
 
 
 class JointErm(JointSchedule, SourceSpec):
@@ -105,7 +107,7 @@ class Descent(Learner):
 
 
 class Frozen(Descent):
-    """Fits the task's own weights on frozen shared ones: by Newton's method if they are one layer."""
+    """Fits the task's own weights on frozen shared ones; one layer by Newton's method."""
 
     kind = "frozen"
     run = "transferbounds.target.fine_tuning:frozen"
@@ -171,7 +173,7 @@ class RandomFeatures(Control):
 
 
 class Pooled(Control):
-    """Control: one network for all source samples, whose score each new task rescales and shifts."""
+    """Control: one network for all source samples; a new task scales and shifts its score."""
 
     kind = "pooled"
     run = "transferbounds.target.pooled:run"
@@ -199,7 +201,7 @@ def _certified(cell: Upstream) -> None:
 
 
 class HeldoutMean(BoundsSpec):
-    """The mean error on a new task, from the certificate tasks: by the kl inequality and by betting.
+    """The mean error on a new task, from certificate tasks, by the kl inequality and by betting.
 
     Each row has its own δ. To take the smaller of two, or the best of several learners, divide δ.
     """
@@ -214,7 +216,7 @@ class HeldoutMean(BoundsSpec):
 
 
 class PairedGain(BoundsSpec):
-    """A lower and an upper bound on each learner's mean gain over a baseline, on the same queries."""
+    """Lower and upper bounds on each learner's mean gain over a baseline, on the same queries."""
 
     kind = "paired_gain"
     run = "transferbounds.bounds.heldout:gain"

@@ -1,4 +1,4 @@
-"""The one learner behind every neural target: fixed layers, and above them layers that a task fits."""
+"""The learner behind every neural target: fixed layers, and above them those that a task fits."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
