@@ -1,4 +1,4 @@
-"""factory -> source -> target -> bounds -> figure. docs/architecture.md explains the stages."""
+# factory -> source -> target -> bounds -> figure. docs/architecture.md explains the stages.
 
 import sys
 from pathlib import Path
@@ -26,9 +26,11 @@ rule all:
     default_target: True
     input:
         wiring.figures(),
+    log:
+        "results/logs/publish.log",
     localrule: True
     run:
-        wiring.publish(input)
+        wiring.publish(input, log[0])
 
 
 include: "workflow/rules/factory.smk"

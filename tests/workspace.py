@@ -1,14 +1,50 @@
 """Runs the workflow in a folder of its own, for tests."""
 
+import copy
 import os
+import re
+import shutil
 import subprocess
 from pathlib import Path
 
+import pandas as pd
 import yaml
 
+from transferbounds import load
 from transferbounds.launch import snakemake_command
 
 REPOSITORY = Path(__file__).resolve().parents[1]
+
+_TINY = {
+    "question": "Does it run?",
+    "factory": {"kind": "teacher", "inputs": 4, "tasks": 8, "samples": 20},
+    "source": {
+        "kind": "joint_erm",
+        "network": {"hidden": [3]},
+        "steps": 20,
+        "learning_rate": 0.001,
+    },
+    "target": {
+        "kinds": ["frozen", "scratch"],
+        "labels": [5, 10],
+        "queries": 10,
+        "steps": 4,
+        "tasks": {"validation": 4, "certificate": 20, "truth": 8},
+    },
+    "bounds": {"kinds": ["heldout_mean"], "delta": 0.05},
+    "replicates": 2,
+    "figure": {"kind": "curves", "x": "labels"},
+    "claims": {"covered": {"kind": "covers", "bounds": {}}},
+}
+
+
+def tiny_study(**sections):
+    """A study that takes no time. A dict updates its section, and anything else replaces it."""
+    study = copy.deepcopy(_TINY)
+    for name, value in sections.items():
+        merge = isinstance(value, dict) and name in study and "kind" not in value
+        study[name] = study[name] | value if merge else value
+    return study
 
 
 def write_study(folder, name, study):
@@ -18,14 +54,46 @@ def write_study(folder, name, study):
     return path
 
 
+def copy_checkout(folder):
+    """The workflow and its code, with no study, for tests that edit the code."""
+    for name in ("src", "workflow", "profiles"):
+        shutil.copytree(REPOSITORY / name, folder / name, ignore=shutil.ignore_patterns("*.pyc"))
+    for name in ("Snakefile", "environment.yml"):
+        shutil.copy(REPOSITORY / name, folder)
+
+
 def snakemake(folder, *options, check=True, env=None):
+    """Runs the folder's own Snakefile if it has one, and otherwise the packaged one."""
+    command = snakemake_command(options)
+    if (folder / "Snakefile").exists():
+        command[command.index("--snakefile") + 1] = "Snakefile"
     done = subprocess.run(
-        snakemake_command(options),
+        command,
         cwd=folder,
         env=os.environ | (env or {}),
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
         text=True,
+        start_new_session=True,
     )
     assert not check or done.returncode == 0, done.stdout[-4000:]
     return done
+
+
+def jobs_run(done):
+    """The `stage/kind` of each job that Snakemake started, sorted."""
+    found = re.findall(r"^ +output: results/(\w+/\w+)-", done.stdout, re.MULTILINE)
+    return sorted(found)
+
+
+def tables(folder):
+    """Every table of the results, by its name."""
+    paths = sorted((folder / "results").rglob("*.parquet"))
+    return {str(path.relative_to(folder)): load(path) for path in paths}
+
+
+def assert_same_tables(first, second):
+    assert first.keys() == second.keys()
+    assert len(first) > 3
+    for name in first:
+        pd.testing.assert_frame_equal(first[name], second[name], check_exact=True, obj=name)

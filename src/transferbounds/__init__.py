@@ -3,6 +3,8 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from transferbounds.errors import InputError
+
 if TYPE_CHECKING:
     from transferbounds.artifacts import load
     from transferbounds.certification.run import certify, predict
@@ -11,7 +13,7 @@ if TYPE_CHECKING:
     from transferbounds.theory.catalogue import bound
 
 __version__ = "0.1.0"
-__all__ = ["bound", "certify", "extend", "load", "plan", "predict"]
+__all__ = ["InputError", "bound", "certify", "extend", "load", "plan", "predict"]
 
 # Imported on first use, since every job and every dry run imports this package.
 _HOMES = {

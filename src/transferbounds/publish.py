@@ -29,8 +29,8 @@ def _is_ours(path: Path) -> bool:
     return False
 
 
-def publish(root: Path, keys: Mapping[str, str], scale: str) -> None:
-    """`keys` has the key of every study's figure; those whose files exist are current."""
+def publish(root: Path, keys: Mapping[str, str], scale: str) -> list[str]:
+    """`keys` has the key of every study's figure. Returns the current studies: those with files."""
     current = {
         study: root / "figure" / key
         for study, key in keys.items()
@@ -60,3 +60,4 @@ def publish(root: Path, keys: Mapping[str, str], scale: str) -> None:
 
         write_summaries(root, current, scale)
         stamp.write_text(state())
+    return list(current)

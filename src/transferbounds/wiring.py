@@ -166,6 +166,9 @@ class Wiring:
         except InputError as error:
             raise _stop(error) from None
 
-    def publish(self, figures: Sequence[str]) -> None:
+    def publish(self, figures: Sequence[str], log: str) -> None:
         keys = {name: job.key for name, job in self._plan.figures.items()}
-        publish(Path(figures[0]).parents[1], keys, self._settings.scale)
+        root = Path(figures[0]).parents[1]
+        current = publish(root, keys, self._settings.scale)
+        Path(log).write_text("".join(f"{name}: {keys[name]}\n" for name in current))
+        logger.info(f"{len(current)} of {len(keys)} studies are current: {root / 'index.html'}")

@@ -12,15 +12,11 @@ import numpy as np
 from transferbounds.errors import InputError
 from transferbounds.factories.datasets import Dataset, built_in, shrunk
 from transferbounds.job import Job, Task, World
-from transferbounds.specs.tasks import ClassFactory, ClassPairs, ClassSplits
+from transferbounds.specs.tasks import ClassFactory, ClassPairs
 
 Labelling = Callable[[np.random.Generator], np.ndarray]
 # How the unseen classes are divided among the roles, if no two tasks may share one.
 _ROLE_SHARES = {"validation": (0.0, 0.15), "certificate": (0.15, 0.75), "truth": (0.75, 1.0)}
-
-
-def _load(spec: ClassFactory) -> Dataset:
-    return shrunk(built_in(str(spec.dataset)), spec.shrink)
 
 
 def _pool(data: Dataset, source: np.ndarray, rows: np.ndarray) -> Dataset:
@@ -71,7 +67,7 @@ def _resampled(job: Job[ClassFactory], pool: Dataset, labelling: Labelling) -> W
     return World(draw, meta, pool.x, pool.classes)
 
 
-def _disjoint(job: Job[ClassPairs], pool: Dataset, unseen: np.ndarray, count: int) -> World:
+def _disjoint(job: Job[ClassFactory], pool: Dataset, unseen: np.ndarray, count: int) -> World:
     """Tasks that share no class, with their rows drawn without replacement."""
     start, stop = (round(share * len(unseen)) for share in _ROLE_SHARES[job.role])
     classes, wanted = unseen[start:stop], job.size.support + job.size.queries
@@ -96,8 +92,7 @@ def _disjoint(job: Job[ClassPairs], pool: Dataset, unseen: np.ndarray, count: in
     return World(draw, meta, pool.x, pool.classes, min(job.size.tasks, len(classes) // 2))
 
 
-def splits(job: Job[ClassSplits]) -> World:
-    data = _load(job.spec)
+def _splits(job: Job[ClassFactory], data: Dataset) -> World:
     count = int(data.classes.max()) + 1
     if count < 2 or np.bincount(data.classes).min() < 2:
         raise InputError("class_splits needs two classes or more, each of two rows or more.")
@@ -109,8 +104,7 @@ def splits(job: Job[ClassSplits]) -> World:
     return _resampled(job, pool, _halves(np.arange(count), count))
 
 
-def pairs(job: Job[ClassPairs]) -> World:
-    spec, data = job.spec, _load(job.spec)
+def _pairs(job: Job[ClassFactory], spec: ClassPairs, data: Dataset) -> World:
     count = int(data.classes.max()) + 1
     unseen, seen = np.split(job.rng("pools").permutation(count), [round(spec.unseen * count)])
     if min(len(unseen), len(seen)) < 2:
@@ -126,3 +120,12 @@ def pairs(job: Job[ClassPairs]) -> World:
     if spec.population == "new_classes":
         return _disjoint(job, pool, unseen, count)
     return _resampled(job, pool, _pair(unseen, count))
+
+
+def tasks_from(job: Job[ClassFactory], data: Dataset) -> World:
+    data = shrunk(data, job.spec.shrink)
+    return _pairs(job, job.spec, data) if isinstance(job.spec, ClassPairs) else _splits(job, data)
+
+
+def run(job: Job[ClassFactory]) -> World:
+    return tasks_from(job, built_in(str(job.spec.dataset)))

@@ -19,7 +19,8 @@ _CACHE = Path(".snakemake/transferbounds-code.json")
 
 class Code(NamedTuple):
     digest: str
-    # Modules of other packages that it imports.
+    # The modules that the digest covers, and those of other packages that they import.
+    modules: list[str]
     libraries: list[str]
 
 
@@ -115,18 +116,19 @@ class CodeDigests:
             waiting.append(
                 (plugin.stem, plugin.parent, function) if is_plugin else (module, None, "")
             )
-        seen, digests, libraries = set(), set(), set()
+        seen, digests, libraries = set(), {}, set()
         while waiting:
             module, folder, function = item = waiting.pop()
             if item in seen:
                 continue
             seen.add(item)
             if summary := self._module(*item):
-                digests.add(f"{function or module}={summary[0]}")
+                digests[function or module] = summary[0]
                 waiting += [(name, folder, "") for name in summary[1]]
             elif not module.startswith("transferbounds"):
                 libraries.add(module)
-        return Code(_sha(" ".join(sorted(digests)).encode())[:16], sorted(libraries))
+        text = " ".join(sorted(f"{name}={digest}" for name, digest in digests.items()))
+        return Code(_sha(text.encode())[:16], sorted(digests), sorted(libraries))
 
     def _module(
         self, module: str, folder: Path | None, function: str

@@ -84,7 +84,7 @@ class JobMaker:
         cost: Cost,
     ) -> PlannedJob:
         specs = tuple(specs)
-        code = self.code.of([_STAGE_CODE[stage], *(spec.run for spec in specs)])
+        code = self.code.of([_STAGE_CODE[stage], *(spec.function() for spec in specs)])
         keys = {name: job.key for name, job in inputs.items()}
         # Settings come in their spec's order, and the order of cells and panels matters.
         text = json.dumps([FORMAT, stage, params, keys, code.digest])

@@ -110,6 +110,10 @@ class Spec(Settings):
                 raise ValueError(f"There is already a {cls.stage} kind {cls.kind!r}. Rename yours")
             KINDS[cls.stage][cls.kind] = cls
 
+    def function(self) -> str:
+        """`run`; override where it depends on the settings."""
+        return self.run
+
     def requires(self) -> set[str]:
         """`needs`; override where it depends on the settings."""
         return set(self.needs)

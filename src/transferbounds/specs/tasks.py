@@ -4,7 +4,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from transferbounds.specs.base import Count, DataFile, FactorySpec, Settings, Share
+from transferbounds.specs.base import Count, DataFile, FactorySpec, Probability, Settings, Share
 from transferbounds.specs.networks import Network
 
 _BINARY = ("features", "binary", "equal_sizes")
@@ -65,6 +65,10 @@ class ClassFactory(FactorySpec):
             raise ValueError("Give either `dataset` (digits or mnist) or `table`")
         return self
 
+    def function(self) -> str:
+        # Only then is the code that reads tables part of the key.
+        return "transferbounds.factories.class_table:run" if self.table else self.run
+
     def provides(self) -> set[str]:
         has_images = self.table is None or self.table.image is not None
         return {*_BINARY, "pool", *(["images"] if has_images else [])}
@@ -78,17 +82,17 @@ class ClassSplits(ClassFactory):
     """A task labels a random half of the classes +1. Source and new tasks share no row."""
 
     kind = "class_splits"
-    run = "transferbounds.factories.classes:splits"
+    run = "transferbounds.factories.classes:run"
 
 
 class ClassPairs(ClassFactory):
     """A new task tells apart two classes that no source task has."""
 
     kind = "class_pairs"
-    run = "transferbounds.factories.classes:pairs"
+    run = "transferbounds.factories.classes:run"
     source_only = ("tasks", "samples", "source_tasks")
 
-    unseen: Annotated[Share, Field(gt=0, lt=1)] = 0.4
+    unseen: Probability = 0.4
     """The share of the classes that is kept for new tasks."""
     source_tasks: Literal["pairs", "splits"] = "pairs"
     """A source task is a pair of the other classes, or a random split of them all."""

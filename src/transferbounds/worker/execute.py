@@ -27,7 +27,7 @@ _MEASURED = ("replicate", "quantity", "value")
 def _function(spec: Spec) -> Callable[..., Any]:
     if spec.run in FUNCTIONS:
         return FUNCTIONS[spec.run]
-    module, _, name = spec.run.partition(":")
+    module, _, name = spec.function().partition(":")
     function: Callable[..., Any] = getattr(import_module(module), name)
     return function
 

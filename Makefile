@@ -1,0 +1,31 @@
+PYTHON ?= python3
+# Set VENV to use another folder, and OPTIONS to pass options on: OPTIONS="--config scale=smoke".
+VENV ?= .venv
+RUN := "$(VENV)/bin/python" -m
+
+.PHONY: figures test lint bench docs
+
+figures: $(VENV)/.installed
+	$(RUN) snakemake --cores all $(OPTIONS)
+
+test: $(VENV)/.installed
+	$(RUN) pytest --numprocesses=auto --maxprocesses=4 --dist=loadfile $(OPTIONS)
+
+lint: $(VENV)/.installed
+	$(RUN) ruff check .
+	$(RUN) ruff format --check .
+	$(RUN) mypy
+	PATH="$(abspath $(VENV))/bin:$$PATH" snakefmt --check Snakefile workflow
+
+bench: $(VENV)/.installed
+	$(RUN) benchmarks $(OPTIONS)
+
+docs: $(VENV)/.installed
+	$(RUN) transferbounds.planner.reference
+
+$(VENV)/.installed: requirements.txt pyproject.toml
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or newer is needed: make PYTHON=python3.11")'
+	$(PYTHON) -m venv "$(VENV)"
+	$(RUN) pip install --quiet --requirement requirements.txt
+	$(RUN) pip install --quiet --no-deps --no-build-isolation --editable .
+	@touch "$@"

@@ -1,0 +1,66 @@
+"""`transferbounds ls`: stored artifacts with their parameters."""
+
+import argparse
+import json
+from typing import Any
+
+from transferbounds.artifacts.files import read_record
+from transferbounds.errors import InputError, suggest
+from transferbounds.inventory import artifacts, config_pairs, flat_parameters, key_of, users
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "filters",
+        nargs="*",
+        metavar="key=value",
+        help="such as stage=source, kind=frozen, study=NAME",
+    )
+    parser.add_argument(
+        "--config",
+        nargs="+",
+        default=[],
+        metavar="key=value",
+        help="as in `run`, such as scale=smoke",
+    )
+    parser.add_argument("--json", action="store_true", help="print a JSON list")
+
+
+def _matches(value: Any, wanted: Any) -> bool:
+    if isinstance(value, list) and not isinstance(wanted, list):
+        return any(_matches(item, wanted) for item in value)
+    try:
+        return bool(value == wanted or float(value) == float(wanted))
+    except (TypeError, ValueError):
+        return False
+
+
+def run(args: argparse.Namespace) -> None:
+    filters, needed = config_pairs(args.filters), users(config_pairs(args.config))
+    rows = [
+        {
+            "path": str(path),
+            "stage": stage,
+            **flat_parameters(read_record(path)),
+            "study": needed.get((stage, key_of(path)), []),
+            "bytes": path.stat().st_size,
+        }
+        for stage, path in artifacts()
+    ]
+    known = {name for row in rows for name in row}
+    for name, wanted in filters.items():
+        if known and name not in known:
+            raise InputError(f"No artifact has the parameter {name!r}. {suggest(name, known)}")
+        rows = [row for row in rows if name in row and _matches(row[name], wanted)]
+    if args.json:
+        print(json.dumps(rows))
+        return
+    for row in rows:
+        path, studies, size = row.pop("path"), row.pop("study"), row.pop("bytes")
+        del row["stage"]
+        print(f"{path}  {size / 1e6:.2f} MB  [{', '.join(studies) or 'not needed by this config'}]")
+        words = (
+            f"{k}={json.dumps(v, separators=',:')}" for k, v in row.items() if v not in (None, [])
+        )
+        print("   ", *words)
+    print(f"{len(rows)} artifact(s)")

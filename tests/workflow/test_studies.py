@@ -1,0 +1,79 @@
+"""Every shipped study, at toy size."""
+
+import json
+
+import pytest
+from workspace import REPOSITORY, snakemake
+
+from transferbounds import load
+from transferbounds.planner.plan import make_plan
+from transferbounds.planner.reference import own_kinds
+
+STUDIES = {path.stem for path in (REPOSITORY / "config/studies").glob("*.yaml")}
+
+
+@pytest.fixture(scope="module")
+def results(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("smoke")
+    snakemake(folder, "--quiet", "rules", "--config", "scale=smoke")
+    return folder / "results"
+
+
+def test_every_study_has_its_figure_on_the_page(results):
+    page = (results / "index.html").read_text()
+    for study in STUDIES:
+        assert (results / f"figures/{study}.png").read_bytes().startswith(b"\x89PNG")
+        assert (results / f"figures/{study}.pdf").read_bytes().startswith(b"%PDF")
+        assert len(load(results / f"figures/{study}.parquet"))
+        assert f'src="figures/{study}.png"' in page
+    assert page.index("<h2>Claims") < page.index("<img")
+    assert "http" not in page
+
+
+def test_every_claim_has_one_verdict(results):
+    claims = load(results / "claims.parquet")
+    assert claims["claim"].is_unique
+    assert set(claims["verdict"]) <= {"supported", "refuted", "inconclusive"}
+    assert (claims["evidence"] != "").all() and (claims["statement"] != "").all()
+
+
+def test_no_claim_of_the_papers_is_left_out(results, shared):
+    lines = (shared / "claims.md").read_text().splitlines()
+    listed = {
+        line.split()[1] for line in lines if line.startswith(("| galanti", "| liu", "| open"))
+    }
+    assert len(listed) > 40
+    assert listed <= set(load(results / "claims.parquet")["claim"])
+
+
+def test_every_bound_has_a_status_that_fits_its_value(results):
+    bounds = load(results / "bounds.parquet")
+    assert ((bounds["status"] == "inapplicable") == (bounds["reason"] != "")).all()
+    upper = bounds[(bounds["side"] == "upper") & (bounds["status"] != "inapplicable")]
+    assert ((upper["value"] >= upper["trivial"]) <= (upper["status"] == "vacuous")).all()
+    assert {"informative", "vacuous", "inapplicable"} == set(bounds["status"])
+    assert bounds.loc[bounds["form"] == "certificate", "delta"].between(0, 1, "neither").all()
+    assert all(isinstance(json.loads(text), dict) for text in bounds["params"].unique())
+
+
+def test_the_workflow_lints_clean(tmp_path):
+    assert "Congratulations" in snakemake(tmp_path, "--lint").stdout
+
+
+@pytest.mark.parametrize("scale", ["default", "full"])
+def test_the_other_scales_plan(scale, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert make_plan({"scale": scale}).figures.keys() == STUDIES
+
+
+def test_the_smoke_run_executes_every_kind_of_source_and_bounds(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    jobs = make_plan({"scale": "smoke"}).jobs.values()
+    used = {(spec.stage, spec.kind) for job in jobs for spec in job.specs}
+    # The kinds behind `certify` need a table, and have tests of their own.
+    expected = {
+        (kind.stage, kind.kind)
+        for kind in own_kinds()
+        if kind.stage in ("source", "bounds") and "table" not in kind.__module__
+    }
+    assert expected <= used
