@@ -13,7 +13,8 @@ NO_LABEL = ("", "NA", "N/A", "n/a", "NaN", "nan", "NULL", "#N/A")
 # A column with this share of numbers is numeric, and its other cells are mistakes.
 MOSTLY = 0.9
 
-_NO_NUMBER = r"|na|n/a|n\.a\.|nan|null|none|missing|[-–—?.]|#[a-z/0]+[!?]?"
+NO_VALUE = r"na|n/a|n\.a\.|nan|null|[?.]|#(div/0|value|ref|name|num|null|n/a)[!?]?"
+_NO_NUMBER = rf"|{NO_VALUE}|none|missing|[-–—]"
 _EXPONENT = r"(e[+-]?\d+)?"
 _POINT = rf"[+-]?((\d+|[1-9]\d{{0,2}}(,\d{{3}})+)(\.\d*)?|\.\d+){_EXPONENT}|[+-]?inf(inity)?"
 _COMMA = rf"[+-]?(\d+|[1-9]\d{{0,2}}(\.\d{{3}})+)(,\d+)?{_EXPONENT}"
@@ -77,14 +78,14 @@ def parse_numbers(frame: pd.DataFrame, required: Collection[str] = ()) -> dict[s
         commas = texts.str.contains(",", regex=False)
         if commas.any() and len(marks) != 1:
             raise InputError(
-                f"{_cell(frame[name], commas.idxmax())} may hold a thousands comma or a decimal "
+                f"{cell_at(frame[name], commas.idxmax())} may hold a thousands comma or a decimal "
                 "comma. Save the column without thousands separators and with a decimal point."
             )
         numbers[name] = _convert(texts, "," if marks == {","} else ".")
     for name, values in numbers.items():
         if (huge := np.abs(values) > 1e30).any():
             raise InputError(
-                f"{_cell(frame[name], frame.index[huge.argmax()])} is infinite or beyond 1e30. "
+                f"{cell_at(frame[name], frame.index[huge.argmax()])} is infinite or beyond 1e30. "
                 "Leave the cell empty if the value is missing."
             )
     return {name: numbers[name] for name in frame if name in numbers}
@@ -128,7 +129,7 @@ def _decimal_marks(texts: pd.Series, column: pd.Series, required: bool) -> set[s
         odd = max(fits.values(), key=lambda fit: fit.sum()).idxmin()
         fix = "" if required else " If the column holds categories, declare it categorical."
         raise InputError(
-            f"{_cell(column, odd)} is not a number like the rest. Correct the cell or leave it "
+            f"{cell_at(column, odd)} is not a number like the rest. Correct the cell or leave it "
             f"empty; remove the line if it holds units or notes.{fix}"
         )
     return marks
@@ -139,6 +140,6 @@ def _convert(texts: pd.Series, mark: str) -> np.ndarray:
     return plain.replace("", "nan").to_numpy(dtype=object).astype(float)
 
 
-def _cell(column: pd.Series, line: Hashable) -> str:
+def cell_at(column: pd.Series, line: Hashable) -> str:
     place = str(column.index.name or "row").capitalize()
     return f"{place} {line}, column {column.name!r}: {str(column.loc[line])[:60]!r}"

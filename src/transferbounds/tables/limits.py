@@ -5,6 +5,10 @@ from transferbounds.errors import InputError
 ROWS = 2_000_000
 COLUMNS = 5_000
 CELLS = 50_000_000
+CATEGORIES = 1_000
+CLASSES = 50
+INPUTS = 5_000
+ENCODED_CELLS = 200_000_000
 
 
 def check_size(rows: int, columns: int, source: str) -> None:
@@ -16,3 +20,6 @@ def check_size(rows: int, columns: int, source: str) -> None:
     ):
         if count > limit:
             raise InputError(f"{source} has more than {limit:,} {what}, the limit. {fix}")
+
+
+LABELS = 1_000

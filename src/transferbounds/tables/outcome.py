@@ -1,0 +1,90 @@
+"""What the target column holds: classes or a number, as the source tasks show it."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from transferbounds.errors import InputError
+from transferbounds.tables import limits
+from transferbounds.tables.cells import NO_VALUE, as_labels, cell_at, parse_numbers
+
+TargetType = Literal["auto", "classes", "number"]
+
+FEW_VALUES = 10
+"""Unless told otherwise, at most this many distinct whole numbers are classes."""
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """Either `classes`, or a number in [low, high] that learners see as (y − centre) / scale."""
+
+    name: str
+    classes: list[str]
+    centre: float = 0.0
+    scale: float = 1.0
+    low: float = 0.0
+    high: float = 1.0
+
+    @property
+    def limits(self) -> tuple[float, float]:
+        return (self.low - self.centre) / self.scale, (self.high - self.centre) / self.scale
+
+    def encode(self, column: pd.Series) -> np.ndarray:
+        """Labels as `tabular.tasks.Tasks` holds them, and NaN where there is none."""
+        if not self.classes:
+            return (_numbers(column, True) - self.centre) / self.scale
+        names = target_text(column)
+        codes = pd.Index(self.classes).get_indexer(names)
+        y = np.array([-1.0, 1.0, 0.0])[codes] if len(self.classes) == 2 else codes
+        return np.where(names == "", np.nan, y)
+
+
+def target_text(column: pd.Series) -> pd.Series:
+    """Labels as text: "" for any mark of a gap, and 1.0 the same class as 1."""
+    texts = as_labels(column)
+    return texts.mask(texts.str.fullmatch(f"(?i:{NO_VALUE})"), "").str.replace(
+        r"^(-?\d+)[.,]0+$", r"\1", regex=True
+    )
+
+
+def _numbers(column: pd.Series, required: bool) -> np.ndarray:
+    """The target as numbers, NaN only where `target_text` is empty; no values if it is words."""
+    name, labelled = str(column.name), (target_text(column) != "").to_numpy()
+    values = parse_numbers(column.to_frame(), [name] * required).get(name, np.zeros(0))
+    if len(values) and (words := np.isnan(values) & labelled).any():
+        if required or len(np.unique(values)) > FEW_VALUES:
+            raise InputError(
+                f"{cell_at(column, column.index[words.argmax()])} is not a number. Leave the cell "
+                "empty if the row has no label."
+            )
+        return np.zeros(0)
+    return values
+
+
+def fit_outcome(
+    source: pd.Series, kind: TargetType, declared: tuple[float, float] | None
+) -> Outcome:
+    """The outcome for these labelled rows of source tasks, with its range if one is declared."""
+    name = str(source.name)
+    if kind == "classes" and declared:
+        raise InputError("A range belongs to a numeric target. Give a range or classes, not both.")
+    numeric = kind == "number" or declared is not None
+    names = sorted(set(target_text(source).unique()) - {""})
+    values = np.zeros(0) if kind == "classes" else _numbers(source, numeric)
+    distinct = np.unique(values)
+    if len(names) < 2 or len(distinct) == 1:
+        raise InputError(
+            f"The target {name!r} takes one value in all the source tasks, so there is nothing to "
+            "learn. Check the column, or add tasks."
+        )
+    if numeric or len(distinct) > FEW_VALUES or (len(distinct) > 2 and (distinct % 1).any()):
+        low, high = declared or (distinct[0], distinct[-1])
+        return Outcome(name, [], *map(float, (values.mean(), values.std(), low, high)))
+    if len(names) > limits.CLASSES:
+        raise InputError(
+            f"The target {name!r} has more than {limits.CLASSES} classes, the limit. Merge the "
+            "rare ones; or, if it is a number, remove the words from the column."
+        )
+    return Outcome(name, names)

@@ -1,0 +1,69 @@
+"""Writes a table for a user, so that no text in it can become a formula."""
+
+import re
+from pathlib import Path
+
+import pandas as pd
+
+from transferbounds.errors import InputError
+
+FORMATS = (".csv", ".tsv", ".csv.gz", ".tsv.gz", ".parquet", ".xlsx")
+SHEET_ROWS = 1_048_575
+# A sign before a number, or alone, is left as it is: no spreadsheet runs that.
+_FORMULA = r"(?s)^([ \t\r\n]*[=@].+|[ \t\r\n]*[+-].*[^\d.,eE %+-].*|[+-].*[^eE][+-].*)$"
+
+
+def table_format(path: Path) -> str:
+    found = [ending for ending in FORMATS if path.name.lower().endswith(ending)]
+    if not found:
+        raise InputError(f"{path}: end the name with one of {', '.join(FORMATS)}.")
+    return found[0]
+
+
+def write_table(frame: pd.DataFrame, path: Path, ending: str) -> int:
+    """Returns how many cells of a text file got an apostrophe, which `as_text` takes off again."""
+    if ending == ".parquet":
+        frame.to_parquet(path, index=False)
+        return 0
+    if ending == ".xlsx":
+        _write_workbook(frame, path)
+        return 0
+    names = pd.Series(frame.columns, dtype="str")
+    guarded, count = frame.copy(), 0
+    for name, column in frame.items():
+        if column.dtype.kind == "O":
+            texts = column.astype("str")
+            count += int(texts.str.match(_FORMULA).sum())
+            guarded[name] = texts.str.replace(_FORMULA, r"'\1", regex=True)
+    guarded.to_csv(
+        path,
+        sep="\t" if ending.startswith(".tsv") else ",",
+        header=names.str.replace(_FORMULA, r"'\1", regex=True).tolist(),
+        index=False,
+        compression={"method": "gzip", "mtime": 0} if ending.endswith(".gz") else None,
+    )
+    return count
+
+
+def _write_workbook(frame: pd.DataFrame, path: Path) -> None:
+    from openpyxl import Workbook
+    from openpyxl.cell import WriteOnlyCell
+    from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
+
+    def cell(value: object) -> object:
+        if isinstance(value, int | float) and abs(value) < 1e15:
+            return value
+        if value is None or value == "":
+            return None
+        text = WriteOnlyCell(sheet, re.sub(ILLEGAL_CHARACTERS_RE, "", str(value)))
+        text.data_type = "s"
+        return text
+
+    if len(frame) > SHEET_ROWS:
+        raise InputError(f"A sheet holds {SHEET_ROWS:,} rows. Write CSV or Parquet instead.")
+    book = Workbook(write_only=True)
+    sheet = book.create_sheet("predictions")
+    sheet.append([cell(name) for name in frame.columns])
+    for row in frame.astype(object).where(frame.notna(), None).itertuples(index=False):
+        sheet.append([cell(value) for value in row])
+    book.save(path)

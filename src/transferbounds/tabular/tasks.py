@@ -1,0 +1,115 @@
+"""Tasks of unequal size that point into one pool of feature rows, and draws from them."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+QUERIES = 256
+"""The most rows of one task that are scored."""
+
+
+@dataclass(frozen=True)
+class Tasks:
+    """Task i owns the entries `starts[i]:starts[i + 1]` of `rows` and `y`.
+
+    With two classes y is ±1, or 0 for a class that the source never saw. With more it is the
+    class's number, or -1 for an unseen one. With `classes` 0 it is a standardised number.
+    """
+
+    pool: np.ndarray
+    rows: np.ndarray
+    y: np.ndarray
+    starts: np.ndarray
+    classes: int
+
+    @classmethod
+    def from_rows(
+        cls, pool: np.ndarray, task: np.ndarray, rows: np.ndarray, y: np.ndarray, classes: int
+    ) -> "Tasks":
+        """From entries that are sorted by `task`, which counts from 0."""
+        return cls(pool, rows, y, np.concatenate([[0], np.cumsum(np.bincount(task))]), classes)
+
+    def __len__(self) -> int:
+        return len(self.starts) - 1
+
+    @property
+    def sizes(self) -> np.ndarray:
+        return np.diff(self.starts)
+
+    @property
+    def outputs(self) -> int:
+        return self.classes if self.classes > 2 else 1
+
+    def select(self, tasks: np.ndarray, most: int | None = None) -> "Tasks":
+        """These tasks, each cut to its first `most` rows."""
+        sizes = self.sizes[tasks] if most is None else np.minimum(self.sizes[tasks], most)
+        starts = np.concatenate([[0], np.cumsum(sizes)])
+        entries = np.repeat(self.starts[tasks] - starts[:-1], sizes) + np.arange(starts[-1])
+        return replace(self, rows=self.rows[entries], y=self.y[entries], starts=starts)
+
+    def plus(self, others: "Tasks") -> "Tasks":
+        """These tasks and then others of the same pool."""
+        starts = np.r_[self.starts, self.starts[-1] + others.starts[1:]]
+        rows, y = np.r_[self.rows, others.rows], np.r_[self.y, others.y]
+        return replace(self, rows=rows, y=y, starts=starts)
+
+    def draw(self, tasks: np.ndarray, most: int, rng: np.random.Generator) -> "Batch":
+        """Up to `most` rows of each of these tasks, without replacement, in random order."""
+        sizes = self.sizes[tasks]
+        entries = np.zeros((len(tasks), min(most, sizes.max())), int)
+        for line, task, size in zip(entries, tasks, sizes, strict=True):
+            line[:size] = self.starts[task] + rng.choice(size, min(size, most), replace=False)
+        present = np.arange(entries.shape[1]) < sizes[:, None]
+        return Batch(self.rows[entries], self.y[entries], present)
+
+    def episodes(
+        self, labels: int, draws: int, rng: np.random.Generator, queries: int = QUERIES
+    ) -> Iterator["Episodes"]:
+        """`draws` support sets from each task that has more than `labels` rows, in batches.
+
+        The draws depend on the tasks' sizes alone, so every learner meets the same ones.
+        """
+        able = np.flatnonzero(self.sizes > labels)
+        width = min(labels + queries, self.sizes.max(initial=1))
+        each = (width + draws * labels) * (self.pool.shape[1] + 100) + width * draws * self.outputs
+        step = max(1, 4_000_000 // each)
+        for first in range(0, len(able), step):
+            tasks = able[first : first + step]
+            batch = self.draw(tasks, labels + queries, rng)
+            keys = rng.random((len(tasks), draws, batch.rows.shape[1])) + ~batch.present[:, None]
+            yield Episodes(tasks, batch, np.argsort(keys, axis=-1)[..., :labels])
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Padded tasks. Every array is (tasks, rows)."""
+
+    rows: np.ndarray
+    y: np.ndarray
+    present: np.ndarray
+
+
+@dataclass(frozen=True)
+class Episodes:
+    """Support sets (tasks, draws, labels), as places in a batch whose other rows are queries."""
+
+    tasks: np.ndarray
+    batch: Batch
+    support: np.ndarray
+
+    def pick(self, values: np.ndarray) -> np.ndarray:
+        """(tasks, rows, ...) -> (tasks, draws, labels, ...)."""
+        return values[np.arange(len(self.tasks))[:, None, None], self.support]
+
+    @property
+    def queries(self) -> np.ndarray:
+        """Whether a row is a query of a draw: (tasks, draws, rows)."""
+        mask = np.repeat(self.batch.present[:, None], self.support.shape[1], axis=1)
+        np.put_along_axis(mask, self.support, False, axis=-1)
+        return mask
+
+
+def support_draws(tasks: int, labels: int, outputs: int) -> int:
+    """How many support sets to average for each task: more steady the score, and cost time."""
+    return int(np.clip(10_000 / (tasks * outputs * max(1, labels / 10) ** 2 or 1), 1, 20))
