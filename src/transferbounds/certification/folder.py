@@ -1,0 +1,89 @@
+"""Writes files with fixed names, but never over one that was written by someone else."""
+
+import fcntl
+import hashlib
+import json
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from transferbounds.atomic import replacing
+from transferbounds.errors import InputError
+
+LEDGER = ".transferbounds.json"
+TABLE, MODEL, TASKS = "table.parquet", "model.parquet", "tasks.parquet"
+REPORT, SUMMARY = "report.html", "certificate.json"
+CONFIG, STUDY = "config/config.yaml", "config/studies/certify.yaml"
+FILES = (TABLE, MODEL, TASKS, REPORT, SUMMARY, CONFIG, STUDY)
+
+
+def digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()[:32]
+
+
+class Folder:
+    """The folder of a run. Its ledger holds the digests of the files that each command wrote."""
+
+    def __init__(self, path: Path, command: str = "certify") -> None:
+        self.path, self.command = path, command
+
+    def _written(self) -> dict[str, str]:
+        try:
+            return dict(json.loads((self.path / LEDGER).read_bytes()))
+        except (OSError, ValueError, TypeError):
+            return {}
+
+    def _remember(self, content: str) -> None:
+        known = self._written() | {content: self.command}
+        with replacing(self.path / LEDGER) as temporary:
+            temporary.write_text(json.dumps(known))
+
+    def check(self, path: Path) -> None:
+        if os.path.lexists(path) and not (
+            path.is_file() and self._written().get(digest(path)) == self.command
+        ):
+            raise InputError(
+                f"{path} exists, and is not as `{self.command}` wrote it, so it is left alone. "
+                "Move it, or choose another place to write to."
+            )
+
+    @contextmanager
+    def writing(self, path: Path) -> Iterator[Path]:
+        """Yields a temporary path, which replaces `path` if that is absent, ours or the same."""
+        with replacing(path) as temporary:
+            yield temporary
+            new = digest(temporary)
+            if not (path.is_file() and digest(path) == new):
+                self.check(path)
+            # Noted first, so that a crash cannot orphan it. A model's folder may be read-only.
+            with suppress(OSError):
+                self._remember(new)
+
+    def write_text(self, name: str, text: str) -> None:
+        with self.writing(self.path / name) as temporary:
+            temporary.write_text(text, "utf-8")
+
+    def check_free(self) -> None:
+        """Refuse a folder in which a run would replace anything of the user's."""
+        if self.path.exists() and not self.path.is_dir():
+            raise InputError(f"{self.path} is a file. Name a folder to write to.")
+        ours = (self.path / STUDY).is_file() or (self.path / TABLE).is_file()
+        for name in FILES if ours else (*FILES, "config", "results"):
+            self.check(self.path / name)
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        self.path.mkdir(parents=True, exist_ok=True)
+        handle = os.open(self.path, os.O_RDONLY)
+        try:
+            try:
+                fcntl.flock(handle, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                raise InputError(f"Another run is using {self.path}. Wait for it to end.") from None
+            except OSError:
+                pass  # Some network file systems lock no folder; the workflow has its own lock.
+            yield
+        finally:
+            os.close(handle)

@@ -1,0 +1,52 @@
+"""`model.parquet`: all that `predict` needs, with no reference to any other file."""
+
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+from transferbounds.artifacts.arrays import read_model, write_arrays
+from transferbounds.artifacts.files import read_record
+from transferbounds.errors import InputError
+from transferbounds.tables.encoding import Encoding
+from transferbounds.tables.outcome import Outcome
+from transferbounds.tabular.model import Model
+
+VERSION = 1
+"""Fixes the meaning of the arrays, the encoding and the head's objective. A change to any of them
+needs a new version, and the old ones must still predict as they did."""
+
+
+@dataclass(frozen=True)
+class CertifiedModel:
+    model: Model
+    encoding: Encoding
+    outcome: Outcome
+    task: str
+    certificate: dict[str, Any]
+
+    def save(self, path: Path) -> None:
+        meta = {
+            "model_version": VERSION,
+            "encoding": self.encoding.to_json(),
+            "outcome": asdict(self.outcome),
+            "task": self.task,
+            "certificate": self.certificate,
+        }
+        write_arrays(path, [self.model.arrays()], {"meta": meta})
+
+    @classmethod
+    def load(cls, path: Path) -> "CertifiedModel":
+        if not path.is_file():
+            raise InputError(f"There is no {path}. Give the folder that `certify` wrote.")
+        meta = read_record(path).get("meta", {})
+        if "model_version" not in meta:
+            raise InputError(f"{path} is no certified model. Give the folder that `certify` wrote.")
+        if meta["model_version"] > VERSION:
+            raise InputError(f"{path} is from a newer transferbounds. Upgrade to use it.")
+        return cls(
+            Model(**read_model(path).arrays[0]),
+            Encoding.from_json(meta["encoding"]),
+            Outcome(**meta["outcome"]),
+            meta["task"],
+            meta["certificate"],
+        )

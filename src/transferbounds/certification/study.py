@@ -1,0 +1,139 @@
+"""The study that `certify` writes, and the way back from its artifacts."""
+
+import sys
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+import yaml
+
+from transferbounds.artifacts.files import read_frame, read_record
+from transferbounds.certification.folder import TABLE, Folder
+from transferbounds.launch import run_quietly
+from transferbounds.layout import RESULTS
+from transferbounds.tables.prepare import Layout, Prepared
+from transferbounds.tabular.choice import Loss
+
+LEARNERS = {
+    "guess": "the same answer for every row",
+    "target_only": "a linear model of the new task's own labels",
+    "pooled": "one linear model for all tasks",
+    "pooled_intercept": "the pooled model with its intercept refitted",
+    "gaussian_prior": "a learned Gaussian prior over linear models",
+    "weighted_source": "a weighted sum of source and target risk (Liu, Yang and Tao)",
+    "self_taught": "a head on sparse codes learned without labels (Liu, Yang and Tao)",
+    "dictionary": "a mix of learned linear models (Liu, Yang and Tao)",
+    "joint_erm": "a head on a jointly trained network (Galanti, Wolf and Hazan)",
+    "shared_network": "a shared network with a learned prior over its last layer",
+}
+# The table's own limits were checked; the planner's guess assumes that every task is the largest.
+SETTINGS = "limits: {samples: 10000000000000, memory_mb: 10000000000000}\n"
+
+
+class _Quoted(str):
+    """A column's name, which must not be read back as a number."""
+
+
+class _Dumper(yaml.SafeDumper):
+    pass
+
+
+_Dumper.add_representer(
+    _Quoted, lambda dumper, text: dumper.represent_scalar("tag:yaml.org,2002:str", str(text), '"')
+)
+
+
+def study_text(study: dict[str, Any]) -> str:
+    factory = dict(study["factory"])
+    factory |= {key: _Quoted(factory[key]) for key in ("task", "target")}
+    factory |= {key: [*map(_Quoted, factory[key])] for key in ("features", "categorical")}
+    return yaml.dump(
+        study | {"factory": factory}, Dumper=_Dumper, sort_keys=False, default_flow_style=None
+    )
+
+
+def certify_study(
+    layout: Layout, data: Prepared, labels: int, loss: Loss, delta: float, seed: int
+) -> dict[str, Any]:
+    sizes = pd.concat(pd.Series(tasks.sizes) for tasks in data.tasks.values())
+    learners = {name: name for name in LEARNERS}
+    learners["guess"] = "guess_median" if loss == "absolute" else "guess"
+    return {
+        "question": "How does each learner's loss on a new task fall with its labels?",
+        "factory": {
+            "kind": "table",
+            "path": TABLE,
+            "task": layout.task,
+            "target": layout.target,
+            "features": list(layout.features or ()),
+            "categorical": list(layout.categorical),
+            "target_type": layout.target_type,
+            "target_range": layout.target_range and list(layout.target_range),
+            # This and the source's `labels` are coarse, so that most new counts retrain nothing.
+            "min_rows": int(sizes[sizes > labels].min()),
+            "whole": True,
+            "tasks": len(data.tasks["source"]) + len(data.tasks["validation"]),
+            "samples": int(sizes.max()),
+        },
+        "source": {"kind": "table_learner", "labels": 10 if labels <= 25 else 50},
+        "target": {"kinds": ["table_head"], "labels": [labels]},
+        "bounds": {
+            "kinds": ["chosen_case"],
+            "delta": delta,
+            "loss": "squared" if loss == "squared" else "absolute",
+        },
+        "cases": {case: {"source.learner": learner} for case, learner in learners.items()},
+        "replicates": 1,
+        "seed": seed,
+        "figure": curve_figure("labels", "risk_curve"),
+    }
+
+
+def curve_figure(x: str, quantity: str) -> dict[str, Any]:
+    return {
+        "kind": "curves",
+        "x": x,
+        "ylabel": "error (of a number: as a share of its range)",
+        "guess": False,
+        "series": [{"measured": {"role": "certificate", "quantity": quantity}}],
+    }
+
+
+class Results:
+    """The artifacts of one study in a run's folder."""
+
+    def __init__(self, folder: Path, study: str) -> None:
+        record = read_record(folder / RESULTS / "figures" / f"{study}.parquet")
+        self.cases = [cell["case"] for cell in record["params"]["cells"]]
+        self._paths = {
+            name: folder / RESULTS / f"{key}.parquet" for name, key in record["inputs"].items()
+        }
+
+    def source(self, case: str) -> Path:
+        return self._paths[f"{self.cases.index(case)}/source"]
+
+    def measurements(self) -> pd.DataFrame:
+        frames = (
+            read_frame(self._paths[f"{index}/target/table_head"]).assign(case=case)
+            for index, case in enumerate(self.cases)
+        )
+        return pd.concat(frames, ignore_index=True)
+
+    def bounds(self) -> pd.DataFrame:
+        return read_frame(self._paths["study/bounds/0"])
+
+
+def run_study(
+    folder: Folder, name: str, study: dict[str, Any], cores: int | None, progress: bool
+) -> Results:
+    def show(done: int, total: int) -> None:
+        line = f"Fitting and scoring: {done} of {total} steps"
+        if progress and sys.stderr.isatty():
+            print(f"\r{line}", end="\n" * (done == total), file=sys.stderr, flush=True)
+        elif progress and (done % 5 == 0 or done == total):
+            print(line, file=sys.stderr, flush=True)
+
+    folder.write_text(f"config/studies/{name}.yaml", study_text(study))
+    options = ["--cores", str(cores or "all"), "--config", f"studies=[{name}]"]
+    run_quietly(folder.path, options, show)
+    return Results(folder.path, name)

@@ -1,0 +1,1 @@
+"""`plan`: the bounds inverted, to find the cheapest sizes that reach a wanted error."""
