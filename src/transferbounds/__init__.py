@@ -8,15 +8,17 @@ from transferbounds.errors import InputError
 if TYPE_CHECKING:
     from transferbounds.artifacts import load
     from transferbounds.certification.run import certify, predict
+    from transferbounds.layout import SNAKEFILE
     from transferbounds.planner.plugins import extend
     from transferbounds.sizing.api import plan
     from transferbounds.theory.catalogue import bound
 
 __version__ = "0.1.0"
-__all__ = ["InputError", "bound", "certify", "extend", "load", "plan", "predict"]
+__all__ = ["SNAKEFILE", "InputError", "bound", "certify", "extend", "load", "plan", "predict"]
 
 # Imported on first use, since every job and every dry run imports this package.
 _HOMES = {
+    "SNAKEFILE": "layout",
     "bound": "theory.catalogue",
     "certify": "certification.run",
     "extend": "planner.plugins",

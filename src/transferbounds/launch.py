@@ -7,12 +7,11 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from transferbounds.errors import InputError
-from transferbounds.layout import workflow_root
+from transferbounds.layout import SNAKEFILE, workflow_root
 
 
 def snakemake_command(options: Sequence[str]) -> list[str]:
-    snakefile = workflow_root() / "Snakefile"
-    return [sys.executable, "-P", "-m", "snakemake", "--snakefile", str(snakefile), *options]
+    return [sys.executable, "-P", "-m", "snakemake", "--snakefile", SNAKEFILE, *options]
 
 
 def run_quietly(

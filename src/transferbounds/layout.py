@@ -21,3 +21,6 @@ def workflow_root() -> Path:
     """The folder with the Snakefile: inside an installed package, or else the checkout."""
     package = Path(__file__).resolve().parent
     return package / "_workflow" if (package / "_workflow").is_dir() else package.parents[1]
+
+
+SNAKEFILE = str(workflow_root() / "Snakefile")

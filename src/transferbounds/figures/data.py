@@ -81,7 +81,7 @@ def _averaged(cell: Cell) -> pd.DataFrame:
     return table
 
 
-def _with_derived(bounds: pd.DataFrame) -> pd.DataFrame:
+def with_derived(bounds: pd.DataFrame) -> pd.DataFrame:
     terms = pd.DataFrame([json.loads(text) for text in bounds["terms"]], index=bounds.index)
     slack = (bounds["value"] - bounds["truth"]) * np.where(bounds["side"] == "upper", 1, -1)
     missed = (slack < -_ROUNDING * np.maximum(1e-3, bounds["truth"].abs())).astype(float)
@@ -125,7 +125,7 @@ def gather(cells: Sequence[Cell], wide: Sequence[Path]) -> StudyData:
     standard = {*COLUMNS, "role", "task", "count", "case", "params"}
     return StudyData(
         _stacked(measured, ["replicate", "role", "learner", "labels", "quantity", "value"]),
-        _with_derived(_stacked(bounds, list(COLUMNS)).astype(COLUMNS)),
+        with_derived(_stacked(bounds, list(COLUMNS)).astype(COLUMNS)),
         cells,
         list(dict.fromkeys(key for cell in cells for key in cell.params)),
         [column for column in dict.fromkeys(seen) if column not in standard],

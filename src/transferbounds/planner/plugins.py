@@ -9,7 +9,14 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from transferbounds.errors import InputError, suggest
-from transferbounds.specs.base import BoundsSpec, FactorySpec, SourceSpec, Spec, TargetSpec
+from transferbounds.specs.base import (
+    BoundsSpec,
+    DataFile,
+    FactorySpec,
+    SourceSpec,
+    Spec,
+    TargetSpec,
+)
 
 F = TypeVar("F", bound=Callable[..., Any])
 _BASES: dict[str, type[Spec]] = {
@@ -48,7 +55,9 @@ def extend(
         namespace = {
             "__module__": function.__module__,
             "__doc__": function.__doc__,
-            "__annotations__": {p.name: p.annotation for p in parameters},
+            "__annotations__": {
+                p.name: DataFile if p.annotation is Path else p.annotation for p in parameters
+            },
             **{p.name: p.default for p in parameters if p.default is not p.empty},
             "kind": function.__name__,
             "run": run,

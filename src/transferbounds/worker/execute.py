@@ -24,7 +24,7 @@ _RECORDED = ("numpy", "scipy", "pandas", "pyarrow", "sklearn", "torch", "matplot
 _MEASURED = ("replicate", "quantity", "value")
 
 
-def _function(spec: Spec) -> Callable[..., Any]:
+def function_of(spec: Spec) -> Callable[..., Any]:
     if spec.run in FUNCTIONS:
         return FUNCTIONS[spec.run]
     module, _, name = spec.function().partition(":")
@@ -86,7 +86,7 @@ def _store(job: Job[Spec], result: Any, output: Path, record: dict[str, Any]) ->
             world = _world(result)
             write_tasks(output, world, job.size, job.replicates, record | {"meta": world.meta})
         case "source":
-            model = result if isinstance(result, Model) else Model(result)
+            model = result if isinstance(result, Model) else Model(list(result))
             if len(model.arrays) != job.replicates:
                 raise InputError("A source must return one dict of arrays for each replicate.")
             write_arrays(output, model.arrays, record | {"meta": model.meta})
@@ -102,7 +102,7 @@ def _store(job: Job[Spec], result: Any, output: Path, record: dict[str, Any]) ->
 def execute(order: Mapping[str, Any], threads: int) -> str:
     """Returns what the terminal should say about the job, if anything."""
     specs = _specs(order)
-    functions = [_function(spec) for spec in specs]
+    functions = [function_of(spec) for spec in specs]
     params, output = order["params"], Path(order["output"])
     paths = {name: Path(path) for name, path in order["paths"].items()}
     cells = _cells(params.get("cells", []), paths)
