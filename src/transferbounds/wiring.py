@@ -159,6 +159,9 @@ class Wiring:
         try:
             lock_directory()
             if self._workflow.local_exec:
+                # Snakemake 9.27's limit on submissions, which no option turns off, leaves a timer
+                # that fires every second for each job ever run: in a long run they fill a core.
+                self._workflow.scheduler.job_rate_limiter = None
                 if self._settings.device == "cuda":
                     check_gpu()
                 if sys.platform == "linux" and not os.environ.get("TRANSFERBOUNDS_COLD"):
