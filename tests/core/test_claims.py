@@ -89,6 +89,7 @@ def test_differences_are_paired_by_replicate_and_setting():
         (bounds(0.3, [0.2] * 190 + [0.4] * 10), "supported"),
         (bounds(0.3, [0.2] * 160 + [0.4] * 40), "inconclusive"),
         (bounds(0.3, [0.2] * 130 + [0.4] * 70), "refuted"),
+        (bounds(0.3, [0.2] * 130 + [0.4] * 70, truth_error=0.06), "inconclusive"),
         (bounds(0.6, [0.2] * 5), "inconclusive"),
         (bounds(0.3, [0.4] * 50, reason="needs sign units"), "inconclusive"),
         (bounds(0.3, [0.2] * 50, side="lower", trivial=0), "refuted"),

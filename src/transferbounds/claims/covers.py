@@ -26,7 +26,12 @@ def _judge(rows: pd.DataFrame, groups: int) -> Verdict:
     if form != "certificate":
         return Verdict("refuted" if misses else "supported", words)
     delta, share = rows["delta"].max(), share_interval(misses, len(rows), RISK)
-    if share_interval(misses, len(rows), RISK / groups).low > delta:
+    # A noisy truth passes a valid bound more often than δ, so only clear misses can refute.
+    noise = 2 * rows["truth_error"].fillna(0)
+    clear = int(((rows["missed"] == 1) & (rows["slack"] < -noise)).sum())
+    if clear < misses:
+        words += f" ({clear} by more than twice the truth's standard error)"
+    if share_interval(clear, len(rows), RISK / groups).low > delta:
         answer = "refuted"
     else:
         answer = "supported" if not misses or share.high <= delta else "inconclusive"

@@ -108,6 +108,18 @@ def _numbers(tables: list[pd.DataFrame]) -> pd.DataFrame:
     return pd.concat(tables, ignore_index=True)
 
 
+def _plain_caption(panels: Sequence[_Panel], data: StudyData) -> str:
+    counts = {cell.replicates for cell in data.cells}
+    if len(counts) > 1 or not all(
+        isinstance(panel.spec, Curves) and panel.spec.spread == "range" for panel in panels
+    ):
+        return ""
+    caption = f"Lines are means over {counts.pop()} replicate(s), and bands span them."
+    if len(deltas := data.bounds["delta"].dropna().unique()) == 1:
+        caption += f" Each certificate may fail with probability {deltas[0]:g}."
+    return caption
+
+
 def draw_page(
     question: str,
     caption: str,
@@ -139,7 +151,7 @@ def draw_page(
             _share_heights(facets)
     heading = textwrap.fill(question, int(width * 10.5))
     figure.suptitle(heading, fontsize=11, fontweight="bold")
-    below = textwrap.wrap(caption, int(width * 16))
+    below = textwrap.wrap(caption or _plain_caption(panels, data), int(width * 16))
     foot = 0.145 * len(below) + (0.1 if below else 0)
     common = _common_legend(figure, placed, foot)
     foot += common

@@ -26,7 +26,7 @@ RC: dict[Any, Any] = {
     "axes.formatter.use_mathtext": False,
 }
 GUESS = "#8c8c8c"
-MARKERS = "osD^vPX<>*"
+MARKERS = "so^DvPX<>*"
 # Okabe and Ito's colours, and then Paul Tol's muted ones: both sets are colour-blind safe.
 MEANINGS = {
     "truth": "#000000",

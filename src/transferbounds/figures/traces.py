@@ -8,7 +8,7 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.ticker import FuncFormatter, NullFormatter
+from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter, NullLocator
 
 from transferbounds.claims.intervals import Interval, mean_interval, share_interval
 from transferbounds.figures.data import StudyData
@@ -50,7 +50,7 @@ def _default_series(data: StudyData) -> list[Series]:
         return [Series(bounds={}), Series(bounds={}, y="truth", label="truth")]
     if len(means := bounds[bounds["quantity"] == "risk"].groupby("bound")["value"].mean().dropna()):
         wanted = {"bound": means.idxmin(), "variant": "sound", "quantity": "risk"}
-        label = means.idxmin().replace("_", " ")
+        label = f"certified ({means.idxmin().replace('_', ' ')})"
         series.append(Series(bounds=wanted, by=("learner",), label=label))
     return series
 
@@ -79,7 +79,9 @@ def traces(spec: PlotSpec, data: StudyData, along: Sequence[str]) -> list[Trace]
     used: Counter[tuple[str, str]] = Counter()
     result = []
     for (series, group, name), colour, line in zip(found, shades, lines, strict=True):
-        marker = MARKERS[used[colour, line] % len(MARKERS)]
+        # Colours differ in marker too, so that a curve still shows beneath an equal one.
+        turn = list(dict.fromkeys(shades)).index(colour) + used[colour, line]
+        marker = MARKERS[turn % len(MARKERS)]
         used[colour, line] += 1
         result.append(Trace(series, group, name, colour, line, marker))
     return result
@@ -158,8 +160,10 @@ def set_scale(
     axis = axes.xaxis if which == "x" else axes.yaxis
     numbers = FuncFormatter(lambda value, _: f"{value:g}" if value < 1e5 else f"{value:.0e}")
     axis.set_major_formatter(numbers)
-    narrow = len(sizes) and sizes.max() / sizes.min() < 4
-    axis.set_minor_formatter(numbers if narrow else NullFormatter())
+    ratio = sizes.max() / sizes.min() if len(sizes) else np.inf
+    if scale == "log" and 3 <= ratio < 60:
+        axis.set_major_locator(LogLocator(subs=(1, 2, 5)))
+    axis.set_minor_formatter(numbers if ratio < 3 else NullFormatter())
 
 
 def tick_at(axes: Axes, values: pd.Series) -> None:
@@ -171,7 +175,7 @@ def tick_at(axes: Axes, values: pd.Series) -> None:
     labels = [show(point) for point in points]
     if np.diff(placed).min() / np.ptp(placed) > 0.02 * max(map(len, labels)) + 0.02:
         axes.set_xticks(points, labels)
-        axes.xaxis.set_minor_formatter(NullFormatter())
+        axes.xaxis.set_minor_locator(NullLocator())
 
 
 def draw_levels(
@@ -204,7 +208,8 @@ def unplotted(trace: Trace) -> str | None:
     """The trace's legend entry, which admits to values that no axis can show."""
     y = trace.rows["y"]
     notes = [word for word, odd in (("infinite", np.isinf(y)), ("missing", y.isna())) if odd.any()]
-    if "status" in trace.rows and (trace.rows["status"] == "inapplicable").any():
+    is_bound = trace.series.bounds is not None and trace.series.y == "value"
+    if is_bound and (trace.rows["status"] == "inapplicable").any():
         notes = [note for note in notes if note != "missing"] + ["inapplicable"]
         if (trace.rows["status"] == "inapplicable").all():
             return trace.legend and f"{trace.legend} (inapplicable)"
