@@ -25,12 +25,14 @@ def learn(folder, factory, spec, replicates=1, **job):
     return function_of(spec)(Job(spec, 0, replicates, paths, **job))
 
 
-def measure(folder, factory, spec, model=None, **job):
-    """A target's table, for one replicate."""
-    paths = {role: draw(folder, factory, role, size) for role, size in spec.draws().items()}
+def measure(folder, factory, spec, model=None, replicates=1, **job):
+    """A target's table."""
+    paths = {
+        role: draw(folder, factory, role, size, replicates) for role, size in spec.draws().items()
+    }
     if "source" in spec.roles:
         paths["source"] = draw(folder, factory)
     if model is not None:
         paths["model"] = folder / "model.parquet"
         write_arrays(paths["model"], model.arrays, {"meta": model.meta})
-    return function_of(spec)(Job(spec, 0, 1, paths, **job)).table
+    return function_of(spec)(Job(spec, 0, replicates, paths, **job)).table

@@ -2,20 +2,22 @@ question: On digits that the source never saw, how much of the network should a 
 factory: {kind: class_pairs, dataset: mnist, shrink: 2, source_tasks: splits, tasks: 64, samples: 400}
 source:
   kind: joint_erm
-  network: {channels: [8, 16], hidden: [32], activation: relu}
-  steps: 200
+  network: {channels: [8, 16], hidden: [], activation: relu}
+  steps: 150
   batch: 512
 target:
   kinds: [frozen, partial, full, {kind: scratch, steps: 40}, random_features]
   labels: [4, 10, 25]
   queries: 50
-  tasks: {validation: 24, certificate: 300, truth: 60}
+  tasks: {validation: 20, certificate: 200, truth: 40}
 bounds: {kinds: [heldout_mean, paired_gain], delta: 0.05}
 replicates: 3
 figure:
   caption: >-
-    A small CNN learns from six MNIST digits. A new task is a pair of the other four, and the bounds
-    cover that pool of images only. Each bound has δ = 0.05. Bands span the replicates.
+    Two convolutions learn from six MNIST digits; partial fine-tuning moves the second. A new task is a
+    pair of the other four digits, and the bounds cover that pool of images only. Scratch is the better,
+    on validation tasks, of the same network and a linear model.
+    Each bound has δ = 0.05. Bands span the replicates.
   panels:
     - {kind: curves, x: labels, title: True error, series: {measured: {quantity: risk, role: truth}}, yscale: log}
     - kind: curves
@@ -63,6 +65,6 @@ scales:
     replicates: 2
   full:
     factory.shrink: 1
-    source: {kind: joint_erm, network: {channels: [16, 32], hidden: [64]}, steps: 2000, batch: 1024}
+    source: {kind: joint_erm, network: {channels: [16, 32], hidden: []}, steps: 1000, batch: 1024}
     target.tasks: {validation: 200, certificate: 3000, truth: 500}
     replicates: 10

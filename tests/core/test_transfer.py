@@ -139,6 +139,16 @@ def test_interrupted_training_resumes_to_the_same_weights(tmp_path, monkeypatch,
         assert all(np.array_equal(first[name], second[name]) for name in first)
 
 
+def test_interrupted_fine_tuning_keeps_its_finished_replicates(tmp_path):
+    spec = Scratch(network=NARROW, steps=4, **NEW)
+    with pytest.raises(Killed):
+        measure(tmp_path, TEACHER, spec, replicates=3, checkpoint=Dying(tmp_path / "state", 2))
+    checkpoint = Dying(tmp_path / "state", 2)
+    resumed = measure(tmp_path, TEACHER, spec, replicates=3, checkpoint=checkpoint)
+    assert checkpoint.left == 1
+    assert resumed.equals(measure(tmp_path, TEACHER, spec, replicates=3))
+
+
 def test_streamed_training_learns_as_well(tmp_path, monkeypatch):
     spec = JointErm(network=NARROW, steps=150, learning_rate=0.03)
     whole = learn(tmp_path, TEACHER, spec).arrays[0]["task_errors"]

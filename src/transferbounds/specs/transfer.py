@@ -154,7 +154,10 @@ class Control(Learner):
 
 
 class Scratch(Control, Descent):
-    """Control: trains the whole network on the new task alone, from random weights."""
+    """Control: trains the whole network on the new task alone, from random weights.
+
+    Where a logistic model on the raw inputs does better on the validation tasks, it takes that.
+    """
 
     kind = "scratch"
     run = "transferbounds.target.controls:scratch"

@@ -1,5 +1,6 @@
 """Tunes a learner on validation tasks, and measures it on the tasks of every role."""
 
+import json
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict, replace
 from functools import cache
@@ -158,12 +159,14 @@ def _replicate(
 @torch.no_grad()
 def measure(job: Job[Learner], candidates: Callable[[int], Sequence[Candidate]]) -> Measurements:
     """`candidates(replicate)` gives the learners to choose among, each with its grid."""
-    chosen, frames = zip(
-        *(
-            result
-            for replicate in range(job.replicates)
-            for result in _replicate(job, replicate, candidates(replicate))
-        ),
-        strict=True,
-    )
-    return Measurements(pd.concat(frames, ignore_index=True), {"chosen": chosen})
+    # Each finished replicate, as the bytes of its JSON.
+    finished = job.checkpoint.load() if job.checkpoint else {}
+    for replicate in range(len(finished), job.replicates):
+        results = _replicate(job, replicate, candidates(replicate))
+        text = json.dumps([(chosen, frame.to_dict("list")) for chosen, frame in results])
+        finished[str(replicate)] = np.frombuffer(text.encode(), np.uint8)
+        if job.checkpoint and job.checkpoint.due():
+            job.checkpoint.save(finished)
+    pairs = [pair for stored in finished.values() for pair in json.loads(stored.tobytes())]
+    table = pd.concat([pd.DataFrame(columns) for _, columns in pairs], ignore_index=True)
+    return Measurements(table, {"chosen": [chosen for chosen, _ in pairs]})
