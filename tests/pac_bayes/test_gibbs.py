@@ -63,11 +63,8 @@ def test_sampled_loss_is_unbiased_in_deep_networks(network):
 
 
 def test_only_one_narrow_sign_layer_is_exact():
-    def is_exact(network, hidden):
-        return network.has_exact_loss([batched(mean) for mean in problem(hidden)[0]])
-
-    assert is_exact(GibbsNetwork("sign"), [6])
-    assert not is_exact(GibbsNetwork("sign"), [7])
-    assert not is_exact(GibbsNetwork("sign"), [2, 2])
-    assert not is_exact(GibbsNetwork("tanh"), [2])
-    assert not is_exact(GibbsNetwork("sign", clip=1.0), [2])
+    assert GibbsNetwork("sign").is_exact([6])
+    assert not GibbsNetwork("sign").is_exact([7])
+    assert not GibbsNetwork("sign").is_exact([2, 2])
+    assert not GibbsNetwork("tanh").is_exact([2])
+    assert not GibbsNetwork("sign", clip=1.0).is_exact([2])

@@ -52,8 +52,9 @@ class GibbsNetwork:
     noise: float = 1.0
     clip: float | None = None
 
-    def has_exact_loss(self, means: Sequence[Tensor]) -> bool:
-        narrow = len(means) == 2 and means[0].shape[-1] <= MAX_EXACT_UNITS
+    def is_exact(self, hidden: Sequence[int]) -> bool:
+        """Whether `exact_loss` serves hidden layers of these widths."""
+        narrow = len(hidden) == 1 and hidden[0] <= MAX_EXACT_UNITS
         return narrow and self.activation == "sign" and self.clip is None
 
     def exact_loss(self, means: Sequence[Tensor], x: Tensor, y: Tensor) -> Tensor:
@@ -89,7 +90,7 @@ class GibbsNetwork:
         self, means: Sequence[Tensor], x: Tensor, y: Tensor, generator: torch.Generator
     ) -> Tensor:
         """A loss with useful gradients. It may be an approximation, so it certifies nothing."""
-        if self.has_exact_loss(means):
+        if self.is_exact([layer.shape[-1] for layer in means[:-1]]):
             return self.exact_loss(means, x, y)
         if self.activation != "sign":
             return self.sampled_loss(means, x, y, generator)

@@ -1,0 +1,33 @@
+"""What the PAC-Bayes bounds share: a sampled training error, and truths on fresh tasks."""
+
+from typing import Any
+
+from transferbounds.bounds.rows import mean_truth
+from transferbounds.job import Cell
+from transferbounds.theory.concentration import monte_carlo_upper
+
+_MONTE_CARLO_SHARE = 0.1
+
+
+def paid_for(estimate: float, draws: int, delta: float) -> tuple[float, float]:
+    """An upper limit on a sampled training error, and the δ that it leaves.
+
+    Hoeffding's kl inequality needs the draws to be independent but not alike, so each example, or
+    each task, may have drawn its own network.
+    """
+    spent = _MONTE_CARLO_SHARE * delta
+    return monte_carlo_upper(empirical=estimate, draws=draws, delta=spent).value, delta - spent
+
+
+def best_head_truths(cell: Cell) -> dict[int, dict[str, Any]]:
+    """The truth columns for R(Q), by replicate; none if the cell does not measure it."""
+    learners = [
+        name for name, spec in cell.targets.items() if spec["kind"] == "posterior_best_head"
+    ]
+    if not learners:
+        return {}
+    rows = cell.measurements[cell.measurements["learner"] == learners[0]]
+    return {
+        replicate: {"learner": learners[0], **mean_truth(values)}
+        for replicate, values in rows.groupby("replicate")["value"]
+    }
