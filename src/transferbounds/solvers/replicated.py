@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import torch
 from torch import Tensor
+from torch.optim import Adam
 
 from transferbounds.errors import InputError
 from transferbounds.job import Job, TaskFile
@@ -51,7 +52,7 @@ def minimise(
     Adam scales each coordinate alone, so summing the replicates does not couple them.
     """
     # One task's weights move a mean over k tasks by 1/k, which the usual epsilon would drown.
-    optimiser = torch.optim.Adam(
+    optimiser = Adam(
         [parameter.requires_grad_() for parameter in parameters],
         betas=(0.9, 0.99),
         eps=1e-14,
