@@ -1,0 +1,56 @@
+question: How low is a PAC-Bayes certificate for the head learned from 50 labelled digits?
+factory: {kind: class_splits, dataset: digits, tasks: 1000, samples: 100}
+source: {kind: episodic_prior, network: {hidden: [64, 16], activation: relu}, labels: 50}
+target: {kinds: [ridge_head, episodic_posterior], labels: [50], queries: 50, tasks: {truth: 1000}, steps: 100, passes: 10}
+bounds: {kinds: [episodic_pac_bayes, heldout_mean], delta: 0.05}
+sweep: {target.tasks.certificate: [125, 500, 2000]}
+replicates: 5
+figure:
+  caption: >-
+    A task splits the ten digits at random into two groups. The prior is learned on 1,000 tasks from half of the
+    images. Certificates cover new tasks and support sets drawn from the other half, not images outside it. The same
+    tasks train and certify the posterior, or are held out for the prior's mean. Each bound has δ = 0.05.
+  kind: curves
+  x: target.tasks.certificate
+  xlabel: tasks behind the certificate
+  ylabel: error of the learned head on a new task
+  guess: false
+  lines: {at: 0.04, label: "0.04"}
+  series:
+    - {bounds: {bound: episodic_pac_bayes}, label: "posterior: PAC-Bayes", colour: sound}
+    - {bounds: {bound: episodic_pac_bayes}, y: truth, label: "posterior: truth", colour: sound}
+    - {bounds: {bound: heldout_mean_kl}, label: "prior's mean: held-out kl", colour: frozen}
+    - {bounds: {bound: heldout_mean_betting}, label: "prior's mean: held-out betting", colour: frozen, style: dotted}
+    - {bounds: {bound: heldout_mean_kl}, y: truth, label: "prior's mean: truth", colour: frozen}
+claims:
+  open-learned-head:
+    statement: >-
+      With a prior learned on other images, episodic PAC-Bayes certifies the head learned from 50 labels, on random
+      splits of the digits over a pool of images that the prior never saw.
+    checks:
+      - {kind: covers, label: The certificate, bounds: {bound: episodic_pac_bayes}}
+      - kind: threshold
+        label: With 2,000 tasks it is below 0.04
+        bounds: {bound: episodic_pac_bayes, terms.T: 2000}
+        below: 0.04
+    also:
+      - kind: difference
+        label: The held-out kl certificate on the same tasks is lower
+        bounds: {bound: heldout_mean_kl, terms.T: 2000}
+        against: {bounds: {bound: episodic_pac_bayes, terms.T: 2000}}
+        direction: lower
+scales:
+  smoke:
+    sweep: {target.tasks.certificate: [2000]}
+    factory.tasks: 8
+    source.network.hidden: [2]
+    source.steps: 5
+    source.labels: 5
+    target: {kinds: [ridge_head, episodic_posterior], labels: [2], queries: 2, tasks: {truth: 8}, steps: 2, passes: 1}
+    replicates: 2
+  full:
+    sweep: {target.tasks.certificate: [125, 500, 2000, 8000, 32000]}
+    source.steps: 4000
+    target.tasks.truth: 10000
+    target.passes: 32
+    replicates: 10

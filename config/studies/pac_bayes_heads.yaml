@@ -1,0 +1,52 @@
+question: When does Theorem 13 say something, for posteriors trained on it?
+factory: {kind: teacher, inputs: 4, network: {hidden: [2], activation: sign}, tasks: 3000}
+source: {kind: gaussian_posterior, network: {hidden: [2], activation: sign}, theorem: 13}
+target: {kinds: [posterior_best_head], tasks: {truth: 400}}
+bounds: {kinds: [pac_bayes_transfer], names: [galanti_thm13, amit_meir], delta: 0.05}
+sweep: {factory.samples: [30, 100, 300, 1000]}
+cases:
+  trained_on_the_printed_form: {source.variant: printed}
+  trained_on_the_sound_form: {source.variant: sound}
+replicates: 3
+figure:
+  caption: >-
+    Sign networks with 4 inputs and 2 shared hidden units, on 3,000 tasks, which meets the printed
+    restriction on k. All weights are Gaussian, and the Gibbs training error is exact. The truth, R(Q), is the
+    error of the best head on 400 new tasks. Each bound has δ = 0.05. Bands span the replicates.
+  kind: curves
+  x: factory.samples
+  facet: case
+  ylabel: error of the best head on a new task
+  series:
+    - {bounds: {bound: galanti_thm13, variant: printed}, label: "Theorem 13, printed", colour: printed}
+    - {bounds: {bound: amit_meir}, label: Amit and Meir, colour: amit_meir}
+    - {bounds: {bound: galanti_thm13, variant: sound}, label: "Theorem 13, sound", colour: sound}
+    - {bounds: {bound: galanti_thm13, variant: sound}, y: truth, label: truth, colour: truth}
+claims:
+  galanti-thm13:
+    statement: Theorem 13 bounds R(Q) for Gaussian posteriors over shared and specific weights, trained on it.
+    checks:
+      - {kind: covers, label: The printed bound, bounds: {bound: galanti_thm13, variant: printed}}
+      - kind: threshold
+        label: Trained on it at m = 1,000, the printed bound is below 0.5
+        bounds: {bound: galanti_thm13, variant: printed, source.variant: printed, samples: 1000}
+        below: 0.5
+    also:
+      - {kind: covers, label: The sound form, bounds: {bound: galanti_thm13, variant: sound}}
+      - kind: threshold
+        label: Trained on it at m = 1,000, the sound form is below 0.25
+        bounds: {bound: galanti_thm13, variant: sound, source.variant: sound, samples: 1000}
+        below: 0.25
+      - {kind: covers, label: Amit and Meir's bound, bounds: {bound: amit_meir}}
+scales:
+  smoke:
+    sweep: {factory.samples: [1000]}
+    factory.tasks: 8
+    source.steps: 10
+    target.tasks: {truth: 8}
+    replicates: 2
+  full:
+    sweep: {factory.samples: [10, 30, 100, 300, 1000, 3000]}
+    source.steps: 1000
+    target.tasks: {truth: 4000}
+    replicates: 20

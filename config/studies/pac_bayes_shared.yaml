@@ -1,0 +1,64 @@
+question: When do Theorems 8 and 12 say something, with a layer or a set of edges shared?
+factory: {kind: teacher, inputs: 4, input_law: signs, network: {hidden: [2], activation: sign}, tasks: 3000}
+source: {kind: gaussian_posterior, network: {hidden: [2], activation: sign}, theorem: 12, variant: printed}
+target: {kinds: [posterior_best_head], tasks: {truth: 400}}
+bounds: {kinds: [pac_bayes_transfer], names: [galanti_thm8, galanti_thm12], delta: 0.05}
+sweep: {factory.samples: [30, 300, 3000]}
+cases:
+  a_whole_layer_shared:
+  a_set_of_edges_shared:
+    factory.network: &edges
+      hidden: [2]
+      activation: sign
+      shared_layers: 0
+      shared_edges: [[0, 0, 0], [0, 1, 0], [0, 2, 0], [0, 3, 0], [0, 4, 0], [0, 0, 1], [0, 1, 1], [0, 4, 1]]
+    source.network: *edges
+replicates: 2
+figure:
+  caption: >-
+    Sign networks with 4 inputs of ±1 and 2 hidden units, on 3,000 tasks, trained by the printed rule of Theorems
+    8 and 12. The layer has 10 of the 13 weights; the set of edges has 8. Theorem 8 counts patterns unit by unit.
+    The truth, R(Q), errs upwards where heads are searched for. Each bound has δ = 0.05.
+  kind: curves
+  x: factory.samples
+  facet: case
+  yscale: log
+  ylabel: error of the best head on a new task
+  series:
+    - {bounds: {bound: galanti_thm12, variant: printed}, label: "Theorem 12, printed", colour: printed}
+    - {bounds: {bound: galanti_thm8, variant: printed}, label: "Theorem 8, printed", colour: printed, style: dotted}
+    - {bounds: {bound: galanti_thm12, variant: sound}, label: "Theorem 12, sound", colour: sound}
+    - {bounds: {bound: galanti_thm8, variant: sound}, label: "Theorem 8, sound", colour: sound, style: dotted}
+    - {bounds: {bound: galanti_thm12, variant: sound}, y: truth, label: truth, colour: truth}
+claims:
+  galanti-thm8:
+    statement: Theorem 8 bounds R(Q), and the rule that minimises it learns a bias that transfers.
+    checks:
+      - {kind: covers, label: The printed bound, bounds: {bound: galanti_thm8, variant: printed}}
+      - kind: threshold
+        label: The rule's R(Q) is below 0.15
+        measured: {quantity: best_head_risk}
+        below: 0.15
+    also: {kind: covers, label: The sound form, bounds: {bound: galanti_thm8, variant: sound}}
+  galanti-thm12:
+    statement: Theorem 12 bounds R(Q) for a Gaussian posterior over whole layers, and over any set of edges.
+    checks:
+      - kind: covers
+        label: The printed bound, for a layer
+        bounds: {bound: galanti_thm12, variant: printed, case: a_whole_layer_shared}
+      - kind: covers
+        label: The printed bound, for a set of edges
+        bounds: {bound: galanti_thm12, variant: printed, case: a_set_of_edges_shared}
+    also: {kind: covers, label: The sound form, bounds: {bound: galanti_thm12, variant: sound}}
+scales:
+  smoke:
+    sweep: {factory.samples: [30]}
+    factory.tasks: 40
+    source.steps: 10
+    target.tasks: {truth: 8}
+    target.steps: 3
+  full:
+    sweep: {factory.samples: [10, 30, 100, 300, 1000, 3000, 6000]}
+    source.steps: 1000
+    target.tasks: {truth: 4000}
+    replicates: 10

@@ -1,0 +1,84 @@
+question: Do the samples and tasks that are needed grow with the weights as Equations 7 and 8 say?
+factory: {kind: teacher, input_law: signs, network: {hidden: [2], activation: sign}}
+source: {kind: gaussian_posterior, network: {hidden: [2], activation: sign}, steps: 120, batch: 2048}
+target: {kinds: [posterior_best_head], labels: 60, queries: 60, tasks: {truth: 600}}
+bounds: {kinds: [pac_bayes_sizes], epsilon: 0.25}
+cases:
+  printed_rule:
+    factory.tasks: 2000
+    source.variant: printed
+    sweep: {factory.inputs: [8, 16, 32], factory.samples: [32, 128, 512]}
+  sound_rule:
+    factory.tasks: 2000
+    source.variant: sound
+    sweep: {factory.inputs: [8, 16, 32], factory.samples: [2, 8, 32]}
+  shared_rule:
+    factory.samples: 32
+    source.theorem: 12
+    source.variant: printed
+    bounds.size: tasks
+    sweep: {factory.inputs: [8, 16, 32], factory.tasks: [16, 64, 256, 1024]}
+replicates: 3
+figure:
+  caption: >-
+    Sign networks with 2 shared hidden units and more and more inputs. "Measured" is the size at which a rule's
+    true R(Q) falls to ε = 0.25. Each equation takes that ε, and the KL that the posterior has there. Left: 2,000
+    tasks, Theorem 13. Right: 32 samples a task, Theorem 12. Bands span the replicates.
+  panels:
+    - kind: curves
+      x: weights
+      title: Samples
+      xlabel: all weights, E
+      ylabel: samples of each task, m
+      xscale: log
+      yscale: log
+      series:
+        - {bounds: &printed {case: printed_rule, variant: printed}, label: Equation 7, colour: printed}
+        - {bounds: *printed, y: truth, label: "measured, printed rule", colour: printed}
+        - {bounds: &sound {case: sound_rule, variant: sound}, label: "Equation 7, sound", colour: sound}
+        - {bounds: *sound, y: truth, label: "measured, sound rule", colour: sound}
+    - kind: curves
+      x: weights
+      title: Tasks
+      xlabel: shared weights, I
+      ylabel: source tasks, k
+      xscale: log
+      yscale: log
+      series:
+        - {bounds: &shared {case: shared_rule, variant: printed}, label: Equation 8, colour: printed}
+        - {bounds: *shared, y: truth, label: "measured, printed rule", colour: printed}
+        - {bounds: {case: shared_rule, variant: sound}, label: "Equation 8, sound", colour: sound}
+claims:
+  galanti-eq7:
+    statement: Under the PAC-Bayes bound, the samples needed grow linearly with all the weights.
+    checks:
+      - {kind: slope, label: The printed rule's measured need has an exponent near 1, bounds: *printed, y: truth, x: weights, between: [0.5, 1.5]}
+    also:
+      - {kind: slope, label: So has Equation 7 with the measured KL, bounds: *printed, x: weights, between: [0.5, 1.5]}
+      - {kind: slope, label: The sound rule's need has an exponent below 0.5, bounds: *sound, y: truth, x: weights, between: [-0.5, 0.5]}
+  galanti-eq8:
+    statement: Under the PAC-Bayes bound, the tasks needed grow linearly with the shared weights.
+    checks:
+      - {kind: slope, label: The printed rule's measured need has an exponent near 1, bounds: *shared, y: truth, x: weights, between: [0.5, 1.5]}
+    also:
+      - {kind: slope, label: So has Equation 8 with the measured KL, bounds: *shared, x: weights, between: [0.5, 1.5]}
+scales:
+  smoke:
+    cases.printed_rule.factory.tasks: 8
+    cases.printed_rule.sweep: {factory.inputs: [2], factory.samples: [32]}
+    cases.sound_rule.factory.tasks: 8
+    cases.sound_rule.sweep: {factory.inputs: [2], factory.samples: [32]}
+    cases.shared_rule.sweep: {factory.inputs: [2], factory.tasks: [8]}
+    source.steps: 5
+    figure: {kind: curves, x: weights, series: {bounds: {}}}
+    target.tasks: {truth: 8}
+    replicates: 2
+  full:
+    cases.printed_rule.factory.tasks: 8000
+    cases.printed_rule.sweep: {factory.inputs: [8, 16, 32, 64], factory.samples: [32, 64, 128, 256, 512, 1024, 2048]}
+    cases.sound_rule.factory.tasks: 8000
+    cases.sound_rule.sweep: {factory.inputs: [8, 16, 32, 64], factory.samples: [2, 4, 8, 16, 32]}
+    cases.shared_rule.sweep: {factory.inputs: [8, 16, 32, 64, 128], factory.tasks: [16, 32, 64, 128, 256, 512, 1024, 2048, 4096]}
+    source.steps: 600
+    target.tasks: {truth: 4000}
+    replicates: 10
