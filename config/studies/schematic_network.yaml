@@ -1,0 +1,8 @@
+question: What is a feed-forward network?
+factory: {kind: teacher, inputs: 3, network: {hidden: [4, 4], activation: sign}}
+figure:
+  kind: schematic
+  of: network
+  caption: >-
+    Every unit reads the whole layer before it and a constant (square), and every edge has a weight.
+    After Figure 2 of Galanti, Wolf and Hazan.

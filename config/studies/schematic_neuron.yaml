@@ -1,0 +1,8 @@
+question: What does one neuron compute?
+factory: {kind: teacher, inputs: 3, network: {hidden: [], activation: sign}}
+figure:
+  kind: schematic
+  of: neuron
+  caption: >-
+    A neuron weighs its inputs, adds them and applies its activation. The constant input makes the last weight
+    an intercept, and it counts as a weight in every bound. After Figure 1 of Galanti, Wolf and Hazan.
