@@ -36,7 +36,8 @@ def test_theorems_1_and_7_as_printed_fall_below_a_gap_of_one():
         assert bound("galanti_thm7_expected_gap", variant, **inputs).value == thm1(variant, 1000)
 
 
-@pytest.mark.parametrize(("weights", "size"), product([1, 3, 100, 10**6], [2, 100, 10**9]))
+@pytest.mark.parametrize("weights", [1, 3, 100, 10**6])
+@pytest.mark.parametrize("size", [2, 100, 10**9])
 def test_what_stands_as_printed_is_above_a_proved_bound(weights, size):
     sizes = {"tasks": size, "samples": size, "shared_weights": weights, "head_weights": weights}
     printed, sound = (bound("galanti_thm11_expected_gap", v, **sizes) for v in ("printed", "sound"))
