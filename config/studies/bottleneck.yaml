@@ -1,0 +1,50 @@
+question: Does too wide a representation hurt when labels are few?
+factory: {kind: teacher, inputs: 32, network: {hidden: [4], activation: tanh}, noise: 0.05, tasks: 64, samples: 100}
+source: {kind: joint_erm, network: {activation: tanh}, steps: 200}
+target: {kinds: [frozen], labels: [10, 40, 160], tasks: {validation: 32, certificate: 0, truth: 100}}
+bounds: {kinds: [size_needed], sizes: samples, epsilon: 0.1}
+sweep: {source.network.hidden: [[1], [2], [4], [8], [16], [64]]}
+replicates: 5
+figure:
+  caption: >-
+    The tasks depend on 4 hidden features. One tanh layer is learned from 64 tasks, and a new task fits a ridge logistic
+    head, with its penalty tuned on other tasks. Right: the labels that bring Theorem 11's sample term to 0.1 for a
+    linear head of that width. Bands span the replicates.
+  panels:
+    - kind: curves
+      x: source.network.hidden.0
+      title: Measured
+      xlabel: width of the representation
+      series: {measured: {quantity: risk, role: truth}, by: labels}
+    - kind: curves
+      x: source.network.hidden.0
+      title: What the bound asks for
+      xlabel: width of the representation
+      ylabel: labels needed
+      yscale: log
+      series: {bounds: {}, by: variant, label: Theorem 11}
+claims:
+  galanti-bottleneck:
+    statement: At few labels, too wide a representation hurts.
+    checks:
+      kind: optimum
+      label: With 10 labels the best width is interior
+      measured: {quantity: risk, role: truth, labels: 10}
+      x: source.network.hidden.0
+    also:
+      kind: optimum
+      label: The same with 160 labels
+      measured: {quantity: risk, role: truth, labels: 160}
+      x: source.network.hidden.0
+scales:
+  smoke:
+    sweep.source.network.hidden: [[1], [4]]
+    factory.tasks: 8
+    source.steps: 5
+    target.tasks: {validation: 2, certificate: 0, truth: 4}
+    replicates: 2
+  full:
+    sweep.source.network.hidden: [[1], [2], [3], [4], [6], [8], [16], [64], [256]]
+    source.steps: 1000
+    target.tasks.truth: 1000
+    replicates: 20

@@ -1,0 +1,31 @@
+question: How many samples can the heads of one bias shatter?
+factory: {kind: sign_teacher, inputs: 32, points: 2048, concepts: 1, tasks: 1, samples: 600}
+target: {kinds: [{kind: shattering, name: linear_head}, {kind: shattering, name: head_with_4_hidden_units, head_units: 4}]}
+bounds: {kinds: [head_dimension]}
+sweep: {factory.units: [4, 8, 16, 32]}
+replicates: 3
+figure:
+  kind: curves
+  x: terms.head_weights
+  facet: learner
+  xlabel: weights of the head, J
+  ylabel: samples shattered
+  xscale: log
+  yscale: log
+  guess: false
+  caption: >-
+    The bias is a fixed layer of 4 to 32 sign units. Each set found is checked by building heads for random
+    labellings of it. For a linear head it is the largest there is; for the deeper head it is a lower estimate.
+    The paper gives no constant, so the bound is the largest v with 2^v ≤ (e·v)^J.
+  series:
+    - {bounds: {}, label: Lemma 7, colour: sound}
+    - {bounds: {}, y: truth, label: found, colour: truth}
+claims:
+  galanti-lemma7:
+    statement: The VC dimension of a bias is O(J log J).
+    checks:
+      - {kind: covers, label: With the constant that its proof gives, bounds: {}}
+    also: {kind: slope, label: The sets found grow about as J, bounds: {}, y: truth, x: terms.head_weights, between: [0.8, 1.5]}
+scales:
+  smoke: {sweep.factory.units: [8], factory.samples: 50, replicates: 2}
+  full: {factory.inputs: 256, factory.points: 20000, factory.samples: 5000, sweep.factory.units: [4, 8, 16, 32, 64, 128, 256]}

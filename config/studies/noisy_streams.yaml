@@ -1,0 +1,35 @@
+question: Can one concept be learned from many streams that each mislabel it in their own way?
+factory: {kind: sign_teacher, inputs: 2, units: 2, points: 12, concepts: 1024, one_head: true, flips: 0.2}
+source: {kind: c_erm, units: 2, head_rule: pooled}
+target: {kinds: [best_head]}
+bounds: {kinds: [pooled_excess], delta: 0.05}
+sweep: {factory.samples: [4, 128], factory.tasks: [1, 4, 16, 256, 4096]}
+replicates: 8
+figure:
+  caption: >-
+    Each stream always mislabels its own fifth of 12 points. One network of 9 weights is the exact pooled ERM, and its
+    excess error over the best network is exact. Bounds have δ = 0.05. Bands span the replicates. The study
+    sizes_by_formula shows what the printed bound would take.
+  panels:
+    - kind: curves
+      x: tasks
+      title: Measured
+      xlabel: streams, k
+      ylabel: excess error
+      series: {measured: {quantity: excess}, by: samples}
+    - kind: curves
+      x: tasks
+      title: Equation 6
+      xlabel: streams, k
+      ylabel: bound on the excess error
+      series: {bounds: {}, by: variant}
+claims:
+  galanti-eq6:
+    statement: Equation 6 bounds the excess error of one network fitted to k noisy streams.
+    checks: {kind: covers, label: As printed, bounds: {variant: printed}}
+    also:
+      - {kind: covers, label: Sound, bounds: {variant: sound}}
+      - {kind: trend, label: The excess falls with k at any m, measured: {quantity: excess}, x: tasks, direction: falls}
+scales:
+  smoke: {sweep: {factory.samples: [4], factory.tasks: [1, 16]}, factory.concepts: 16, replicates: 2}
+  full: {sweep.factory.tasks: [1, 2, 4, 8, 16, 64, 256, 4096, 16384], replicates: 50}

@@ -1,0 +1,60 @@
+question: With 4,096 source samples in all, how many should each task get?
+factory: {kind: sign_teacher, inputs: 16, units: 2, points: 512, concepts: 256, noise: 0.1}
+source: {kind: c_erm, units: 2}
+target: {kinds: [best_head]}
+bounds: {kinds: [budget_split], delta: 0.05}
+sweep: {factory.spread: [0, 0.8]}
+cases:
+  m = 4: {factory.tasks: 1024, factory.samples: 4}
+  m = 8: {factory.tasks: 512, factory.samples: 8}
+  m = 16: {factory.tasks: 256, factory.samples: 16}
+  m = 64: {factory.tasks: 64, factory.samples: 64}
+  m = 256: {factory.tasks: 16, factory.samples: 256}
+  m = 1024: {factory.tasks: 4, factory.samples: 1024}
+  m = 4096: {factory.tasks: 1, factory.samples: 4096}
+replicates: 10
+figure:
+  caption: >-
+    C-ERM with I = 34 and J = 3. At spread 0 all tasks have the same hidden units; at 0.8 each has its own perturbed
+    copy. The bounds see only the weights, and so give both the same advice. Theorem 13 is given a KL of 0.5 for
+    each weight. Bands and bars span the replicates.
+  panels:
+    - kind: curves
+      x: samples
+      title: Measured
+      ylabel: error of the best head on a new task
+      guess: false
+      series: {measured: {quantity: best_head_risk}, by: factory.spread}
+    - kind: intervals
+      title: Recommended and measured
+      xlabel: best samples of each task, m
+      xscale: log
+      series:
+        - {bounds: {bound: galanti_thm11_expected_gap, factory.spread: 0}, by: variant, label: Theorem 11}
+        - {bounds: {bound: galanti_thm13, factory.spread: 0}, label: "Theorem 13, printed", colour: printed}
+        - {bounds: {bound: galanti_thm13}, y: truth, by: factory.spread, label: measured, colour: truth}
+claims:
+  galanti-budget:
+    statement: At fixed k·m the best m lies between the extremes, within a factor 4 of what Theorems 11 and 13 recommend.
+    checks:
+      - {kind: optimum, label: The best m is interior, measured: {quantity: best_head_risk}, x: samples}
+      - kind: threshold
+        label: Doublings from the advice as printed to the best m
+        bounds: {variant: printed}
+        y: terms.doublings_off
+        above: -2
+        below: 2
+    also:
+      kind: threshold
+      label: The same for the sound Theorem 11
+      bounds: {variant: sound}
+      y: terms.doublings_off
+      above: -2
+      below: 2
+scales:
+  smoke:
+    cases: {m = 4: {factory.tasks: 16, factory.samples: 4}}
+    factory.concepts: 8
+    source.steps: 5
+    replicates: 2
+  full: {sweep.factory.spread: [0, 0.2, 0.4, 0.8, 1.6], source.restarts: 32, replicates: 100}

@@ -1,0 +1,51 @@
+question: Does sharing more layers save labels, and does it cost tasks?
+factory: {kind: teacher, inputs: 12, network: {hidden: [8, 3], activation: tanh}, relatedness: 0.98, noise: 0.02, samples: 100}
+source: {kind: joint_erm, network: {hidden: [8, 3], activation: tanh}, steps: 200, batch: 4096}
+target: {kinds: [frozen], labels: [8, 32, 256], penalty: [0.1, 1], learning_rate: [0.01, 0.05], tasks: {validation: 16, certificate: 0, truth: 64}}
+bounds: {kinds: [size_needed], epsilon: 0.1}
+sweep: {factory.tasks: [2, 128], source.network.shared_layers: [0, 1, 2]}
+replicates: 5
+figure:
+  caption: >-
+    Networks with two hidden layers of tanh units. A new task trains every layer that is not shared. Right: the sizes that
+    bring each term of the sound Theorem 11 to 0.1, for a sign network of the same shape. Bands span the replicates.
+  panels:
+    - kind: curves
+      x: labels
+      facet: tasks
+      series: {measured: {quantity: risk, role: truth}, by: source.network.shared_layers}
+    - kind: curves
+      x: source.network.shared_layers
+      title: What the bound asks for
+      xlabel: shared hidden layers
+      ylabel: size needed
+      yscale: log
+      series:
+        - {bounds: {variant: sound, quantity: samples_needed, tasks: 128}, label: labels of a new task, colour: sound}
+        - {bounds: {variant: sound, quantity: tasks_needed}, label: source tasks, colour: sound, style: dotted}
+claims:
+  galanti-labels:
+    statement: Sharing more layers saves labels of the new task, and costs source tasks.
+    checks:
+      - kind: trend
+        label: With many tasks and few labels, sharing more helps
+        measured: {quantity: risk, role: truth, tasks: 128, labels: 8}
+        x: source.network.shared_layers
+        direction: falls
+      - kind: trend
+        label: With few tasks and many labels, it hurts
+        measured: {quantity: risk, role: truth, tasks: 2, labels: 256}
+        x: source.network.shared_layers
+        direction: rises
+      - kind: trend
+        label: More tasks repair that
+        measured: {quantity: risk, role: truth, source.network.shared_layers: 2, labels: 256}
+        x: tasks
+        direction: falls
+scales:
+  smoke:
+    sweep: {factory.tasks: [2, 128], source.network.shared_layers: [2]}
+    source.steps: 5
+    target.tasks: {validation: 2, certificate: 0, truth: 4}
+    replicates: 2
+  full: {sweep.factory.tasks: [2, 8, 32, 128, 1024], source.steps: 1000, target.tasks.truth: 500, replicates: 20}

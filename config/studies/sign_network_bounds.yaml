@@ -1,0 +1,79 @@
+question: How much data do Theorems 10 and 11 need before they say something about a tiny sign network?
+factory: {kind: sign_teacher, inputs: 2, units: 2, points: 12, spread: 0.2, noise: 0.02}
+source: {kind: c_erm, units: 2}
+target: {kinds: [best_head, worst_layer]}
+bounds: {kinds: [vc_transfer], delta: 0.05}
+sweep: {source.head_rule: [erm, half_sample]}
+cases:
+  k = m = 10: {factory.tasks: 10, factory.samples: 10}
+  k = m = 60: {factory.tasks: 60, factory.samples: 60}
+  k = m = 400: {factory.tasks: 400, factory.samples: 400}
+  k = m = 2500: {factory.tasks: 2500, factory.samples: 2500}
+replicates: 3
+figure:
+  columns: 2
+  caption: >-
+    Two sign units on 12 points of the plane, so I = 6 and J = 3. Every layer and head is listed: the learned
+    network is the exact minimiser, and the risks and the supremum are exact. The half-sample rule fits a head
+    to half of a task's samples. No gap can pass 0.5. Certificates have δ = 0.05; bands span the replicates.
+  panels:
+    - &gap
+      kind: curves
+      x: tasks
+      title: "Theorem 11: ERM heads"
+      xlabel: tasks k, and samples m of each
+      ylabel: worst gap over all layers
+      yscale: log
+      guess: false
+      lines: {at: 0.5, label: largest possible}
+      series:
+        - {bounds: {bound: galanti_thm11_expected_gap, source.head_rule: erm}, by: variant}
+        - {measured: {quantity: worst_gap, source.head_rule: erm}, label: truth, colour: truth}
+    - <<: *gap
+      title: "Theorem 10: half-sample heads"
+      series:
+        - {bounds: {bound: galanti_thm10_expected_gap, source.head_rule: half_sample}, by: variant}
+        - {measured: {quantity: worst_gap, source.head_rule: half_sample}, label: truth, colour: truth}
+    - &risk
+      kind: curves
+      x: tasks
+      title: "Theorem 11's certificate: ERM heads"
+      xlabel: tasks k, and samples m of each
+      ylabel: error of the best head on a new task
+      yscale: log
+      series:
+        - {bounds: {bound: galanti_thm11_certificate, source.head_rule: erm}, label: sound, colour: sound}
+        - {measured: {quantity: best_head_risk, source.head_rule: erm}, label: truth, colour: truth}
+    - <<: *risk
+      title: "Theorem 10's certificate: half-sample heads"
+      series:
+        - {bounds: {bound: galanti_thm10_certificate, source.head_rule: half_sample}, label: sound, colour: sound}
+        - {measured: {quantity: best_head_risk, source.head_rule: half_sample}, label: truth, colour: truth}
+claims:
+  galanti-thm10:
+    statement: For sign networks with a head learner other than ERM, Theorem 10 bounds the expected worst gap.
+    checks:
+      kind: covers
+      label: As printed
+      bounds: {bound: galanti_thm10_expected_gap, variant: printed, source.head_rule: half_sample}
+    also:
+      - kind: covers
+        label: Sound
+        bounds: {bound: galanti_thm10_expected_gap, variant: sound, source.head_rule: half_sample}
+      - {kind: covers, label: Its certificate, bounds: {bound: galanti_thm10_certificate, source.head_rule: half_sample}}
+  galanti-thm11:
+    statement: For sign networks with ERM heads, Theorem 11 bounds the expected worst gap.
+    checks:
+      kind: covers
+      label: As printed
+      bounds: {bound: galanti_thm11_expected_gap, variant: printed, source.head_rule: erm}
+    also:
+      - {kind: covers, label: Sound, bounds: {bound: galanti_thm11_expected_gap, variant: sound, source.head_rule: erm}}
+      - {kind: covers, label: Its certificate, bounds: {bound: galanti_thm11_certificate, source.head_rule: erm}}
+scales:
+  smoke:
+    cases: {k = m = 10: {factory.tasks: 10, factory.samples: 10}}
+    replicates: 2
+  full:
+    cases.k = m = 5000: {factory.tasks: 5000, factory.samples: 5000}
+    replicates: 8

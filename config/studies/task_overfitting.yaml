@@ -1,0 +1,40 @@
+question: Can more samples of each task make up for few tasks?
+factory: {kind: sign_teacher, inputs: 16, units: 2, points: 512, concepts: 256, spread: 0.8, noise: 0.1}
+source: {kind: c_erm, units: 2}
+target: {kinds: [best_head]}
+bounds: {kinds: [vc_transfer], delta: 0.05}
+sweep: {factory.tasks: [2, 8, 64], factory.samples: [16, 128, 1024, 8192]}
+replicates: 6
+figure:
+  caption: >-
+    C-ERM with I = 34 and J = 3, on tasks whose hidden units are perturbed copies of common ones. Risks are exact.
+    Theorem 11 is vacuous at all of these sizes, and only its shape can be compared. Bands span the replicates.
+  panels:
+    - kind: curves
+      x: samples
+      title: Measured
+      ylabel: best-head risk minus training error
+      lines: {at: 0, label: no overfitting}
+      series: {measured: {quantity: gap}, by: tasks}
+    - kind: curves
+      x: samples
+      title: Theorem 11, as printed
+      ylabel: bound on the expected worst gap
+      guess: false
+      lines: {at: 0.5, label: largest possible gap}
+      series: {bounds: {bound: galanti_thm11_expected_gap, variant: printed}, by: tasks}
+claims:
+  galanti-task-overfitting:
+    statement: At fixed k, more samples do not close the gap to new tasks.
+    checks:
+      - {kind: threshold, label: The gap at k = 2 and the largest m, measured: {quantity: gap, tasks: 2, samples: 8192}, above: 0.05}
+      - {kind: trend, label: More tasks close it, measured: {quantity: gap, samples: 8192}, x: tasks, direction: falls}
+    also:
+      kind: trend
+      label: The gap grows with m at fixed k, as the bound's term in ln m does
+      measured: {quantity: gap, samples: [128, 1024, 8192]}
+      x: samples
+      direction: rises
+scales:
+  smoke: {sweep: {factory.tasks: [2], factory.samples: [8192]}, factory.concepts: 8, source.steps: 5, replicates: 2}
+  full: {sweep.factory.tasks: [2, 8, 64, 512], source.restarts: 32, replicates: 40}

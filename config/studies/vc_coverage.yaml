@@ -1,0 +1,45 @@
+question: Do the certificates for sign networks fail at most as often as they promise?
+factory: {kind: sign_teacher, inputs: 1, units: 1, points: 24, spread: 0.2, noise: 0.02, tasks: 300, samples: 100}
+source: {kind: c_erm, units: 1}
+target: {kinds: [best_head]}
+bounds: {kinds: [vc_transfer], control: true, delta: 0.2}
+cases:
+  ERM heads:
+  half-sample heads: {source.head_rule: half_sample, bounds.control: false}
+  noisy streams:
+    factory: {kind: sign_teacher, inputs: 1, units: 1, points: 24, one_head: true, flips: 0.1}
+    factory.tasks: 400
+    factory.samples: 2
+    source.head_rule: pooled
+    bounds: {kinds: [pooled_excess], delta: 0.2}
+replicates: 200
+figure:
+  caption: >-
+    The whole experiment is redrawn 200 times at δ = 0.2, with one sign unit on 24 points of a line and exact
+    truths. Left: 95% binomial intervals. The control reports the training error as if it were a bound. Right: the
+    range over the redraws; a certificate beyond guessing cannot tell us anything.
+  panels:
+    - kind: intervals
+      title: Misses
+      xlabel: share of redraws with the truth above the bound
+      spread: binomial
+      lines: {at: 0.2, label: δ}
+      series:
+        - {bounds: &ten {bound: galanti_thm10_certificate, case: half-sample heads}, y: missed, label: Theorem 10, colour: sound}
+        - {bounds: &eleven {bound: galanti_thm11_certificate, case: ERM heads, variant: sound}, y: missed, label: Theorem 11, colour: sound}
+        - {bounds: &six {bound: galanti_eq6_excess, variant: sound}, y: missed, label: "Equation 6, sound", colour: sound}
+        - {bounds: &printed {bound: galanti_eq6_excess, variant: printed}, y: missed, label: "Equation 6, printed", colour: printed}
+        - {bounds: &control {variant: invalid}, y: missed, label: invalid control, colour: invalid}
+    - kind: intervals
+      title: Room to spare
+      xlabel: bound minus truth
+      xscale: symlog
+      series:
+        - {bounds: *ten, y: slack, label: Theorem 10, colour: sound}
+        - {bounds: *eleven, y: slack, label: Theorem 11, colour: sound}
+        - {bounds: *six, y: slack, label: "Equation 6, sound", colour: sound}
+        - {bounds: *printed, y: slack, label: "Equation 6, printed", colour: printed}
+        - {bounds: *control, y: slack, label: invalid control, colour: invalid}
+scales:
+  smoke: {factory.tasks: 8, factory.samples: 8, cases.noisy streams.factory.tasks: 8, replicates: 4}
+  full: {factory.tasks: 500, factory.samples: 400, replicates: 1000}
