@@ -1,0 +1,115 @@
+question: How many labels does it take for a stability certificate to say something?
+factory: {kind: scrambled_digits, classes: 2, components: 16, samples: 500}
+target:
+  kinds:
+    - {kind: weighted_adaptation, name: weighted, loss: logistic, leverage: 16}
+    - {kind: weighted_adaptation, name: half held out, holdout: 0.5, tune: true}
+    - source_prior_head
+  labels: [30, 100, 300, 1000, 3000, 10000, 30000, 100000]
+  queries: 1
+  alpha: [0.01, 0.1, 0.5, 0.9]
+  ridge: 0.03
+bounds:
+  kinds:
+    - {kind: stability_certificate, learners: weighted, choose: true}
+    - {kind: source_prior_certificate, learners: source_prior_head}
+    - {kind: holdout_certificate, learners: half held out}
+cases:
+  related: {}
+  shuffled: {factory.source_labels: shuffled}
+  rate:
+    target.kinds: [{kind: weighted_adaptation, name: weighted, search: true}]
+    target.alpha: 0.1
+    target.labels: [100, 300, 1000, 3000, 10000]
+    bounds.kinds: [stability_certificate, uniform_stability]
+  coverage:
+    target.labels: 200
+    target.alpha: [0.01, 0.1]
+    bounds.delta: 0.2
+    replicates: 200
+  overfitted:
+    factory: {kind: sparse_features, samples: 10}
+    target:
+      kinds: [{kind: weighted_adaptation, name: weighted}]
+      labels: 30
+      queries: 500
+      alpha: 1
+      ridge: 0.001
+    bounds: {kinds: [stability_certificate], control: true, delta: 0.2}
+    replicates: 200
+replicates: 3
+figure:
+  caption: >-
+    Pairs of digits with 16 features; the truth is exact on the pool. Each certificate has δ = 0.05 and pays for every
+    choice that it makes (α and the margin, or the prior). Solid lines are the true errors of the certified models. PAC-Bayes
+    is for one weight vector, so it is twice the Gibbs bound. Coverage: 200 redraws at δ = 0.2, with 95% binomial intervals;
+    the control takes β as 0 for an overfitted ridge on synthetic data.
+  columns: 2
+  panels:
+    - &certificates
+      kind: curves
+      title: The source has the target's rule
+      x: labels
+      ylabel: error
+      yscale: log
+      series:
+        - {bounds: &a {case: related, bound: liu_thm1_zero_one}, label: stability, colour: sound}
+        - {bounds: *a, y: truth, label: "", colour: sound}
+        - {bounds: &b {case: related, bound: one_model_pac_bayes, quantity: risk}, label: PAC-Bayes, colour: frozen}
+        - {bounds: *b, y: truth, label: "", colour: frozen}
+        - {bounds: &c {case: related, bound: test_set_upper}, label: test set of half the labels, colour: scratch}
+        - {bounds: *c, y: truth, label: "", colour: scratch}
+    - <<: *certificates
+      title: The source's labels are shuffled
+      series:
+        - {bounds: {<<: *a, case: shuffled}, label: stability, colour: sound}
+        - {bounds: {<<: *a, case: shuffled}, y: truth, label: "", colour: sound}
+        - {bounds: {<<: *b, case: shuffled}, label: PAC-Bayes, colour: frozen}
+        - {bounds: {<<: *b, case: shuffled}, y: truth, label: "", colour: frozen}
+        - {bounds: {<<: *c, case: shuffled}, label: test set of half the labels, colour: scratch}
+        - {bounds: {<<: *c, case: shuffled}, y: truth, label: "", colour: scratch}
+    - kind: curves
+      title: Rates, for the square loss at α = 0.1
+      x: labels
+      ylabel: square loss
+      guess: false
+      series:
+        - {bounds: &excess {case: rate, bound: liu_thm1}, y: terms.excess, label: Theorem 1 minus training loss, colour: printed, style: dashed}
+        - {bounds: &beta {case: rate, bound: liu_thm3_beta, variant: sound}, label: β, colour: sound}
+        - {bounds: *beta, y: truth, label: worst change found, colour: truth}
+    - kind: intervals
+      title: Coverage
+      xlabel: share of redraws in which the truth passes the bound
+      spread: binomial
+      lines: {at: 0.2, label: δ}
+      series:
+        - {bounds: {case: coverage, bound: liu_thm1}, y: missed, label: "Theorem 1, logistic loss", colour: printed}
+        - {bounds: {case: coverage, bound: liu_thm1_zero_one}, y: missed, label: "Theorem 1, 0-1 error", colour: sound}
+        - {bounds: {case: coverage, bound: one_model_pac_bayes, quantity: gibbs_risk}, y: missed, label: "PAC-Bayes, Gibbs error", colour: frozen}
+        - {bounds: {case: coverage, bound: one_model_pac_bayes, quantity: risk}, y: missed, label: "PAC-Bayes, one model", colour: frozen}
+        - {bounds: {case: coverage, bound: test_set_upper}, y: missed, label: test set, colour: scratch}
+        - {bounds: {case: overfitted, bound: liu_thm1_zero_one, variant: sound}, y: missed, label: "overfitted: Theorem 1 (vacuous)", colour: sound}
+        - {bounds: {case: overfitted, variant: invalid}, y: missed, label: "overfitted: control with β = 0", colour: invalid}
+claims:
+  liu-thm1:
+    statement: A β-stable learner's risk is at most its training loss plus β + (2nβ + M)·√(ln(1/δ)/2n).
+    checks: {kind: covers, label: In the training loss, bounds: {bound: liu_thm1}}
+    also:
+      - {kind: covers, label: For the 0-1 error, bounds: {bound: liu_thm1_zero_one, variant: sound}}
+      - {kind: covers, label: PAC-Bayes with a source prior, bounds: {bound: one_model_pac_bayes}}
+      - {kind: covers, label: The test set over 200 redraws, bounds: {bound: test_set_upper, case: coverage}}
+      - {kind: covers, label: The control with β = 0 is caught, bounds: {variant: invalid}, negate: true}
+  liu-rate:
+    statement: The generalisation bound of Theorem 1 falls as 1/n, as β does.
+    checks: {kind: slope, label: The bound above the training loss, bounds: *excess, y: terms.excess, x: labels, between: [-1.2, -0.8]}
+    also:
+      - {kind: slope, label: β, bounds: *beta, x: labels, between: [-1.2, -0.8]}
+      - {kind: slope, label: The worst change found, bounds: *beta, y: truth, x: labels, between: [-1.2, -0.8]}
+scales:
+  smoke:
+    target.labels: [30, 300]
+    cases.rate.target.labels: [100, 300]
+    cases.coverage.replicates: 4
+    cases.overfitted.replicates: 4
+    replicates: 2
+  full: {cases.coverage.replicates: 2000, cases.overfitted.replicates: 2000, replicates: 20}

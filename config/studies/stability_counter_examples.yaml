@@ -1,0 +1,58 @@
+question: Do Equations 11 and 29 bound the change in loss?
+factory:
+  kind: fixed_points
+  samples: 100
+  source: [{x: [1, 0]}]
+  target: [{x: [1, 0]}]
+  once: [{x: [0, 1.0e-5]}]
+target:
+  kinds: [weighted_adaptation]
+  labels: [50, 200, 1000, 5000]
+  queries: 1
+  alpha: 0.5
+  search: true
+bounds: {kinds: [uniform_stability], assumed_prediction_max: 1}
+cases:
+  outside: {}
+  ridge: {target.ridge: 0.001}
+  inside: {factory.once: []}
+replicates: 1
+figure:
+  caption: >-
+    Square loss, α = ½, and 100 source points at (1, 0), as are the target's. In the first two panels one target
+    point is at (0, 0.00001) instead. Every prediction lies in [−1, 1], so the printed bounds use σ = 4; Equation 11
+    reads O(ε2) as ε2. Each change is attained, so a bound below it is false.
+  panels:
+    - &beta
+      kind: curves
+      title: One point outside the source's span
+      x: labels
+      ylabel: change in loss
+      yscale: log
+      guess: false
+      series:
+        - {bounds: &eq11 {case: outside, bound: liu_thm3_beta, variant: printed}, label: Equation 11, colour: printed}
+        - {bounds: *eq11, y: truth, label: worst found, colour: truth}
+    - <<: *beta
+      title: The same, with a ridge of 0.001
+      series:
+        - {bounds: &repaired {case: ridge, variant: sound}, label: sound β, colour: sound}
+        - {bounds: *repaired, y: truth, label: worst found, colour: truth}
+    - <<: *beta
+      title: Every point the same
+      series:
+        - {bounds: &eq12 {case: inside, bound: liu_thm3_beta, variant: printed}, label: Equation 12, colour: sound}
+        - {bounds: &eq29 {case: inside, bound: liu_eq29_beta}, label: Equation 29, colour: printed}
+        - {bounds: *eq29, y: truth, label: worst found, colour: truth}
+claims:
+  liu-eq11:
+    statement: Target points close to the span of the source keep weighted domain adaptation stable.
+    checks: {kind: covers, label: Printed, bounds: *eq11}
+    also: {kind: covers, label: With a ridge, bounds: *repaired}
+  liu-eq29:
+    statement: The bound on stability holds without the factor n_s.
+    checks: {kind: covers, label: Equation 29, bounds: *eq29}
+    also: {kind: covers, label: Equation 12, bounds: *eq12}
+scales:
+  smoke: {target.labels: [50, 1000]}
+  full: {target.labels: [50, 200, 1000, 5000, 100000]}
