@@ -29,7 +29,7 @@ figure:
       guess: false
       series:
         - {measured: {quantity: risk, labels: 100, learner: self_taught}, label: sparse codes}
-        - {measured: {quantity: risk, labels: 100, learner: principal_ridge}, over: source.atoms, label: PCA, colour: random_features}
+        - {measured: {quantity: risk, labels: 100, learner: principal_ridge}, over: source.atoms, label: PCA, colour: pca}
         - {measured: {quantity: risk, labels: 100, learner: plain_ridge}, over: source.atoms, label: plain ridge, colour: scratch}
     - kind: curves
       title: Full match
@@ -38,7 +38,7 @@ figure:
       spread: mean
       series:
         - {measured: {quantity: risk, factory.match: 1, learner: self_taught}, label: sparse codes}
-        - {measured: {quantity: risk, factory.match: 1, learner: principal_ridge}, over: source.atoms, label: PCA, colour: random_features}
+        - {measured: {quantity: risk, factory.match: 1, learner: principal_ridge}, over: source.atoms, label: PCA, colour: pca}
         - {measured: {quantity: risk, factory.match: 1, learner: plain_ridge}, over: source.atoms, label: plain ridge, colour: scratch}
 claims:
   liu-self-taught:

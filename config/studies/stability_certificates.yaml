@@ -4,8 +4,8 @@ target:
   kinds:
     - {kind: weighted_adaptation, name: weighted, loss: logistic, leverage: 16}
     - {kind: weighted_adaptation, name: half held out, holdout: 0.5, tune: true}
-    - source_prior_head
-  labels: [30, 100, 300, 1000, 3000, 10000, 30000, 100000]
+    - {kind: source_prior_head, labels: [30, 100, 300, 1000, 10000]}
+  labels: [30, 100, 300, 1000, 10000, 100000]
   queries: 1
   alpha: [0.01, 0.1, 0.5, 0.9]
   ridge: 0.03
@@ -16,6 +16,9 @@ bounds:
     - {kind: holdout_certificate, learners: half held out}
 cases:
   related: {}
+  no source:
+    target: {kinds: [plain_ridge], labels: [30, 100, 300, 1000, 10000, 100000], queries: 1, loss: logistic, penalty: [0.1, 0.3, 1]}
+    bounds.kinds: [{kind: stability_certificate, choose: true}]
   shuffled: {factory.source_labels: shuffled}
   rate:
     target.kinds: [{kind: weighted_adaptation, name: weighted, search: true}]
@@ -23,6 +26,10 @@ cases:
     target.labels: [100, 300, 1000, 3000, 10000]
     bounds.kinds: [stability_certificate, uniform_stability]
   coverage:
+    target.kinds: &learners
+      - {kind: weighted_adaptation, name: weighted, loss: logistic, leverage: 16}
+      - {kind: weighted_adaptation, name: half held out, holdout: 0.5, tune: true}
+      - source_prior_head
     target.labels: 200
     target.alpha: [0.01, 0.1]
     bounds.delta: 0.2
@@ -51,7 +58,7 @@ figure:
       title: The source has the target's rule
       x: labels
       ylabel: error
-      yscale: log
+      yscale: linear
       series:
         - {bounds: &a {case: related, bound: liu_thm1_zero_one}, label: stability, colour: sound}
         - {bounds: *a, y: truth, label: "", colour: sound}
@@ -64,6 +71,8 @@ figure:
       series:
         - {bounds: {<<: *a, case: shuffled}, label: stability, colour: sound}
         - {bounds: {<<: *a, case: shuffled}, y: truth, label: "", colour: sound}
+        - {bounds: {<<: *a, case: no source}, label: "stability, plain ridge with no source", colour: full}
+        - {bounds: {<<: *a, case: no source}, y: truth, label: "", colour: full}
         - {bounds: {<<: *b, case: shuffled}, label: PAC-Bayes, colour: frozen}
         - {bounds: {<<: *b, case: shuffled}, y: truth, label: "", colour: frozen}
         - {bounds: {<<: *c, case: shuffled}, label: test set of half the labels, colour: scratch}
@@ -79,7 +88,7 @@ figure:
         - {bounds: *beta, y: truth, label: worst change found, colour: truth}
     - kind: intervals
       title: Coverage
-      xlabel: share of redraws in which the truth passes the bound
+      xlabel: share of redraws missed
       spread: binomial
       lines: {at: 0.2, label: δ}
       series:
@@ -107,7 +116,9 @@ claims:
       - {kind: slope, label: The worst change found, bounds: *beta, y: truth, x: labels, between: [-1.2, -0.8]}
 scales:
   smoke:
+    target.kinds: *learners
     target.labels: [30, 300]
+    cases.no source.target.labels: [30, 300]
     cases.rate.target.labels: [100, 300]
     cases.coverage.replicates: 4
     cases.overfitted.replicates: 4

@@ -1,4 +1,4 @@
-question: How far does replacing one example move a self-taught learner's loss, beside Theorem 2's β?
+question: How stable is self-taught learning, beside Theorem 2's β?
 factory: {kind: sparse_features, inputs: 16, atoms: 4, samples: 200, source_labels: none}
 source: {kind: sparse_bases, atoms: 32, r1: 1.5}
 target:

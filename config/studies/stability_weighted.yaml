@@ -1,4 +1,4 @@
-question: How far does replacing one example move the loss in weighted domain adaptation, beside Theorem 3's β?
+question: How stable is weighted domain adaptation, beside Theorem 3's β?
 factory: {kind: sparse_features, inputs: 16, atoms: 4, samples: 300}
 target:
   kinds:

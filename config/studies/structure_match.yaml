@@ -1,4 +1,4 @@
-question: Does a label-free score of how well a source spans the target predict stability and gain?
+question: Does a label-free score of a source predict stability and gain?
 factory: {kind: sparse_features, samples: 500, noise: 0.06}
 target:
   kinds: [weighted_adaptation]
@@ -12,6 +12,7 @@ sweep: {factory.match: [0, 0.3, 0.6, 0.85, 1]}
 cases:
   synthetic: {}
   digits: {factory: &digits {kind: scrambled_digits, samples: 500}}
+  digits, shuffled labels: {factory: {<<: *digits, source_labels: shuffled}}
   digits, flipped labels: {factory: {<<: *digits, source_labels: flipped}}
 replicates: 6
 figure:
@@ -19,7 +20,7 @@ figure:
   caption: >-
     Each point is one candidate source, of five degrees of match, in one replicate. The score reads inputs only. The learner
     is weighted domain adaptation with α = ½ and 30 labels. The change is the worst found among target points, a lower estimate.
-    Flipping the source's labels leaves the score as it was, and reverses what it says about gain.
+    Shuffling or flipping the source's labels leaves the score as it was, but not the gain.
   panels:
     - kind: scatter
       title: Stability
@@ -53,8 +54,8 @@ claims:
     also:
       <<: *change
       kind: correlation
-      label: With the gain, when the source's labels are flipped
-      measured: {quantity: gain, case: "digits, flipped labels"}
+      label: With the gain, when the source's labels are shuffled or flipped
+      measured: {quantity: gain, case: ["digits, shuffled labels", "digits, flipped labels"]}
       x: against
       between: [0, 1]
 scales:

@@ -18,7 +18,8 @@ figure:
   columns: 2
   caption: >-
     Square loss, 60 target labels, 500 source samples of match 0.5, and a ridge of 0.003. At α = 0 only the
-    source counts, and at α = 1 only the target. Bands and bars are 95% intervals for the mean over replicates.
+    source counts, and at α = 1 only the target. With so few labels the least certificate is always that of α = 0.
+    Bands and bars are 95% intervals for the mean over replicates.
   panels:
     - kind: curves
       title: Error at each α
