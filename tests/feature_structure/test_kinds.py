@@ -35,7 +35,10 @@ def run(tmp_path):
 
     def run(factory, target, bounds=None, source=None):
         paths = {}
-        for role, size in {"source": Size(factory.tasks, factory.samples), **target.draws()}.items():
+        for role, size in {
+            "source": Size(factory.tasks, factory.samples),
+            **target.draws(),
+        }.items():
             world, paths[role] = call(Job(factory, role=role, size=size)), tmp_path / role
             write_tasks(paths[role], world, size, 1, {"meta": world.meta})
         if source:
@@ -91,7 +94,9 @@ def test_a_slope_of_4_is_wrong_where_predictions_leave_the_labels_range(run):
     with_slope_4 = 2 * 0.01 * 4**2 * json.loads(sound["terms"])["kappa_sq"] / 1000
     assert with_slope_4 == pytest.approx(0.0162, abs=1e-4)
     assert sound["value"] > sound["truth"] > 0.044
-    _, rows = run(points, searched(1000, alpha=0.01), kinds.UniformStability(assumed_prediction_max=1))
+    _, rows = run(
+        points, searched(1000, alpha=0.01), kinds.UniformStability(assumed_prediction_max=1)
+    )
     assert "passes the limit" in rows.loc[("liu_thm3_beta", "printed"), "reason"]
 
 
@@ -190,7 +195,12 @@ def test_source_labels_leave_the_inputs_alone_and_match_moves_the_score(run, kin
     target = kinds.WeightedAdaptation(labels=10, queries=300, ridge=0.01, alpha=0)
     same, flipped, shuffled, turned = (
         run(kind(**settings), target)
-        for settings in ({}, {"source_labels": "flipped"}, {"source_labels": "shuffled"}, {"match": 0})
+        for settings in (
+            {},
+            {"source_labels": "flipped"},
+            {"source_labels": "shuffled"},
+            {"match": 0},
+        )
     )
     for other in (flipped, shuffled):
         assert value(other, "structure_match") == value(same, "structure_match")
@@ -224,3 +234,11 @@ def test_bounds_refuse_several_fits_in_a_replicate():
     cell = Upstream(None, None, {"ridge": kinds.PlainRidge(tasks={"truth": 3})})
     with pytest.raises(ValueError, match="raise replicates"):
         kinds.StabilityCertificate().within(cell)
+
+
+@pytest.mark.parametrize("loss", ["square", "logistic"])
+def test_with_no_ridge_pixels_that_the_source_never_uses_leave_no_bound(run, loss):
+    target = searched(5, alpha=(0, 1), loss=loss)
+    for bounds in (kinds.UniformStability(), kinds.StabilityCertificate(choose=True)):
+        _, rows = run(ScrambledDigits(samples=20), target, bounds)
+        assert set(rows["status"]) == {"inapplicable"}

@@ -74,6 +74,8 @@ def structure_match(source_x: np.ndarray, target_x: np.ndarray, ridge: float = 0
     """
     source_x, target_x = np.asarray(source_x, np.float64), np.asarray(target_x, np.float64)
     source, target = source_x.T @ source_x / len(source_x), target_x.T @ target_x / len(target_x)
+    if not target.any():
+        return 1.0
     weight = ridge * np.trace(target) / len(target)
     cost = weight * np.trace(np.linalg.solve(source + weight * np.eye(len(source)), target))
     return float(1 - cost / np.trace(target))

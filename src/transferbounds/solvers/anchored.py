@@ -118,6 +118,8 @@ def prediction_limit(loss: Loss, kappa_sq: float, alpha: float, offset: float = 
 
     `offset` bounds what frozen weights add to a prediction, on the source and on the domain.
     """
+    if kappa_sq == inf:
+        return inf
     if loss == "square":
         return offset + (1 + offset) * sqrt(2 * kappa_sq)
     # The anchor's own minimiser, plus the furthest that a loss of slope 1 can pull away from it.

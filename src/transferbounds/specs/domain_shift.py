@@ -48,7 +48,9 @@ class SparseFeatures(DomainShift):
     @model_validator(mode="after")
     def _fits(self) -> Self:
         if 2 * self.atoms > self.inputs or self.active > self.atoms:
-            raise ValueError("Choose active ≤ atoms ≤ inputs / 2, so that source atoms can turn away")
+            raise ValueError(
+                "Choose active ≤ atoms ≤ inputs / 2, so that source atoms can turn away"
+            )
         return self
 
     def width(self) -> int:

@@ -1,6 +1,6 @@
 """Liu, Yang and Tao's learners, and the bounds that follow from their stability."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, ClassVar, Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -58,8 +58,8 @@ class TaskDictionary(SourceSpec):
 
 
 class LinearTarget(TargetSpec):
-    roles = ("truth",)
-    needs = ("one_target",)
+    roles: ClassVar[tuple[Role, ...]] = ("truth",)
+    needs: ClassVar[tuple[str, ...]] = ("one_target",)
 
     tasks: HeldOutTasks = HeldOutTasks(validation=0, certificate=0, truth=1)
     """`truth` is the number of samples of the target that are fitted in each replicate."""
@@ -100,7 +100,9 @@ class TunedTarget(ConvexTarget):
     @model_validator(mode="after")
     def _fixed_for_search(self) -> Self:
         if self.tune and self.search:
-            raise ValueError("β holds for a fixed setting, not a tuned one. Turn off tune or search")
+            raise ValueError(
+                "β holds for a fixed setting, not a tuned one. Turn off tune or search"
+            )
         return self
 
 

@@ -1,4 +1,4 @@
-"""Learning to learn with a dictionary, on the target: its own code, problem (16), or a shared code."""
+"""A dictionary on the target: with a code of its own, in problem (16), or with a shared code."""
 
 from math import sqrt
 
@@ -30,9 +30,7 @@ from transferbounds.target.one_target import (
 _FLIPS = 3
 
 
-def _risk(
-    draws: Draws, draw: int, trained: np.ndarray, weights: np.ndarray
-) -> dict[str, float]:
+def _risk(draws: Draws, draw: int, trained: np.ndarray, weights: np.ndarray) -> dict[str, float]:
     tests = draws.tests[draw]
     return draws.scores(draw, trained, risk=draws.y[tests] * (draws.x[tests] @ weights) <= 0)
 

@@ -44,7 +44,8 @@ def read_draws(job: Job[LinearTarget], replicate: int) -> Draws:
     if file.pool is None or file.pool_y is None or samples.latent is None:
         index = np.arange(samples.y.size).reshape(samples.y.shape)
         x = samples.x.reshape(index.size, -1).astype(np.float64)
-        return Draws(x, samples.y.ravel(), *np.hsplit(index, [samples.support]), exact=False)
+        support, tests = np.hsplit(index, [samples.support])
+        return Draws(x, samples.y.ravel(), support, tests, exact=False)
     labels = samples.latent[0, file.pool_y.astype(int)]
     members = np.flatnonzero(labels)
     support = np.searchsorted(members, samples.stored[:, : samples.support])

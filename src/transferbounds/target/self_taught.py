@@ -30,7 +30,9 @@ def self_taught(job: Job[SelfTaught]) -> Measurements:
     def prepare(replicate: int, draws: Draws) -> tuple[Candidates, Extras]:
         bases = job.model.arrays[replicate]["bases"]
         coder = sparse_coding.Coder(bases, r1, domain, spec.code_radius)
-        learners = [sparse_coding.self_taught(coder, p, spec.problem, spec.loss) for p in spec.penalty]
+        learners = [
+            sparse_coding.self_taught(coder, p, spec.problem, spec.loss) for p in spec.penalty
+        ]
         features = learners[0].features(draws.x)
         candidates = [
             Candidate({"penalty": penalty}, learner, features)

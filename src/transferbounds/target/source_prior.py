@@ -48,7 +48,9 @@ def run(job: Job[SourcePriorHead]) -> Measurements:
                 for norm in job.spec.prior_norms:
                     w = train_posterior(signed[trained], norm * centre)
                     margins = signed[draws.tests[draw]] @ w
-                    values = draws.scores(draw, trained, risk=margins <= 0, gibbs_risk=ndtr(-margins))
+                    values = draws.scores(
+                        draw, trained, risk=margins <= 0, gibbs_risk=ndtr(-margins)
+                    )
                     values["training_gibbs"] = ndtr(-signed[trained] @ w).mean()
                     values["distance_sq"] = float(np.sum((w - norm * centre) ** 2))
                     where = {"replicate": replicate, "task": draw, "labels": labels}

@@ -6,7 +6,15 @@ from math import inf
 from transferbounds.job import Job, Measurements
 from transferbounds.solvers.adaptation import pooled_alpha, structure_match, weighted
 from transferbounds.specs.feature_structure import WeightedAdaptation
-from transferbounds.target.convex_trials import Candidate, Candidates, Extras, Trial, fit, measure, risk
+from transferbounds.target.convex_trials import (
+    Candidate,
+    Candidates,
+    Extras,
+    Trial,
+    fit,
+    measure,
+    risk,
+)
 from transferbounds.target.one_target import Draws, declared_domain
 
 
