@@ -1,5 +1,5 @@
 question: Can a transfer learner be turned into a learner that has no source labels?
-factory: {kind: adversary, family: {kind: juntas, variables: 6, concentration: null}, tasks: 2, samples: 10}
+factory: {kind: adversary, family: {kind: juntas, variables: 6, concentration: null}, tasks: 2, samples: 9}
 source: {kind: class_erm}
 target: {kinds: [t_erm, guessed_sources, erm], labels: [2, 4, 8, 16, 32, 64], tasks: {truth: 5}}
 cases:
@@ -9,8 +9,8 @@ replicates: 50
 figure:
   columns: 2
   caption: >-
-    The reduction runs T-ERM under all 2²⁰ labellings of the source inputs, on half of the target's labels, and lets the
-    other half choose. T-ERM alone levels off where 20 source labels chose the wrong bias. Every finite class can be
+    The reduction runs T-ERM under all 2¹⁸ labellings of the source inputs, on half of the target's labels, and lets the
+    other half choose. T-ERM alone levels off where 18 source labels chose the wrong bias. Every finite class can be
     learned, so this shows that the reduction works, and cannot show Theorem 3's equivalence for infinite classes.
     Bands are 95% intervals over replicates.
   kind: curves

@@ -6,7 +6,7 @@ cases:
   lone: {factory.family: {kind: cube, free: 0}, sweep: {factory.family.shared: [4, 8, 9, 11]}}
   pairs: {factory.family: {kind: cube, free: 1}, sweep: {factory.family.shared: [2, 8]}}
   juntas: {factory.family: {kind: juntas}, sweep: {factory.family.relevant: [1, 2]}}
-  two_source_points: {factory.family: {kind: juntas, variables: 4}, factory.samples: 2}
+  two_source_points: {factory.family: {kind: juntas, variables: 3}, factory.samples: 2}
   strips: {factory.family: {kind: strips, count: 6}}
 replicates: 1
 figure:

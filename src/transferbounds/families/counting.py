@@ -1,6 +1,6 @@
 """The growth function and VC dimension of a table of concepts, exactly."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from decimal import Decimal
 from itertools import combinations, islice
 from math import comb
@@ -34,7 +34,8 @@ def growth(concepts: np.ndarray, samples: int) -> int:
     ceiling = min(len(table), 2**samples)
     found = max(islice(_greedy_counts(table), samples + 1))
     if found < ceiling:
-        for counts in _pattern_counts(table, samples, f"the growth function at {samples} points"):
+        require_steps(_steps(table, samples), f"the growth function at {samples} points")
+        for counts in _pattern_counts(table, samples):
             found = max(found, int(counts.max()))
             if found == ceiling:
                 break
@@ -51,18 +52,28 @@ def growth_ceiling(concepts: np.ndarray, samples: int) -> int:
 
 def vc_dimension(concepts: np.ndarray) -> int:
     """The size of the largest shattered set of points; -1 for a class with no concept."""
-    if not len(concepts):
-        return -1
-    table = _essential(concepts)
-    ceiling = len(table).bit_length() - 1
-    greedy = enumerate(islice(_greedy_counts(table), ceiling + 1))
-    dimension = max(size for size, count in greedy if count == 2**size)
-    for size in range(dimension + 1, ceiling + 1):
-        counts = _pattern_counts(table, size, "the VC dimension")
-        if not any(batch.max() == 2**size for batch in counts):
-            break
+    return largest_dimension([concepts], "the VC dimension")
+
+
+def largest_dimension(classes: Iterable[np.ndarray], what: str) -> int:
+    """The largest VC dimension among several classes. The limit is on their searches together."""
+    tables = [_essential(concepts) for concepts in classes if len(concepts)]
+    dimension = -1
+    for table in tables:
+        if len(table) >= 2 ** (dimension + 1):
+            greedy = enumerate(islice(_greedy_counts(table), len(table).bit_length()))
+            dimension = max(dimension, *(size for size, count in greedy if count == 2**size))
+    while True:
+        size = dimension + 1
+        tables = [table for table in tables if len(table) >= 2**size]
+        require_steps(sum(_steps(table, size) for table in tables), what)
+        if not any(n.max() == 2**size for table in tables for n in _pattern_counts(table, size)):
+            return dimension
         dimension = size
-    return dimension
+
+
+def _steps(table: np.ndarray, size: int) -> int:
+    return comb(table.shape[1], size) * len(table) * size
 
 
 def _essential(concepts: np.ndarray) -> np.ndarray:
@@ -88,10 +99,9 @@ def _greedy_counts(table: np.ndarray) -> Iterator[int]:
         yield int(cells.max()) + 1
 
 
-def _pattern_counts(table: np.ndarray, size: int, what: str) -> Iterator[np.ndarray]:
+def _pattern_counts(table: np.ndarray, size: int) -> Iterator[np.ndarray]:
     """The number of patterns on every set of `size` points, in batches."""
     concepts, points = table.shape
-    require_steps(comb(points, size) * concepts * size, what)
     subsets = combinations(range(points), size)
     while batch := list(islice(subsets, 1 + 2**18 // concepts)):
         codes = np.zeros((len(batch), concepts), dtype=np.int64 if size < 63 else object)

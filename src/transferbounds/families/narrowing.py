@@ -24,12 +24,12 @@ def guessed_biases(family: Family, x: np.ndarray) -> np.ndarray:
     steps += tasks * 2**samples * samples * len(family.concepts)
     require_steps(steps, "the result of every labelling of the source tasks")
     guesses = labellings(samples)
-    totals = np.zeros((1, len(family.biases)))
+    totals = np.zeros((1, len(family.biases)), dtype=np.int8)
     for points in x:
         mistakes = (guesses[:, None] != family.concepts[:, points]).sum(axis=2)
-        each = np.unique(family.best(mistakes), axis=0)
-        totals = np.unique((totals[:, None] + each).reshape(-1, len(family.biases)), axis=0)
-    return np.unique(totals.argmin(axis=1))
+        each = family.best(mistakes).astype(np.int8)
+        totals = (totals[:, None] + each).reshape(-1, len(family.biases))
+    return np.flatnonzero(np.bincount(totals.argmin(axis=1)))
 
 
 def gibbs_posterior(losses: np.ndarray, sharpness: float) -> tuple[np.ndarray, float]:

@@ -10,8 +10,8 @@ from math import comb
 import numpy as np
 
 from transferbounds.errors import InputError
-from transferbounds.families.counting import require_steps, vc_dimension
-from transferbounds.families.finite import Family
+from transferbounds.families.counting import largest_dimension, require_steps
+from transferbounds.families.finite import Family, distinct_rows
 
 Sample = tuple[Sequence[int], Sequence[bool]]
 """Points and their labels."""
@@ -64,14 +64,15 @@ def least_candidate(family: Family, samples: int) -> int:
         )
     sources = comb(family.points, samples) * 2**samples
     steps = sources * (20 * family.concepts.size + _PASS * len(family.biases))
-    require_steps(steps, f"the w-candidates with {samples} samples")
-    largest = 0
-    for points in combinations(range(family.points), samples):
-        for labels in product([False, True], repeat=samples):
-            targets = family.concepts[possible_targets(family, [(points, labels)])]
-            if len(targets) >= 2 ** (largest + 1):
-                largest = max(largest, vc_dimension(targets))
-    return largest + 1
+    what = f"the w-candidates with {samples} samples"
+    require_steps(steps, what)
+    possible = [
+        possible_targets(family, [(points, labels)])
+        for points in combinations(range(family.points), samples)
+        for labels in product([False, True], repeat=samples)
+    ]
+    classes = (family.concepts[targets] for targets in distinct_rows(np.array(possible))[0])
+    return max(largest_dimension(classes, what), 0) + 1
 
 
 def lone_concepts(family: Family) -> int:
