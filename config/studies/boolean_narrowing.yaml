@@ -4,16 +4,16 @@ factory:
   family: {kind: boolean, variables: 3, concentration: 0.5, distributions: 32}
   samples: 22
 source: {kind: class_erm}
-target: {kinds: [t_erm, erm], ties: worst, labels: [1, 2, 4, 8, 16, 32, 64], tasks: {truth: 8}}
+target: {kinds: [t_erm, erm], ties: worst, labels: [1, 2, 4, 8, 16, 32, 64], tasks: {truth: 5}}
 cases:
   dimensions:
     factory: {kind: adversary, family: {kind: boolean}, tasks: 1, samples: 1}
     source: null
     target: {kinds: [counts]}
     replicates: 1
-    sweep: {factory.family.variables: [1, 2, 3, 4]}
-  learning: {sweep: {factory.tasks: [1, 2, 4, 21]}}
-replicates: 100
+    sweep: {factory.family.variables: [2, 3, 4]}
+  learning: {sweep: {factory.tasks: [1, 3, 21]}}
+replicates: 60
 figure:
   caption: >-
     The two biases differ in the value at (0, ..., 0), so narrowing saves one dimension of 2ⁿ, and one point's worth

@@ -2,11 +2,11 @@ question: How far is the empirical compatibility error from the true one, and wh
 factory: {kind: adversary, family: {kind: juntas, subject: 0+1, concentration: 0.2}, samples: 256}
 target: {kinds: [compatibility]}
 bounds: {kinds: [compatibility_gap]}
-sweep: {factory.tasks: [8, 32, 128, 512]}
+sweep: {factory.tasks: [8, 64, 512]}
 cases:
   juntas: {}
   disks: {factory.family: {kind: disks}, sweep: {factory.tasks: [8, 128]}}
-replicates: 10
+replicates: 8
 figure:
   caption: >-
     Each task has 256 unlabelled points. The gap is the exact supremum over biases of |E − E_O|, and the bounds are on its mean.

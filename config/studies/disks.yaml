@@ -6,18 +6,17 @@ target:
   ties: worst
   labels: [1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64]
   tasks: {truth: 5}
-bounds: {kinds: [labels_needed], epsilon: 0.1, delta: 0.2}
 cases:
-  as_printed: {factory.family.plane_mass: 0}
-  mass_on_planes: {}
-  randomized: {factory.kind: random_concepts, sweep: {factory.tasks: [1, 4, 16, 64]}}
+  as_printed: {factory.family.plane_mass: 0, target.kinds: [t_erm]}
+  mass_on_planes: {bounds: {kinds: [labels_needed], epsilon: 0.1, delta: 0.2}}
+  randomized: {factory.kind: random_concepts, sweep: {factory.tasks: [1, 4, 64]}}
 replicates: 50
 figure:
   caption: >-
     As printed, inputs are Gaussian in R³ and never meet a disk. Otherwise 80% of them lie on four planes, one of
     which is the subject. Each learner returns its riskiest consistent disk, and risks are exact. Source tasks
-    have 4 samples. Dimensions are counted by search on 27 lattice points, which shows them to be at least 2 and 1;
-    that no other points give more is a proof's work. Bands are 95% intervals over replicates.
+    have 4 samples. Dimensions are counted on 27 lattice points, which proves lower bounds only; the errata
+    give the upper ones. Bands are 95% intervals over replicates.
   panels:
     - kind: curves
       title: Example 1
@@ -27,7 +26,7 @@ figure:
       series:
         - {measured: {quantity: risk, case: mass_on_planes, learner: erm}, label: ERM, colour: scratch}
         - {measured: {quantity: risk, case: mass_on_planes, learner: t_erm}, label: T-ERM, colour: frozen}
-        - {measured: {quantity: risk, case: as_printed, learner: erm}, label: ERM as printed, colour: printed}
+        - {measured: {quantity: risk, case: as_printed}, label: T-ERM on the example as printed, colour: printed}
     - kind: curves
       title: "Lemma 4: what narrowing loses"
       x: tasks
@@ -60,9 +59,9 @@ claims:
     also:
       kind: difference
       label: Labels needed for ε = 0.1 and δ = 0.2, T-ERM against ERM
-      bounds: {side: lower, case: randomized, tasks: 64, learner: t_erm}
+      bounds: {side: lower, learner: t_erm}
       y: truth
-      against: {bounds: {side: lower, case: randomized, tasks: 64, learner: erm}, y: truth}
+      against: {bounds: {side: lower, learner: erm}, y: truth}
       direction: lower
 scales:
   smoke: {replicates: 2, cases.randomized.sweep: {factory.tasks: [64]}, target.labels: [1, 64], target.tasks.truth: 2}

@@ -3,18 +3,18 @@ factory: {kind: adversary, family: {kind: juntas, concentration: 0.2}, samples: 
 target: {kinds: [compatibility]}
 bounds: {kinds: [perturbed_compatibility], delta: 0.2}
 cases:
-  fixed_subject: {sweep: {factory.tasks: [128, 512, 2048]}}
-  redrawn: {factory.tasks: 80, factory.samples: 80, replicates: 200}
+  fixed_subject: {sweep: {factory.tasks: [128, 2048]}}
+  redrawn: {factory.tasks: 80, factory.samples: 128, replicates: 200}
   chosen_subject:
     factory: {kind: sparse_sets, size: 1, point_masses: true, samples: 100}
-    sweep: {factory.tasks: [32, 128, 512]}
+    sweep: {factory.tasks: [32, 512]}
     replicates: 20
 replicates: 3
 figure:
   caption: >-
     Left: a Gibbs posterior over the ten biases of the juntas, with 400 unlabelled points to a task. Middle: point-mass
     tasks on 10⁹ points, with the subject chosen after the draw; the sound bound pays for that choice. Right: misses with
-    95% binomial intervals, in 200 redraws at k = m = 80 (redrawn) and in 20 at k = 512 (chosen subject). δ = 0.2, and
+    95% binomial intervals, in 200 redraws at k = 80 and m = 128 (redrawn) and in 20 at k = 512 (chosen subject). δ = 0.2, and
     the printed form has its best ε.
   panels:
     - kind: curves
@@ -58,4 +58,4 @@ scales:
     cases.redrawn: {factory.tasks: 20, replicates: 3}
     cases.chosen_subject.sweep: {factory.tasks: [512]}
     cases.chosen_subject.replicates: 4
-  full: {replicates: 20, factory.samples: 1000, cases.redrawn.replicates: 2000}
+  full: {cases.fixed_subject.sweep: {factory.tasks: [128, 256, 512, 1024, 2048]}, replicates: 20, factory.samples: 1000, cases.redrawn.replicates: 2000}

@@ -1,26 +1,21 @@
-question: Can a transfer learner be turned into a learner that has no source labels?
+question: Can a transfer learner be made to learn without source labels?
 factory: {kind: adversary, family: {kind: juntas, variables: 6, concentration: null}, tasks: 2, samples: 9}
 source: {kind: class_erm}
 target: {kinds: [t_erm, guessed_sources, erm], labels: [2, 4, 8, 16, 32, 64], tasks: {truth: 5}}
-cases:
-  juntas: {}
-  cube: {factory.family: {kind: cube, shared: 4, free: 4, concentration: null}}
 replicates: 50
 figure:
-  columns: 2
   caption: >-
-    The reduction runs T-ERM under all 2¹⁸ labellings of the source inputs, on half of the target's labels, and lets the
+    Functions of two among six Boolean variables. The reduction runs T-ERM under all 2¹⁸ labellings of the source inputs, on half of the target's labels, and lets the
     other half choose. T-ERM alone levels off where 18 source labels chose the wrong bias. Every finite class can be
     learned, so this shows that the reduction works, and cannot show Theorem 3's equivalence for infinite classes.
     Bands are 95% intervals over replicates.
   kind: curves
-  facet: case
   x: labels
   spread: mean
   series:
     - {measured: {quantity: risk, learner: erm}, label: ERM, colour: scratch}
     - {measured: {quantity: risk, learner: t_erm}, label: T-ERM with source labels, colour: frozen}
-    - {measured: {quantity: risk, learner: guessed_sources}, label: the reduction without them}
+    - {measured: {quantity: risk, learner: guessed_sources}, label: the reduction without them, colour: sound}
 claims:
   galanti-thm3:
     statement: A transfer learner yields a learner, on classes in which every concept can be a target. Without that assumption the theorem fails; see the errata.
@@ -32,8 +27,7 @@ claims:
         against: {measured: {quantity: risk, learner: t_erm, labels: 32}}
         direction: higher
         margin: 0.02
-        groups: any
         negate: true
 scales:
-  smoke: {replicates: 2, cases: {juntas: {}}, factory.samples: 4}
+  smoke: {replicates: 2, factory.samples: 4}
   full: {replicates: 1000}

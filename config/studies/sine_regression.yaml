@@ -7,13 +7,15 @@ target:
   labels: [1, 2, 4, 6, 8, 11, 16, 22, 32, 45, 64, 90, 128, 180]
   tasks: {truth: 3}
 bounds: {kinds: [labels_needed], epsilon: 0.1, delta: 0.2}
-sweep: {factory.family.points: [4, 12, 36]}
 cases:
-  lines: {}
-  lines_at_rare_inputs: {factory.family.origin_mass: 0.99, target: {kinds: [t_erm], labels: [20], tasks: {truth: 3}}, bounds: null}
+  lines: {sweep: {factory.family.points: [4, 12, 36]}}
+  lines_at_rare_inputs:
+    factory.family: {kind: sines, points: 8, origin_mass: 0.99}
+    target: {kinds: [t_erm], labels: [1, 4, 16, 64, 256], tasks: {truth: 3}}
+    bounds: null
   constants_at_rare_inputs:
-    factory.family: {kind: sines, partner: constant, origin_mass: 0.99}
-    target: {kinds: [t_erm], labels: [20], tasks: {truth: 3}}
+    factory.family: {kind: sines, points: 8, origin_mass: 0.99, partner: constant}
+    target: {kinds: [t_erm], labels: [1, 4, 16, 64, 256], tasks: {truth: 3}}
     bounds: null
 replicates: 50
 figure:
@@ -21,8 +23,9 @@ figure:
   caption: >-
     Each bias pairs sign(sin(hx)) with the line hx, or with a constant that encodes h. There is one source label.
     Any finite set of inputs can be learned; what a finite version shows is that ERM's need grows with their number,
-    and T-ERM's does not. Right: with 99% of the mass at x = 0, the paper's unbounded lines make T-ERM's loss
-    explode, and the bounded constants do not. Bands span five counts (left) and the replicates (right).
+    and T-ERM's does not. Right: with 99% of the mass at x = 0, the paper's unbounded lines give T-ERM a large loss
+    (h is below 2⁸ here, and the loss grows like h²), and the bounded constants none. Bands span five counts (left) and are 95%
+    intervals (right).
   panels:
     - kind: curves
       title: Labels for a loss of 0.1 in 80% of draws
@@ -35,12 +38,11 @@ figure:
         - {bounds: {side: lower, learner: erm}, y: truth, label: ERM, colour: scratch}
         - {bounds: {side: lower, learner: t_erm}, y: truth, label: T-ERM, colour: frozen}
     - kind: curves
-      title: T-ERM with 20 labels, when inputs are rare
-      x: factory.family.points
-      xlabel: inputs that the waves shatter
+      title: T-ERM when inputs are rare
+      x: labels
       ylabel: squared loss on a new task
-      xscale: linear
-      yscale: log
+      spread: mean
+      yscale: linear
       series:
         - {measured: {quantity: risk, case: lines_at_rare_inputs}, label: lines as printed, colour: printed}
         - {measured: {quantity: risk, case: constants_at_rare_inputs}, label: bounded constants, colour: sound}
@@ -51,7 +53,7 @@ claims:
       - {kind: slope, label: The labels that ERM needs grow with the inputs, bounds: {side: lower, learner: erm}, y: truth, x: factory.family.points, between: [0.7, 1.5]}
       - {kind: equals, label: T-ERM needs one label, bounds: {side: lower, learner: t_erm}, y: truth, to: 1}
       - {kind: equals, label: With bounded partners its loss is zero at rare inputs too, measured: {quantity: risk, case: constants_at_rare_inputs}, to: 0}
-    also: {kind: threshold, label: "The proof's lines at rare inputs, which should have a loss below 0.1", measured: {quantity: risk, case: lines_at_rare_inputs, factory.family.points: 12}, below: 0.1}
+    also: {kind: threshold, label: "The proof's lines at rare inputs, which should have a loss below 0.1", measured: {quantity: risk, case: lines_at_rare_inputs, labels: 16}, below: 0.1}
 scales:
-  smoke: {replicates: 2, sweep.factory.family.points: [12]}
-  full: {replicates: 500, sweep.factory.family.points: [4, 8, 12, 16, 24, 36, 48]}
+  smoke: {replicates: 2, cases.lines.sweep: {factory.family.points: [12]}}
+  full: {replicates: 500, cases.lines.sweep: {factory.family.points: [4, 8, 12, 16, 24, 36]}}

@@ -11,11 +11,11 @@ target:
   labels: [20, 23, 26, 30, 34, 39, 44, 50, 57, 65, 74, 85, 97, 110, 125, 143, 163, 186, 212, 242, 276, 315, 359, 409, 466, 531, 605, 690, 787]
   tasks: {truth: 40}
 bounds: {kinds: [labels_needed], delta: 0.2}
-sweep: {factory.family.free: [2, 4, 8]}
+sweep: {factory.family.free: [2]}
 # The hard distribution for ε spreads 16ε over all points but the first.
 cases:
   ε = 0.02: {factory.family.first_mass: 0.68, bounds.epsilon: 0.02}
-  ε = 0.01: {factory.family.first_mass: 0.84, bounds.epsilon: 0.01}
+  ε = 0.01: {factory.family.first_mass: 0.84, bounds.epsilon: 0.01, sweep: {factory.family.free: [2, 4, 8]}}
   ε = 0.005: {factory.family.first_mass: 0.92, bounds.epsilon: 0.005}
 replicates: 10
 figure:
@@ -53,8 +53,8 @@ claims:
   galanti-cor1:
     statement: The labels that T-ERM needs grow like (vc + ln 1/δ)/ε, the lower rate of Corollary 1, when there is no noise.
     checks:
-      - {kind: slope, label: Exponent of ε, bounds: {side: lower, learner: t_erm}, y: truth, x: terms.epsilon, between: [-1.3, -0.7]}
-      - {kind: slope, label: Exponent of the dimension, bounds: {side: lower, learner: t_erm}, y: truth, x: factory.family.free, between: [0.5, 1.3]}
+      - {kind: slope, label: Exponent of ε, bounds: {side: lower, learner: t_erm, factory.family.free: 2}, y: truth, x: terms.epsilon, between: [-1.3, -0.7]}
+      - {kind: slope, label: Exponent of the dimension, bounds: {side: lower, learner: t_erm, case: ε = 0.01}, y: truth, x: factory.family.free, between: [0.5, 1.3]}
     also:
       kind: difference
       label: T-ERM against ERM at dimension 2
@@ -65,7 +65,6 @@ claims:
 scales:
   smoke:
     replicates: 2
-    sweep.factory.family.free: [2]
     cases: {ε = 0.01: {factory.family.first_mass: 0.84, bounds.epsilon: 0.01}}
     target.tasks.truth: 4
-  full: {replicates: 50, sweep.factory.family.free: [2, 3, 4, 6, 8], target.tasks.truth: 100}
+  full: {replicates: 50, sweep.factory.family.free: [2, 4, 8], target.tasks.truth: 100}

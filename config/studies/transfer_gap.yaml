@@ -3,13 +3,13 @@ factory: {kind: random_concepts, family: {kind: juntas}, noise: 0.05, samples: 2
 target: {kinds: [worst_transfer_gap]}
 bounds: {kinds: [transfer_gap], delta: 0.2}
 cases:
-  juntas: {sweep: {factory.tasks: [8, 32, 128, 512]}}
+  juntas: {sweep: {factory.tasks: [8, 64, 512]}}
   redrawn: {factory.tasks: 100, factory.samples: 100, replicates: 200}
   sparse_sets:
     factory: {kind: sparse_sets, size: 1000, point_masses: true, samples: 1}
-    sweep: {factory.tasks: [100, 300, 1000, 3000]}
+    sweep: {factory.tasks: [100, 300, 1000]}
     replicates: 3
-replicates: 12
+replicates: 10
 figure:
   columns: 2
   caption: >-

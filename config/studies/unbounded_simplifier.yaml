@@ -3,7 +3,7 @@ factory: {kind: random_concepts, family: {kind: strips, concentration: null}, sa
 source: {kind: class_erm}
 target: {kinds: [transfer_risk]}
 cases:
-  simplifier: {sweep: {factory.family.count: [2, 5, 8], factory.tasks: [1, 8, 64]}}
+  simplifier: {sweep: {factory.family.count: [2, 8], factory.tasks: [1, 8, 64]}}
   strips:
     factory: {kind: random_concepts, family: {kind: strips}, tasks: 1, samples: 1}
     source: null
@@ -22,7 +22,7 @@ figure:
   caption: >-
     Left: the construction of Theorem 6, cut off at a last strip whose number is the VC dimension, with 2 samples to a task and
     no noise. A finite version cannot have infinite dimension; it shows that one k serves every cut-off tried. Right: the
-    theorem's second part says that a class's dimension cannot grow while its biases' stay bounded, but it does when every
+    theorem's second part says that a class's dimension cannot grow while those of its biases stay bounded, but it does when every
     concept is a bias. Bands are 95% intervals over replicates.
   panels:
     - kind: curves

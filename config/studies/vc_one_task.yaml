@@ -2,14 +2,14 @@ question: On one task, do the VC and PAC-Bayes bounds hold, and how tight are th
 factory: {kind: random_concepts, family: {kind: juntas}, noise: 0.1, tasks: 1}
 target: {kinds: [worst_gap, gibbs_concepts]}
 bounds: {kinds: [uniform_gap, gibbs_risk], delta: 0.2}
-sweep: {factory.samples: [32, 128, 512, 2048]}
+sweep: {factory.samples: [32, 128, 1024]}
 cases:
   juntas: {}
   sparse_sets:
     factory: {kind: sparse_sets, size: 1000, tasks: 1}
     target: {kinds: [worst_gap]}
     bounds: {kinds: [uniform_gap]}
-    sweep: {factory.samples: [100, 300, 1000, 3000]}
+    sweep: {factory.samples: [100, 300, 1000]}
     replicates: 5
 replicates: 200
 figure:

@@ -3,9 +3,9 @@ factory: {kind: random_concepts, tasks: 1, samples: 1}
 target: {kinds: [counts], of: [vc_dimension, w_candidate]}
 bounds: {kinds: [w_dimension]}
 cases:
-  lone: {factory.family: {kind: cube, free: 0}, sweep: {factory.family.shared: [4, 8, 9, 11]}}
-  pairs: {factory.family: {kind: cube, free: 1}, sweep: {factory.family.shared: [2, 8]}}
-  juntas: {factory.family: {kind: juntas}, sweep: {factory.family.relevant: [1, 2]}}
+  lone: {factory.family: {kind: cube, free: 0}, sweep: {factory.family.shared: [6, 9, 11]}}
+  pairs: {factory.family: {kind: cube, shared: 8, free: 1}}
+  juntas: {factory.family: {kind: juntas, variables: 6, relevant: 1}}
   two_source_points: {factory.family: {kind: juntas, variables: 3}, factory.samples: 2}
   strips: {factory.family: {kind: strips, count: 6}}
 replicates: 1
@@ -36,7 +36,7 @@ figure:
       guess: false
       series:
         - bounds: {case: &paired [pairs, juntas, two_source_points, strips], variant: printed}
-          over: &cells [case, factory.family.shared, factory.family.relevant, samples]
+          over: &cells [case, factory.family.shared, samples]
           label: printed
           colour: printed
         - {bounds: {case: *paired, variant: sound}, over: *cells, label: sound, colour: sound}
@@ -51,7 +51,7 @@ scales:
   smoke:
     cases:
       lone: {factory.family: {kind: cube, free: 0}, sweep: {factory.family.shared: [9]}}
-      juntas: {factory.family: {kind: juntas}, sweep: {factory.family.relevant: [1]}}
+      juntas: {factory.family: {kind: juntas, relevant: 1}}
   full:
     cases.lone.sweep: {factory.family.shared: [2, 3, 4, 5, 6, 7, 8, 9, 10, 11]}
     cases.pairs.sweep: {factory.family.shared: [1, 2, 3, 4, 5, 6, 7, 8, 9]}

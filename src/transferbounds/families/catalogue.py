@@ -17,7 +17,7 @@ def cube(shared: int, free: int) -> Family:
     """Every function on shared + free points; a bias fixes the labels of the first `shared`."""
     require_size(2 ** (shared + free), shared + free)
     tables = labellings(shared + free).reshape(2**shared, 2**free, -1)
-    return Family.of({f"{bias:0{shared}b}": table for bias, table in enumerate(tables)})
+    return Family.of({str(bias): table for bias, table in enumerate(tables)})
 
 
 def boolean(variables: int) -> Family:

@@ -96,7 +96,7 @@ class FiniteTasks(Setting):
 
     def require_pairs(self, subject: int, weightings: int) -> None:
         """Refuse to set each concept of the subject against every other, if there are too many."""
-        steps = weightings * self.size(subject) * sum(map(len, self.family.biases))
+        steps = weightings * self.size(subject) * self._pass
         require_steps(steps, "the error of every bias on every concept of the subject")
 
     def transfer_risks(self, subject: int) -> np.ndarray:
@@ -124,6 +124,7 @@ class FiniteTasks(Setting):
 
     def mistakes(self, x: np.ndarray, y: np.ndarray) -> np.ndarray:
         """(tasks, concepts): each concept's number of mistakes on each sample."""
+        require_steps(len(x) * self._pass, "the mistakes of every concept on every task")
         return self.family.errors(self.counts(x, y > 0), self.counts(x, y < 0))
 
     def risks(self, latent: np.ndarray) -> np.ndarray:
@@ -172,6 +173,11 @@ class FiniteTasks(Setting):
 
     def bias_log_growths(self, samples: int) -> list[float]:
         return [log(growth_ceiling(self.family.concepts[b], samples)) for b in self.family.biases]
+
+    @property
+    def _pass(self) -> int:
+        """The steps that it takes to score every bias once; a matrix product reads 64 at a time."""
+        return sum(map(len, self.family.biases)) * (1 + self.family.points // 64)
 
     def _noisy(self, distance: np.ndarray) -> np.ndarray:
         return self.noise + (1 - 2 * self.noise) * distance

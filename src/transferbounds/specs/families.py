@@ -101,7 +101,7 @@ class DiskFamily(Settings):
     """How many planes share that mass. The subject is one of them."""
     radii: Grid[NonNegative] = (1.0, 2.0, 3.0, 4.0, 6.0)
     """The disks that a factory chooses from."""
-    hole: NonNegative = 0.0
+    hole: Annotated[NonNegative, Field(le=1000)] = 0.0
     """No input on a plane is nearer the origin than this; 1 in section 4.2."""
 
 
