@@ -9,7 +9,7 @@ target:
 cases:
   as_printed: {factory.family.plane_mass: 0, target.kinds: [t_erm]}
   mass_on_planes: {bounds: {kinds: [labels_needed], epsilon: 0.1, delta: 0.2}}
-  randomized: {factory.kind: random_concepts, sweep: {factory.tasks: [1, 4, 64]}}
+  randomized: {factory.kind: random_concepts, sweep: {factory.tasks: [1, 4, 16, 64]}}
 replicates: 50
 figure:
   caption: >-

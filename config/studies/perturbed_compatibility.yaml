@@ -3,11 +3,11 @@ factory: {kind: adversary, family: {kind: juntas, concentration: 0.2}, samples: 
 target: {kinds: [compatibility]}
 bounds: {kinds: [perturbed_compatibility], delta: 0.2}
 cases:
-  fixed_subject: {sweep: {factory.tasks: [128, 2048]}}
+  fixed_subject: {sweep: {factory.tasks: [128, 512, 2048]}}
   redrawn: {factory.tasks: 80, factory.samples: 128, replicates: 200}
   chosen_subject:
     factory: {kind: sparse_sets, size: 1, point_masses: true, samples: 100}
-    sweep: {factory.tasks: [32, 512]}
+    sweep: {factory.tasks: [32, 128, 512]}
     replicates: 20
 replicates: 3
 figure:

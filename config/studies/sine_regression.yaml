@@ -24,8 +24,8 @@ figure:
     Each bias pairs sign(sin(hx)) with the line hx, or with a constant that encodes h. There is one source label.
     Any finite set of inputs can be learned; what a finite version shows is that ERM's need grows with their number,
     and T-ERM's does not. Right: with 99% of the mass at x = 0, the paper's unbounded lines give T-ERM a large loss
-    (h is below 2⁸ here, and the loss grows like h²), and the bounded constants none. Bands span five counts (left) and are 95%
-    intervals (right).
+    until it sees another input, and the bounded constants none. Here h is below 2⁸; with unbounded h and rarer inputs, no n is
+    enough. Bands span five counts (left) and are 95% intervals (right).
   panels:
     - kind: curves
       title: Labels for a loss of 0.1 in 80% of draws
