@@ -71,7 +71,7 @@ class Erm(ExactTarget):
 
     kind = "erm"
     run = "transferbounds.target.family_erm:run"
-    needs = ("exact risks",)
+    needs: ClassVar[tuple[str, ...]] = ("exact risks",)
     gives = ("excess risk",)
     uses_source = False
 

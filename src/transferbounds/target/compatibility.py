@@ -33,6 +33,7 @@ def _rows(
     log_growth, bias_growths = setting.log_growth(2 * samples), cache(setting.bias_log_growths)
     for replicate in range(job.replicates):
         source = job.tasks().replicate(replicate)
+        assert source.latent is not None
         subject = subject_of(source.latent)
         expected, on_distribution, on_sample = setting.compatibility(source.x, source.latent)
         empirical = on_sample.mean(axis=0)
