@@ -13,6 +13,7 @@ from transferbounds.layout import FIGURE_FILES
 _PACKAGE = Path(__file__).parent
 _CODE = ("publish.py", "summary.py", "templates/index.html")
 _SUMMARIES = ("bounds.parquet", "claims.parquet", "index.html")
+_JOINED = (".parquet", ".bounds.parquet")
 _COPIED = (".parquet", ".png", ".pdf")
 
 
@@ -50,9 +51,12 @@ def publish(root: Path, keys: Mapping[str, str], scale: str) -> list[str]:
             with replacing(copy) as temporary:
                 shutil.copyfile(original, temporary)
 
+    # By content, since a job that is run again, say on another device, keeps its name.
+    joined = [Path(f"{stem}{ending}") for stem in current.values() for ending in _JOINED]
+    inputs = [*map(_digest, [*joined, *(_PACKAGE / name for name in _CODE)])]
+
     def state() -> str:
-        files = [*(_PACKAGE / name for name in _CODE), *(root / name for name in _SUMMARIES)]
-        return json.dumps([scale, [stem.name for stem in current.values()], [*map(_digest, files)]])
+        return json.dumps([scale, inputs, [_digest(root / name) for name in _SUMMARIES]])
 
     stamp = root / ".published.json"
     if not stamp.is_file() or stamp.read_text() != state():
