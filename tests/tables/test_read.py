@@ -76,7 +76,7 @@ def test_formats_read_alike(tmp_path):
         ("", "t.csv", "is empty"),
         ("site,dose\n", "t.csv", "no rows"),
         (CLEAN.encode("latin-1"), "t.csv", "not UTF-8"),
-        (CLEAN + "x,1\n", "t.csv", "line 6: 2 cells where the header has 3"),
+        (CLEAN + "x,1\n", "t.csv", "line 6: the header has 3 cells and this 2"),
         (CLEAN + CLEAN, "t.csv", "line 6 repeats the header"),
         (CLEAN + "Total,1235,\n", "t.csv", "line 6 looks like a row of totals"),
         ("site,dose,dose\na,1,2\n", "t.csv", "2 columns named 'dose'"),

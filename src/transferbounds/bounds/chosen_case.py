@@ -3,7 +3,7 @@
 The choice and the models depend on no certificate task, so the choice costs no δ.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -14,17 +14,18 @@ from transferbounds.specs.tables import ChosenCase
 from transferbounds.tabular.choice import MEAN_SHARE, TAIL, TAIL_SHARE, Loss, choose, loss_unit
 from transferbounds.theory.heldout import mean_betting, measured_quantile, paired_gain
 
+Losses = dict[tuple[Any, ...], np.ndarray]
+"""Each task's value, in order of task, by case, role, quantity, replicate and labels."""
 
-def _losses(cell: Cell, role: str, quantity: str, replicate: int, labels: int) -> np.ndarray:
-    rows = cell.measurements
-    wanted = {"role": role, "quantity": quantity, "replicate": replicate, "labels": labels}
-    rows = rows[(rows[list(wanted)] == list(wanted.values())).all(axis=1)]
-    if rows.empty:
-        raise InputError(
-            f"No {role} task has more than {labels} rows. Lower target.labels, or raise "
-            "factory.min_rows so that only larger tasks are held out."
-        )
-    return np.asarray(rows.sort_values("task")["value"], dtype=float)
+
+def _losses(cells: Iterable[Cell]) -> Losses:
+    found: Losses = {}
+    for cell in cells:
+        rows = cell.measurements.sort_values("task")
+        values = rows["value"].to_numpy()
+        groups = rows.groupby(["role", "quantity", "replicate", "labels"]).indices
+        found |= {(cell.case, *key): values[places] for key, places in groups.items()}
+    return found
 
 
 def run(job: Job[ChosenCase]) -> Iterator[dict[str, Any]]:
@@ -36,21 +37,32 @@ def run(job: Job[ChosenCase]) -> Iterator[dict[str, Any]]:
         if name not in cases:
             raise InputError(f"chosen_case: there is no case {name!r}. {suggest(name, cases)}")
     (target,) = job.cells[0].targets.values()
+    measured = _losses(job.cells)
     for replicate in range(job.replicates):
         for labels in target["labels"]:
             delta = job.spec.delta / len(target["labels"])
-            yield from _certify(job.spec, cases, replicate, labels, delta)
+            yield from _certify(job.spec, cases, measured, replicate, labels, delta)
 
 
 def _certify(
-    spec: ChosenCase, cases: dict[str, Cell], replicate: int, labels: int, delta: float
+    spec: ChosenCase,
+    cases: dict[str, Cell],
+    measured: Losses,
+    replicate: int,
+    labels: int,
+    delta: float,
 ) -> Iterator[dict[str, Any]]:
     outcome = cases[spec.guess].factory_meta["outcome"]
     loss: Loss = "error" if outcome["classes"] else spec.loss
     quantity, unit = loss_unit(loss, outcome["high"] - outcome["low"])
 
     def losses(case: str, role: str = "certificate", name: str = quantity) -> np.ndarray:
-        return _losses(cases[case], role, name, replicate, labels)
+        if (key := (case, role, name, replicate, labels)) not in measured:
+            raise InputError(
+                f"No {role} task has more than {labels} rows. Lower target.labels, or raise "
+                "factory.min_rows so that only larger tasks are held out."
+            )
+        return measured[key]
 
     def mean(case: str, name: str) -> float:
         return float(losses(case, "validation", name).mean())

@@ -31,6 +31,7 @@ class Certificate:
     tasks_needed: dict[str, int | None]
     excluded: dict[str, Any]
     target: dict[str, Any]
+    features: dict[str, list[str]]
     warnings: list[str]
     out: Path
 

@@ -52,7 +52,7 @@ def spread(findings: Findings, axes: Axes) -> None:
     bins = int(np.clip(2 * np.sqrt(len(losses)), 5, 30))
     low, high = losses.min(), losses.max()
     margin = 0.0 if high > low else 0.02 * (c.upper or 1)
-    axes.hist(losses, bins, (low, high + margin), color=CHOSEN, alpha=0.75, edgecolor="white")
+    axes.hist(losses, bins, range=(low, high + margin), color=CHOSEN, alpha=0.75, edgecolor="white")
     axes.axvline(c.estimate, color="black", label="mean")
     axes.axvline(c.upper, color=BOUND, linestyle="--", label="bound on the mean")
     if c.most_tasks is not None:

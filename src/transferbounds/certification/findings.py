@@ -78,6 +78,10 @@ def gather(
             "columns": data.encoding.left_out,
         },
         target=_target(data),
+        features={
+            "numbers": [each.name for each in data.encoding.numbers],
+            "categories": [each.name for each in data.encoding.categories],
+        },
         warnings=warnings,
         out=out,
     )

@@ -23,6 +23,8 @@ class CertifiedModel:
     outcome: Outcome
     task: str
     certificate: dict[str, Any]
+    inputs: dict[str, str]
+    """The digests of the table and the study that it came from."""
 
     def save(self, path: Path) -> None:
         meta = {
@@ -31,6 +33,7 @@ class CertifiedModel:
             "outcome": asdict(self.outcome),
             "task": self.task,
             "certificate": self.certificate,
+            "inputs": self.inputs,
         }
         write_arrays(path, [self.model.arrays()], {"meta": meta})
 
@@ -49,4 +52,5 @@ class CertifiedModel:
             Outcome(**meta["outcome"]),
             meta["task"],
             meta["certificate"],
+            meta["inputs"],
         )

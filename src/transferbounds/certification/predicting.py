@@ -8,7 +8,7 @@ import pandas as pd
 from pandas.api.types import is_bool_dtype, is_numeric_dtype
 
 from transferbounds.certification.model_file import CertifiedModel
-from transferbounds.certification.sentences import counted
+from transferbounds.certification.sentences import counted, listed
 from transferbounds.errors import InputError
 from transferbounds.tables.cells import as_text
 from transferbounds.tables.names import find_column, match_column
@@ -21,11 +21,12 @@ def predictions(saved: CertifiedModel, frame: pd.DataFrame) -> tuple[pd.DataFram
     encoding, outcome = saved.encoding, saved.outcome
     names = as_text(frame[find_column(saved.task, frame)])
     task, ids = pd.factorize(names)
-    features = frame[[find_column(name, frame) for name in encoding.columns]]
-    compact = encoding.compact(features.set_axis(encoding.columns, axis=1))
-    target = match_column(outcome.name, frame)
-    given = None if target is None else frame[target]
-    y = np.full(len(frame), np.nan) if given is None else outcome.encode(given)
+    known = {find_column(name, frame): name for name in encoding.columns}
+    if target := match_column(outcome.name, frame):
+        known[target] = outcome.name
+    cells = frame[list(known)].rename(columns=known)
+    compact, given = encoding.compact(cells), cells.get(outcome.name)
+    y = np.full(len(frame), np.nan) if given is None else outcome.encode(cells)
     classes = len(outcome.classes)
     unseen = (y == (0 if classes == 2 else -1)) & (classes > 0)
     unnamed = (names == "").to_numpy()
@@ -84,7 +85,7 @@ def _label_notes(counts: pd.Series, saved: CertifiedModel) -> Iterator[str]:
     certified = saved.certificate["labels"]
 
     def which(chosen: pd.Series) -> str:
-        names = ", ".join(map(repr, chosen.index[:5])) + ", ..." * (len(chosen) > 5)
+        names = listed(list(chosen.index), 5)
         return f"{counted(len(chosen), 'task')} ({names}) {'has' if len(chosen) == 1 else 'have'}"
 
     if len(none := counts[counts == 0]):

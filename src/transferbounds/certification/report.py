@@ -9,10 +9,9 @@ from transferbounds import __version__
 from transferbounds.certification import charts, sentences
 from transferbounds.certification.findings import Findings
 from transferbounds.certification.study import LEARNERS
-from transferbounds.tables.encoding import Encoding
 
 
-def render(findings: Findings, encoding: Encoding, seed: int) -> str:
+def render(findings: Findings, seed: int) -> str:
     c = findings.certificate
     templates = Environment(
         loader=PackageLoader("transferbounds"), autoescape=True, undefined=StrictUndefined
@@ -30,7 +29,7 @@ def render(findings: Findings, encoding: Encoding, seed: int) -> str:
         amount=partial(sentences.amount, loss=c.loss),
         counted=sentences.counted,
         learners=LEARNERS,
-        encoding=encoding,
+        features=list(sentences.features(c, 60)),
         seed=seed,
         version=__version__,
     )

@@ -25,10 +25,12 @@ from transferbounds.certification.folder import (
     CONFIG,
     MODEL,
     REPORT,
+    STUDY,
     SUMMARY,
     TABLE,
     TASKS,
     Folder,
+    digest,
 )
 from transferbounds.certification.model_file import CertifiedModel
 from transferbounds.certification.predicting import predictions
@@ -87,7 +89,7 @@ def certify(
     folder = Folder(_temporary() if out is None else Path(out).expanduser())
     folder.check_free()
     frame = _frame(table, [layout.task, layout.target])
-    layout = layout.resolve(list(frame))
+    layout = layout.resolve(frame)
     frame = frame[[layout.task, *(layout.features or ()), layout.target]]
     data = prepare(frame, layout, seed, labels + 1)
     if data.outcome.classes and loss == "squared":
@@ -185,10 +187,11 @@ def _write_outputs(
     from transferbounds.certification.report import render
 
     summary = _stored(findings.certificate)
+    inputs = {name: digest(folder.path / name) for name in (TABLE, STUDY)}
     model = unpack("final", read_model(results.source(findings.certificate.learner)).arrays[0])
     with folder.writing(folder.path / MODEL) as temporary:
-        CertifiedModel(model, data.encoding, data.outcome, task, summary).save(temporary)
+        CertifiedModel(model, data.encoding, data.outcome, task, summary, inputs).save(temporary)
     with folder.writing(folder.path / TASKS) as temporary:
         write_table(temporary, task_table(data, findings), {})
     folder.write_text(SUMMARY, json.dumps(summary, indent=2) + "\n")
-    folder.write_text(REPORT, render(findings, data.encoding, seed))
+    folder.write_text(REPORT, render(findings, seed))

@@ -2,7 +2,7 @@
 
 import math
 import textwrap
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_EVEN, Decimal
 
 from transferbounds.certification.certificate import Certificate
@@ -10,6 +10,9 @@ from transferbounds.certification.study import LEARNERS
 
 LOSS_NAMES = {"error": "error", "absolute": "absolute error", "squared": "squared error"}
 BASELINE_NAMES = {"target_only": "the task's own labels alone", "pooled": "the pooled model"}
+NO_TRANSFER = ("guess", "target_only")
+TIE = 0.01
+"""Losses that differ by less than this share are not called worse."""
 UP, DOWN = ROUND_CEILING, ROUND_FLOOR
 
 
@@ -24,39 +27,48 @@ def amount(value: float, loss: str, rounding: str = ROUND_HALF_EVEN, gain: bool 
 
 
 def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
+    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
+def listed(names: Sequence[str], most: int) -> str:
+    more = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(map(repr, names[:most])) + more
 
 
 def _enough(tasks: int | None) -> str:
-    return f" About {tasks:,} tasks like these would show it." if tasks else ""
+    return f" A table of about {tasks:,} such tasks would show it." if tasks else ""
 
 
 def headline(c: Certificate) -> Iterator[str]:
-    name, loss = LOSS_NAMES[c.loss], c.loss
-    units = {"error": "", "absolute": ", in the units", "squared": ", in squared units"}[loss]
-    units += f" of {c.target['column']!r}" if units else ""
+    name, loss, column = LOSS_NAMES[c.loss], c.loss, c.target["column"]
+    units = {
+        "error": "",
+        "absolute": f", in the units of {column!r}",
+        "squared": f", in squared units of {column!r}",
+    }[loss]
     yield (
         f"With {counted(c.labels, 'label')} from a new task, the mean {name} is about "
         f"{amount(c.estimate, loss)}, and at most {amount(c.upper, loss, UP)}{units}. "
         f"Guessing gives {amount(c.trivial, loss)}."
     )
-    if c.status != "informative":
-        if tasks := c.tasks_needed["mean"]:
-            why = (
-                f"The estimate is better, but {counted(c.tasks['certificate'], 'certificate task')}"
-                f" {'is' if c.tasks['certificate'] == 1 else 'are'} too few to prove that."
-                + _enough(tasks)
-            )
-        else:
-            why = "Nor is the estimate, so more tasks alone would not help; try more labels or other features."
-        yield f"The bound is no better than guessing. {why}"
+    if c.status != "informative" and (tasks := c.tasks_needed["mean"]):
+        yield (
+            "The bound is no better than guessing. The estimate is, but there are too few tasks "
+            f"to prove that.{_enough(tasks)}"
+        )
+    elif c.status != "informative":
+        yield (
+            "The bound is no better than guessing, and neither is the estimate. More labels or "
+            "other features are likelier to help than more tasks."
+        )
     if c.most_tasks is None:
         yield (
-            "There are too few tasks to say what holds on 90% of them; "
-            f"that takes {c.tasks_needed['most_tasks']:,} with more than {counted(c.labels, 'row')}."
+            "There are too few tasks to say what holds on 90% of them; that takes "
+            f"{c.tasks_needed['most_tasks']:,} with more than {counted(c.labels, 'row')}."
         )
     else:
-        yield f"On 90% of new tasks, the {name} measured this way is at most {amount(c.most_tasks, loss, UP)}."
+        level = amount(c.most_tasks, loss, UP)
+        yield f"On 90% of new tasks, the {name} measured this way is at most {level}."
 
 
 def transfer(c: Certificate) -> Iterator[str]:
@@ -65,45 +77,35 @@ def transfer(c: Certificate) -> Iterator[str]:
         f"on {counted(c.tasks['validation'], 'validation task')}."
     )
     alone = c.baselines["target_only"]
-    if c.learner == "target_only" or c.estimate > alone:
-        best = min(
-            loss for name, loss in c.baselines.items() if name not in ("guess", "target_only")
-        )
-        verdict = (
-            "Transfer hurts" if best > alone or c.estimate > alone else "Transfer hardly helps"
-        )
-        other = (
-            ("the chosen learner", c.estimate)
-            if c.estimate > alone
-            else ("the best transfer", best)
-        )
-        yield (
-            f"{verdict} here: a task's own labels alone give {amount(alone, c.loss)}, "
-            f"and {other[0]} gives {amount(other[1], c.loss)}."
-        )
-    for baseline, gain in c.gains.items():
-        if baseline == c.learner or (baseline == "target_only" and c.estimate > alone):
-            continue
-        start = f"Against {BASELINE_NAMES[baseline]} ({amount(c.baselines[baseline], c.loss)}) it"
-        size, lower = (
-            amount(abs(gain["estimate"]), c.loss, gain=True),
-            amount(gain["lower"], c.loss, DOWN, True),
-        )
-        if gain["lower"] > 0:
-            yield f"{start} gains about {size}, and at least {lower}."
-        elif gain["estimate"] > 0:
-            yield (
-                f"{start} gains about {size}, which is not proved: the lower bound is {lower}."
-                + _enough(c.tasks_needed[f"gain_over_{baseline}"])
-            )
-        else:
-            yield f"{start} {f'loses about {size}' if gain['estimate'] else 'gains nothing'}."
-    if c.baselines["pooled"] > alone >= c.estimate and c.learner != "target_only":
+    own = f"a task's own labels alone give {amount(alone, c.loss)}"
+    if c.learner in NO_TRANSFER:
+        best = min(loss for name, loss in c.baselines.items() if name not in NO_TRANSFER)
+        verdict = "Transfer hurts here" if best > alone else "Transfer did not win here"
+        yield f"{verdict}: {own}, and the best learner that transfers {amount(best, c.loss)}."
+    elif c.estimate > alone + TIE * alone:
+        yield f"Transfer hurts here: {own}."
+    elif c.baselines["pooled"] > alone + TIE * alone:
         yield "Plain pooling hurts here: it is worse than a task's own labels alone."
+    for baseline in c.gains:
+        if baseline != c.learner:
+            yield _gain(c, baseline)
+
+
+def _gain(c: Certificate, baseline: str) -> str:
+    estimate, lower = c.gains[baseline]["estimate"], c.gains[baseline]["lower"]
+    start = f"Against {BASELINE_NAMES[baseline]} ({amount(c.baselines[baseline], c.loss)}) it"
+    size, least = amount(abs(estimate), c.loss, gain=True), amount(lower, c.loss, DOWN, gain=True)
+    if lower > 0:
+        return f"{start} gains about {size}, and at least {least}."
+    if estimate > 0:
+        enough = _enough(c.tasks_needed[f"gain_over_{baseline}"])
+        return f"{start} gains about {size}, but the lower bound is only {least}.{enough}"
+    change = f"loses about {size}" if estimate else "gains nothing"
+    return f"{start} {change}; the lower bound on the gain is {least}."
 
 
 def scope(c: Certificate) -> Iterator[str]:
-    spent = c.delta_spent
+    spent, column = c.delta_spent, c.target["column"]
     yield (
         f"The bounds hold together with probability {1 - c.delta:.10g}. Of δ = {c.delta:g}, "
         f"{spent['mean']:g} went to the mean, {spent['most_tasks']:g} to the 90% level and "
@@ -114,23 +116,24 @@ def scope(c: Certificate) -> Iterator[str]:
         f"weighted equally, and rest on {counted(c.tasks['certificate'], 'task')} that neither "
         "training nor the choice saw."
     )
-    if "classes" in c.target:
-        yield (
-            f"{c.target['column']!r} was read as {len(c.target['classes'])} classes."
-            + (
-                " If it is a quantity, set the target type to number."
-                * (
-                    len(c.target["classes"]) > 2
-                    and all(each.lstrip("-").isdigit() for each in c.target["classes"])
-                )
-            )
-        )
+    if classes := c.target.get("classes"):
+        numbered = len(classes) > 2 and all(name.lstrip("-").isdigit() for name in classes)
+        hint = " If it is a quantity, set the target type to number." if numbered else ""
+        yield f"{column!r} was read as {len(classes)} classes.{hint}"
     else:
         low, high = c.target["range"]
         yield (
-            f"{c.target['column']!r} was read as a number from {low:,.6g} to {high:,.6g}. "
-            f"Predictions stay in that range, and a miss counts as at most {high - low:,.6g}."
+            f"{column!r} was read as a number from {low:,.9g} to {high:,.9g}. "
+            f"Predictions stay in that range, and a miss counts as at most {high - low:,.9g}."
         )
+
+
+def features(c: Certificate, most: int = 6) -> Iterator[str]:
+    for kind, names in c.features.items():
+        if names:
+            yield f"Read as {kind}: {listed(names, most)}."
+    if not any(c.features.values()):
+        yield "No column could serve as a feature, so each task gets one answer for all its rows."
 
 
 def exclusions(c: Certificate) -> Iterator[str]:
@@ -144,10 +147,9 @@ def exclusions(c: Certificate) -> Iterator[str]:
             yield f"Left out: {counted(count, 'row')} with no {what}."
     by_reason: dict[str, list[str]] = {}
     for name, reason in c.excluded["columns"].items():
-        by_reason.setdefault(reason, []).append(repr(name))
+        by_reason.setdefault(reason, []).append(name)
     for reason, names in by_reason.items():
-        more = f" and {len(names) - 8:,} more" * (len(names) > 8)
-        yield f"Left out as {reason}: {', '.join(names[:8])}{more}."
+        yield f"Left out as {reason}: {listed(names, 8)}."
 
 
 def wrapped(groups: Iterable[Iterable[str]]) -> str:
@@ -164,4 +166,4 @@ def wrapped(groups: Iterable[Iterable[str]]) -> str:
 
 def as_text(c: Certificate) -> str:
     warnings = [f"Warning: {warning}" for warning in c.warnings]
-    return wrapped([headline(c), transfer(c), [*scope(c), *exclusions(c)], warnings])
+    return wrapped([headline(c), transfer(c), [*scope(c), *features(c), *exclusions(c)], warnings])

@@ -85,17 +85,17 @@ def certify_study(
         "cases": {case: {"source.learner": learner} for case, learner in learners.items()},
         "replicates": 1,
         "seed": seed,
-        "figure": curve_figure("labels", "risk_curve"),
+        "figure": curve_figure(),
     }
 
 
-def curve_figure(x: str, quantity: str) -> dict[str, Any]:
+def curve_figure() -> dict[str, Any]:
     return {
         "kind": "curves",
-        "x": x,
-        "ylabel": "error (of a number: as a share of its range)",
+        "x": "labels",
+        "ylabel": "error, as a share of the largest possible",
         "guess": False,
-        "series": [{"measured": {"role": "certificate", "quantity": quantity}}],
+        "series": [{"measured": {"role": "certificate", "quantity": "risk_curve"}}],
     }
 
 

@@ -1,6 +1,7 @@
 """What a held-out bound would be on more tasks, if they scored like the ones at hand."""
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -21,7 +22,7 @@ def thinned(losses: np.ndarray) -> np.ndarray:
 
 def upper_with(losses: np.ndarray, tasks: float, delta: float) -> float:
     """The betting bound on `tasks` certificate tasks, equal shares of which have these losses."""
-    histogram = [(loss, tasks / len(losses)) for loss in losses.tolist()]
+    histogram: list[Any] = [(loss, tasks / len(losses)) for loss in losses.tolist()]
     return mean_betting_histogram(histogram=histogram, queries=1, delta=delta).value
 
 

@@ -1,11 +1,12 @@
 """What the cells of a column mean: text that names something, or a number."""
 
-from collections.abc import Collection, Hashable
+from collections.abc import Collection, Hashable, Iterable
+from functools import cache
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-from pandas.api.types import is_bool_dtype, is_float_dtype, is_numeric_dtype
+from pandas.api.types import is_float_dtype, is_numeric_dtype
 
 from transferbounds.errors import InputError
 
@@ -49,53 +50,64 @@ def as_labels(column: pd.Series) -> pd.Series:
     return lowered if lowered.isin(("true", "false", "")).all() else texts
 
 
-def parse_numbers(frame: pd.DataFrame, required: Collection[str] = ()) -> dict[str, np.ndarray]:
-    """The numeric columns as floats, NaN where missing; columns of categories are left out.
+def parse_numbers(
+    frame: pd.DataFrame, required: Collection[str] = (), only: Iterable[str] | None = None
+) -> dict[str, np.ndarray]:
+    """The numeric columns (of those in `only`) as floats, NaN where missing.
 
-    A stray word among numbers is refused, as is any word in a `required` column. Whether
-    `1,234` is a thousand or a fraction is settled by the other cells of the table, or refused.
+    Columns of categories are left out. A stray word among numbers is refused, as is any word in
+    a `required` column. Whether `1,234` is a thousand or a fraction is settled by the other cells
+    of the table, or refused.
     """
     numbers: dict[str, np.ndarray] = {}
-    undecided: dict[str, pd.Series] = {}
-    marks: set[str] = set()
-    for name, column in frame.items():
-        if is_numeric_dtype(column) or is_bool_dtype(column):
-            numbers[name] = column.to_numpy(dtype=float, na_value=np.nan)
-            continue
-        plain = _plain_numbers(column)
-        if plain is not None:
-            numbers[name] = plain
-            marks |= {"."} if (plain % 1 > 0).any() else set()
-            continue
-        texts = _tidy(column)
-        fits = _decimal_marks(texts, column, name in required)
-        if len(fits) == 1:
-            marks |= fits
-            numbers[name] = _convert(texts, *fits)
-        elif fits:
-            undecided[name] = texts
-    for name, texts in undecided.items():
-        commas = texts.str.contains(",", regex=False)
-        if commas.any() and len(marks) != 1:
-            raise InputError(
-                f"{cell_at(frame[name], commas.idxmax())} may hold a thousands comma or a decimal "
-                "comma. Save the column without thousands separators and with a decimal point."
-            )
-        numbers[name] = _convert(texts, "," if marks == {","} else ".")
-    for name, values in numbers.items():
+    table_marks = cache(lambda: _table_marks(frame))
+    for name in frame if only is None else only:
+        column = frame[name]
+        if is_numeric_dtype(column):
+            values = column.to_numpy(dtype=float, na_value=np.nan)
+        elif (values := _plain_numbers(column)) is None:
+            texts = _tidy(column)
+            marks = _decimal_marks(texts, column, name in required)
+            if not marks:
+                continue
+            if len(marks) > 1 and texts.str.contains("[.,]").any():
+                marks = table_marks()
+            if len(marks) != 1 and (commas := texts.str.contains(",")).any():
+                raise InputError(
+                    f"{cell_at(column, commas.idxmax())} may hold a thousands comma or a decimal "
+                    "comma. Save the column without thousands separators and with a decimal point."
+                )
+            values = _convert(texts, "," if marks == {","} else ".")
         if (huge := np.abs(values) > 1e30).any():
             raise InputError(
-                f"{cell_at(frame[name], frame.index[huge.argmax()])} is infinite or beyond 1e30. "
+                f"{cell_at(column, frame.index[huge.argmax()])} is infinite or beyond 1e30. "
                 "Leave the cell empty if the value is missing."
             )
-    return {name: numbers[name] for name in frame if name in numbers}
+        numbers[name] = values
+    return numbers
+
+
+def _table_marks(frame: pd.DataFrame) -> set[str]:
+    """The decimal marks of those columns that can be read in one way only."""
+    marks: set[str] = set()
+    for _, column in frame.head(1000).iloc[:, :50].items():
+        fits = {mark for mark, fit in _fits(_tidy(column)).items() if fit.all()}
+        marks |= fits if len(fits) == 1 and not is_numeric_dtype(column) else set()
+    return marks
+
+
+def _fits(texts: pd.Series) -> dict[str, pd.Series]:
+    filled = texts[texts != ""]
+    return {".": filled.str.fullmatch(f"(?:{_POINT})"), ",": filled.str.fullmatch(f"(?:{_COMMA})")}
 
 
 def _plain_numbers(column: pd.Series) -> np.ndarray | None:
     """The fast path, for a column that a program wrote; None unless it is beyond doubt."""
+    if not isinstance(column.dtype, pd.StringDtype):
+        return None
     try:
         values = pa.array(column, pa.string()).cast(pa.float64()).to_numpy(zero_copy_only=False)
-    except (pa.ArrowException, TypeError):
+    except pa.ArrowException:
         return None
     if not np.isfinite(values).all():
         return None
@@ -122,8 +134,7 @@ def _tidy(column: pd.Series) -> pd.Series:
 
 def _decimal_marks(texts: pd.Series, column: pd.Series, required: bool) -> set[str]:
     """The decimal marks under which every cell is a number; none for a column of categories."""
-    filled = texts[texts != ""]
-    fits = {".": filled.str.fullmatch(f"(?:{_POINT})"), ",": filled.str.fullmatch(f"(?:{_COMMA})")}
+    fits = _fits(texts)
     marks = {mark for mark, fit in fits.items() if fit.all()}
     if not marks and (required or (fits["."] | fits[","]).mean() >= MOSTLY):
         odd = max(fits.values(), key=lambda fit: fit.sum()).idxmin()

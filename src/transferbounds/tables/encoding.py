@@ -69,7 +69,7 @@ class Encoding:
     def compact(self, frame: pd.DataFrame) -> np.ndarray:
         """(rows, columns): each number, NaN if missing, and each level's place, -1 if unknown."""
         names = [number.name for number in self.numbers]
-        values = list(parse_numbers(frame[names], required=names).values())
+        values = list(parse_numbers(frame, required=names, only=names).values())
         for category in self.categories:
             values.append(pd.Index(category.levels).get_indexer(as_labels(frame[category.name])))
         return np.stack(values, axis=1, dtype=float) if values else np.zeros((len(frame), 0))
@@ -96,7 +96,7 @@ def fit_encoding(
     source: pd.DataFrame, tasks: np.ndarray, features: Sequence[str], categorical: Collection[str]
 ) -> Encoding:
     """The encoding for these rows of source tasks; `tasks` numbers each row's task."""
-    parsed = parse_numbers(source[[name for name in features if name not in categorical]])
+    parsed = parse_numbers(source, only=[name for name in features if name not in categorical])
     numbers, categories, left_out = [], [], {}
     for name in features:
         if name in parsed:

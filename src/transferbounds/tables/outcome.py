@@ -31,11 +31,11 @@ class Outcome:
     def limits(self) -> tuple[float, float]:
         return (self.low - self.centre) / self.scale, (self.high - self.centre) / self.scale
 
-    def encode(self, column: pd.Series) -> np.ndarray:
+    def encode(self, frame: pd.DataFrame) -> np.ndarray:
         """Labels as `tabular.tasks.Tasks` holds them, and NaN where there is none."""
         if not self.classes:
-            return (_numbers(column, True) - self.centre) / self.scale
-        names = target_text(column)
+            return (_numbers(frame, self.name, True) - self.centre) / self.scale
+        names = target_text(frame[self.name])
         codes = pd.Index(self.classes).get_indexer(names)
         y = np.array([-1.0, 1.0, 0.0])[codes] if len(self.classes) == 2 else codes
         return np.where(names == "", np.nan, y)
@@ -49,10 +49,11 @@ def target_text(column: pd.Series) -> pd.Series:
     )
 
 
-def _numbers(column: pd.Series, required: bool) -> np.ndarray:
+def _numbers(frame: pd.DataFrame, name: str, required: bool) -> np.ndarray:
     """The target as numbers, NaN only where `target_text` is empty; no values if it is words."""
-    name, labelled = str(column.name), (target_text(column) != "").to_numpy()
-    values = parse_numbers(column.to_frame(), [name] * required).get(name, np.zeros(0))
+    column = frame[name]
+    labelled = (target_text(column) != "").to_numpy()
+    values = parse_numbers(frame, [name] * required, only=[name]).get(name, np.zeros(0))
     if len(values) and (words := np.isnan(values) & labelled).any():
         if required or len(np.unique(values)) > FEW_VALUES:
             raise InputError(
@@ -64,15 +65,14 @@ def _numbers(column: pd.Series, required: bool) -> np.ndarray:
 
 
 def fit_outcome(
-    source: pd.Series, kind: TargetType, declared: tuple[float, float] | None
+    source: pd.DataFrame, name: str, kind: TargetType, declared: tuple[float, float] | None
 ) -> Outcome:
     """The outcome for these labelled rows of source tasks, with its range if one is declared."""
-    name = str(source.name)
     if kind == "classes" and declared:
         raise InputError("A range belongs to a numeric target. Give a range or classes, not both.")
     numeric = kind == "number" or declared is not None
-    names = sorted(set(target_text(source).unique()) - {""})
-    values = np.zeros(0) if kind == "classes" else _numbers(source, numeric)
+    names = sorted(set(target_text(source[name]).unique()) - {""})
+    values = np.zeros(0) if kind == "classes" else _numbers(source, name, numeric)
     distinct = np.unique(values)
     if len(names) < 2 or len(distinct) == 1:
         raise InputError(

@@ -34,8 +34,9 @@ class Layout:
     target_type: TargetType = "auto"
     target_range: tuple[float, float] | None = None
 
-    def resolve(self, columns: list[str]) -> "Layout":
+    def resolve(self, frame: pd.DataFrame) -> "Layout":
         """The same, in the table's own spelling and with every feature listed."""
+        columns = list(frame)
         task, target = find_column(self.task, columns), find_column(self.target, columns)
         if task == target:
             raise InputError(f"Column {task!r} cannot be both the task and the target.")
@@ -49,6 +50,7 @@ class Layout:
         if self.features is None:
             named = {name for name in columns if not name.startswith(UNNAMED)} - {task, target}
         features = sorted(named - ignored, key=lambda name: (fold(name), name))
+        categorical |= {name for name in features if frame[name].dtype == "category"}
         declared = [name for name in features if name in categorical]
         return Layout(task, target, features, (), declared, self.target_type, self.target_range)
 
@@ -70,6 +72,9 @@ def usable_rows(frame: pd.DataFrame, layout: Layout) -> tuple[pd.Series, int, in
     """The task of each row that has a task and a target, and how many rows lack each."""
     ids, labelled = as_text(frame[layout.task]), target_text(frame[layout.target]) != ""
     named = ids != ""
+    for name, filled in ((layout.task, named), (layout.target, labelled)):
+        if not filled.any():
+            raise InputError(f"Column {name!r} is empty. Check that it is the one you mean.")
     return ids[named & labelled], int((named & ~labelled).sum()), int((~named).sum())
 
 
@@ -101,16 +106,16 @@ def split_tasks(sizes: pd.Series, seed: int, min_rows: int) -> dict[str, list[st
 
 def prepare(frame: pd.DataFrame, layout: Layout, seed: int, min_rows: int) -> Prepared:
     """Split and encode a table. Nothing about the encoding depends on a held-out task."""
-    layout = layout.resolve(list(frame.columns))
+    layout = layout.resolve(frame)
     ids, unlabelled, unnamed = usable_rows(frame, layout)
     frame = frame.loc[ids.index] if len(ids) < len(frame) else frame
     names = split_tasks(ids.value_counts(), seed, min_rows)
     task = pd.Index([name for role in ROLES for name in names[role]]).get_indexer(ids)
     in_source = task < len(names["source"])
     source = frame[in_source]
-    outcome = fit_outcome(source[layout.target], layout.target_type, layout.target_range)
+    outcome = fit_outcome(source, layout.target, layout.target_type, layout.target_range)
     encoding = fit_encoding(source, task[in_source], layout.features or [], layout.categorical)
-    y = outcome.encode(frame[layout.target])
+    y = outcome.encode(frame)
 
     # Source rows come first, so that their places in the pool ignore the other tasks too.
     order = np.lexsort((_shuffle_keys(task, seed), task))

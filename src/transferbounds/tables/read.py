@@ -165,7 +165,7 @@ def _assemble(
         if len(cells) != width:
             if len(cells) < least or "".join(cells[width:]).strip():
                 raise InputError(
-                    f"{source}, line {line}: {len(cells)} cells where the header has {width}. "
+                    f"{source}, line {line}: the header has {width} cells and this {len(cells)}. "
                     "Remove the line if it is not data, or put quotes around any text that "
                     "holds the separator."
                 )

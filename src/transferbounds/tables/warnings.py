@@ -15,7 +15,12 @@ LEAK = 0.05
 
 def find_warnings(frame: pd.DataFrame, task: str, data: Prepared) -> list[str]:
     rng = np.random.default_rng(0)
-    return [*_leaks(data, rng), *_duplicates(data, rng), *_spellings(frame, task, data)]
+    return [
+        *_leaks(data, rng),
+        *_duplicates(data, rng),
+        *_spellings(frame, task, data),
+        *_mixed(frame, data),
+    ]
 
 
 def _leaks(data: Prepared, rng: np.random.Generator) -> Iterator[str]:
@@ -76,4 +81,19 @@ def _spellings(frame: pd.DataFrame, task: str, data: Prepared) -> Iterator[str]:
             yield (
                 f"Column {name!r} has values that differ only in capitals, width or a final stop. "
                 "They are kept apart; spell them alike if they mean the same."
+            )
+
+
+def _mixed(frame: pd.DataFrame, data: Prepared) -> Iterator[str]:
+    """Columns with too many words to be numbers, and too many numbers to be categories."""
+    for name in (
+        *(category.name for category in data.encoding.categories),
+        *data.encoding.left_out,
+    ):
+        values = as_labels(frame[name].drop_duplicates())
+        numeric = values.str.fullmatch(r"-?\d+([.,]\d+)?").sum()
+        if numeric > max(10, len(values) / 2) and numeric < (values != "").sum():
+            yield (
+                f"Column {name!r} mixes numbers with other text, so it was not read as numbers. "
+                "If it is a quantity, empty or correct the other cells."
             )

@@ -18,7 +18,7 @@ from transferbounds.tabular.tuning import Trials, hold_out
 RANK = 16
 UNITS = 64
 HESSIAN_AXES = 512
-ROUNDS = 20
+ROUNDS = 16
 PATIENCE = 2
 DECAYS = (3.0, 40.0)
 

@@ -11,7 +11,7 @@ TAIL = 0.1
 
 
 def loss_unit(loss: Loss, width: float) -> tuple[str, float]:
-    """The measured quantity in [0, 1], and what 1 of it is for a target whose range is this wide."""
+    """The measured quantity in [0, 1], and what 1 of it is for a range of this width."""
     if loss == "squared":
         return "squared_risk", width**2
     return "risk", width if loss == "absolute" else 1.0

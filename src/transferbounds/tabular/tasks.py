@@ -55,12 +55,13 @@ class Tasks:
         return replace(self, rows=rows, y=y, starts=starts)
 
     def draw(self, tasks: np.ndarray, most: int, rng: np.random.Generator) -> "Batch":
-        """Up to `most` rows of each of these tasks, without replacement, in random order."""
+        """Up to `most` rows of each of these tasks, without replacement."""
         sizes = self.sizes[tasks]
-        entries = np.zeros((len(tasks), min(most, sizes.max())), int)
-        for line, task, size in zip(entries, tasks, sizes, strict=True):
-            line[:size] = self.starts[task] + rng.choice(size, min(size, most), replace=False)
-        present = np.arange(entries.shape[1]) < sizes[:, None]
+        places = np.tile(np.arange(min(most, sizes.max())), (len(tasks), 1))
+        for line in np.flatnonzero(sizes > most):
+            places[line] = rng.choice(sizes[line], most, replace=False)
+        present = places < sizes[:, None]
+        entries = self.starts[tasks, None] + places * present
         return Batch(self.rows[entries], self.y[entries], present)
 
     def episodes(

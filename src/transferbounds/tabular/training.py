@@ -4,17 +4,18 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
-from scipy.sparse import csr_array
+from scipy.sparse import csc_array
 
 from transferbounds.tabular import likelihood
 from transferbounds.tabular.heads import fit_heads, precisions
 from transferbounds.tabular.model import Model
 from transferbounds.tabular.tasks import Batch, Tasks
 
-ROUND = 25
+ROUND = (15, 40)
+"""The fewest and the most steps in a round, which is otherwise one pass over the tasks."""
 STEP_ROWS = 4096
 TASK_ROWS = 128
-RATE = 0.01
+RATE = 0.02
 
 
 def gradients(
@@ -41,8 +42,8 @@ def gradients(
         spreads = features[:, None] @ np.linalg.inv(precisions(features, weights))
         by_feature += (weights.mT[..., None] * spreads).sum(1)
 
-    entries = np.arange(places.size)
-    gather = csr_array((np.ones(places.size, h.dtype), (places.ravel(), entries)))
+    entries = np.ones(places.size, h.dtype), places.ravel(), np.arange(places.size + 1)
+    gather = csc_array(entries, shape=(len(distinct), places.size))
     by_score, by_feature = (gather @ each.reshape(places.size, -1) for each in (misses, by_feature))
     found = {"mean": h.T @ by_score, "loading": h.T @ by_feature}
     if model.hidden.size:
@@ -70,6 +71,9 @@ def train(
     second = {name: np.zeros_like(value) for name, value in weights.items()}
     rows = np.minimum(tasks.sizes, TASK_ROWS).mean()
     size = min(len(tasks), int(np.clip(STEP_ROWS / rows / tasks.outputs, 8, 128)))
+    # Where a step sees little of the data, its gradient is noisy: take more and shorter ones.
+    steps = int(np.clip(len(tasks) / size, *ROUND))
+    rate = RATE * (ROUND[0] / steps) ** 0.7
     noise, step = 1.0, 0
     while True:
         step += 1
@@ -83,7 +87,7 @@ def train(
             first[name] += 0.1 * (gradient - first[name])
             second[name] += 0.01 * (gradient**2 - second[name])
             spread = np.sqrt(second[name] / (1 - 0.99**step)) + 1e-6
-            value -= RATE * first[name] / (1 - 0.9**step) / spread
+            value -= rate * first[name] / (1 - 0.9**step) / spread
             average[name] += min(1, 5 / (step + 4)) * (value - average[name])
-        if step % ROUND == 0:
+        if step % steps == 0:
             yield replace(start, **{name: value.copy() for name, value in average.items()})

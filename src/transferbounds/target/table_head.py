@@ -51,7 +51,7 @@ def _measure(job: Job[TableHead], replicate: int, role: str) -> Iterator[pd.Data
         counts = _curve_counts(tasks, job.spec.labels)
         common = np.flatnonzero(tasks.sizes > max(counts))[: max(40, CURVE_TASKS // tasks.outputs)]
         for labels in counts:
-            yield from scored(common, labels, "_curve", 5)
+            yield from scored(common, labels, "_curve", 3)
 
 
 def _curve_counts(tasks: Tasks, wanted: tuple[int, ...]) -> list[int]:

@@ -1,0 +1,65 @@
+"""What `plan` returns, and the same in sentences."""
+
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from transferbounds.certification.sentences import LOSS_NAMES, UP, amount, counted, wrapped
+
+
+@dataclass(frozen=True)
+class Plan:
+    """Only `certified` is a guarantee, and it is None without a run. `extrapolated` holds `tasks`,
+    `samples`, `labels`, `cost`, `estimate` and `upper`; if `status` is "unreachable", they are of
+    the lowest bound that the search found.
+    """
+
+    status: str
+    loss: str
+    error: float | None
+    delta: float
+    certified: dict[str, Any] | None
+    extrapolated: dict[str, Any]
+    assumptions: list[str]
+
+    def to_json(self) -> dict[str, Any]:
+        return asdict(self)
+
+    def __str__(self) -> str:
+        return wrapped([self._certified(), self._extrapolated(), self.assumptions])
+
+    def _certified(self) -> Iterator[str]:
+        if not (run := self.certified):
+            yield "Certified: nothing, as no data were used."
+            return
+        met = self.error is not None and run["upper"] <= self.error and run["delta"] <= self.delta
+        yield (
+            f"Certified: {_sizes(run)} gave a mean {LOSS_NAMES[self.loss]} of about "
+            f"{amount(run['estimate'], self.loss)}, and at most "
+            f"{amount(run['upper'], self.loss, UP)} at δ = {run['delta']:g}."
+            + (" That already meets your goal." if met else "")
+        )
+
+    def _extrapolated(self) -> Iterator[str]:
+        plan = self.extrapolated
+        bound = f"a bound of about {amount(plan['upper'], self.loss)} at δ = {self.delta:g}"
+        if self.status == "unreachable":
+            yield (
+                f"Extrapolated, not certified: a bound of {amount(self.error or 0, self.loss)} is "
+                f"unreachable. The best is {bound}, even with {_sizes(plan).rstrip(',')}."
+            )
+            return
+        estimate = amount(plan["estimate"], self.loss)
+        bound += f", from an estimate of {estimate}" if self.certified else ""
+        yield (
+            f"Extrapolated, not certified: {_sizes(plan)} would give {bound}. "
+            f"That costs {plan['cost']:,.10g}"
+            + (", the least that was found." if self.status == "reachable" else ".")
+        )
+
+
+def _sizes(sizes: dict[str, Any]) -> str:
+    return (
+        f"{counted(sizes['tasks'], 'task')} of {counted(sizes['samples'], 'sample')}, "
+        f"and {counted(sizes['labels'], 'label')} from the new task,"
+    )
