@@ -3,7 +3,7 @@ factory: {kind: sign_teacher, inputs: 2, units: 2, points: 12, concepts: 1024, o
 source: {kind: c_erm, units: 2, head_rule: pooled}
 target: {kinds: [best_head]}
 bounds: {kinds: [pooled_excess], delta: 0.05}
-sweep: {factory.samples: [4, 128], factory.tasks: [1, 4, 16, 256, 4096]}
+sweep: {factory.samples: [4, 128], factory.tasks: [1, 8, 64, 4096]}
 replicates: 8
 figure:
   caption: >-
@@ -22,6 +22,7 @@ figure:
       title: Equation 6
       xlabel: streams, k
       ylabel: bound on the excess error
+      yscale: log
       series: {bounds: {}, by: variant}
 claims:
   galanti-eq6:

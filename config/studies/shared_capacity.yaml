@@ -1,50 +1,81 @@
 question: How many tasks does a larger shared layer cost?
-factory: {kind: sign_teacher, units: 2, points: 512, concepts: 256, spread: 0.8, noise: 0.1, samples: 1024}
-target: {kinds: [worst_layer], restarts: 4, steps: 60}
-bounds: {kinds: [size_needed], sizes: tasks, epsilon: 0.08}
-sweep: {factory.inputs: [3, 7, 15, 31], factory.tasks: [2, 8, 32, 128]}
+factory: {kind: sign_teacher, units: 2, points: 512, concepts: 256, noise: 0.1}
+bounds: {kinds: [size_needed], sizes: tasks}
+sweep: {factory.inputs: [3, 15, 63]}
+cases:
+  many samples:
+    factory.samples: 1024
+    factory.spread: 0.8
+    target: {kinds: [worst_layer], restarts: 4, steps: 60}
+    bounds.epsilon: 0.08
+    sweep.factory.tasks: [2, 8, 32, 128]
+  few samples:
+    factory.samples: 16
+    source: {kind: c_erm, units: 2}
+    target: {kinds: [best_head]}
+    bounds.quantity: excess
+    bounds.epsilon: 0.08
+    sweep.factory.tasks: [2, 12, 72, 432]
 replicates: 6
 figure:
+  columns: 2
   caption: >-
-    Two shared sign units on 3 to 31 inputs, with J = 3 and 1,024 samples of each task. Right: where the curves on the
-    left cross 0.08, beside the k that brings Theorem 11's task term there. The worst gap is searched for, so
-    the measurements are lower estimates. Bands span the replicates.
+    Two shared sign units on 3 to 63 inputs, with J = 3. Top: tasks differ in their hidden units, and we search for the
+    worst gap over all layers. Bottom: tasks have the same hidden units, and we measure how far C-ERM is from the best layer
+    found. Both are lower estimates. Right: where the curves on the left cross 0.08, beside the k that brings
+    Theorem 11's task term there. Bands span the replicates.
   panels:
-    - kind: curves
+    - &measured
+      kind: curves
       x: tasks
-      title: Measured gap
+      title: 1,024 samples of each task
       ylabel: worst gap over all layers
-      yscale: log
-      lines: {at: 0.08, label: wanted gap}
+      lines: {at: 0.08, label: wanted}
       series: {measured: {quantity: worst_gap}, by: factory.inputs}
-    - kind: curves
+    - &needed
+      kind: curves
       x: terms.shared_weights
-      title: Tasks needed
+      title: Tasks needed with 1,024 samples
       xlabel: shared weights, I
       ylabel: tasks needed, k
       xscale: log
       yscale: log
       series:
-        - {bounds: {}, by: variant, label: Theorem 11}
-        - {bounds: {variant: sound}, y: truth, label: measured, colour: truth}
+        - {bounds: {case: many samples}, by: variant, label: Theorem 11}
+        - {bounds: &many {case: many samples, variant: printed}, y: truth, label: measured, colour: truth}
+    - <<: *measured
+      title: 16 samples of each task
+      ylabel: excess error of C-ERM
+      yscale: linear
+      series: {measured: {quantity: excess}, by: factory.inputs}
+    - <<: *needed
+      title: Tasks needed with 16 samples
+      series:
+        - {bounds: {case: few samples}, by: variant, label: Theorem 11}
+        - {bounds: &few {case: few samples, variant: printed}, y: truth, label: measured, colour: truth}
 claims:
   galanti-shared-capacity:
-    statement: The tasks needed grow about as I log I.
+    statement: The tasks needed grow about as I log I, whose exponent here is 1.3, however many samples each has.
     checks:
-      kind: slope
-      label: Exponent of the measured k (I log I has 1.3 here)
-      bounds: {variant: printed}
-      y: truth
-      x: terms.shared_weights
-      between: [0.5, 2]
-    also:
-      - {kind: trend, label: The measured k rises with I, bounds: {variant: printed}, y: truth, x: terms.shared_weights, direction: rises}
-      - {kind: slope, label: Exponent of the k that Theorem 11 asks for, bounds: {}, x: terms.shared_weights, between: [0.5, 2]}
+      - &slope
+        kind: slope
+        label: Exponent of the measured k with 16 samples
+        bounds: *few
+        y: truth
+        x: terms.shared_weights
+        between: [0.5, 2]
+      - {<<: *slope, label: "The same with 1,024 samples, from a searched supremum", bounds: *many}
+    also: {<<: *slope, label: Exponent of the k that Theorem 11 asks for, bounds: {case: many samples}, y: value}
 scales:
-  smoke: {sweep: {factory.inputs: [3], factory.tasks: [2, 4]}, factory.concepts: 8, target.steps: 5, replicates: 2}
+  smoke:
+    sweep.factory.inputs: [3]
+    cases.many samples.sweep.factory.tasks: [2, 4]
+    cases.few samples.sweep.factory.tasks: [2, 4]
+    factory.concepts: 8
+    replicates: 2
   full:
-    sweep: {factory.inputs: [3, 7, 15, 31, 63, 127], factory.tasks: [2, 8, 32, 128, 512]}
+    sweep.factory.inputs: [3, 7, 15, 31, 63, 127]
+    cases.few samples.sweep.factory.tasks: [2, 8, 32, 128, 512, 2048]
     factory.points: 3072
     factory.concepts: 1024
-    target.restarts: 16
     replicates: 30

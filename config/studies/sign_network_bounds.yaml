@@ -1,5 +1,5 @@
-question: How much data do Theorems 10 and 11 need before they say something about a tiny sign network?
-factory: {kind: sign_teacher, inputs: 2, units: 2, points: 12, spread: 0.2, noise: 0.02}
+question: When do Theorems 10 and 11 say something about a tiny sign network?
+factory: {kind: sign_teacher, inputs: 2, units: 2, points: 12, noise: 0.02}
 source: {kind: c_erm, units: 2}
 target: {kinds: [best_head, worst_layer]}
 bounds: {kinds: [vc_transfer], delta: 0.05}

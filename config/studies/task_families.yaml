@@ -12,7 +12,7 @@ factory:
   samples: 64
 source: {kind: c_erm, units: 2}
 target: {kinds: [best_head]}
-sweep: {factory.tasks: [32, 256], factory.source_families: [1, 2, 4, 16, 64]}
+sweep: {factory.tasks: [32, 256], factory.source_families: [1, 4, 16, 64]}
 replicates: 8
 figure:
   kind: curves

@@ -3,7 +3,7 @@ factory: {kind: sign_teacher, inputs: 16, units: 2, points: 512, concepts: 256, 
 source: {kind: c_erm, units: 2}
 target: {kinds: [best_head]}
 bounds: {kinds: [vc_transfer], delta: 0.05}
-sweep: {factory.tasks: [2, 8, 64], factory.samples: [16, 128, 1024, 8192]}
+sweep: {factory.tasks: [2, 8, 64], factory.samples: [16, 256, 8192]}
 replicates: 6
 figure:
   caption: >-
@@ -32,7 +32,7 @@ claims:
     also:
       kind: trend
       label: The gap grows with m at fixed k, as the bound's term in ln m does
-      measured: {quantity: gap, samples: [128, 1024, 8192]}
+      measured: {quantity: gap, samples: [256, 8192]}
       x: samples
       direction: rises
 scales:

@@ -16,8 +16,8 @@ replicates: 200
 figure:
   caption: >-
     The whole experiment is redrawn 200 times at δ = 0.2, with one sign unit on 24 points of a line and exact
-    truths. Left: 95% binomial intervals. The control reports the training error as if it were a bound. Right: the
-    range over the redraws; a certificate beyond guessing cannot tell us anything.
+    truths. The control reports the training error as if it were a bound. Bars are 95% binomial intervals on the left,
+    and span the redraws on the right. Equation 6 bounds an excess error, and the others a best-head risk.
   panels:
     - kind: intervals
       title: Misses
@@ -25,21 +25,24 @@ figure:
       spread: binomial
       lines: {at: 0.2, label: δ}
       series:
-        - {bounds: &ten {bound: galanti_thm10_certificate, case: half-sample heads}, y: missed, label: Theorem 10, colour: sound}
+        - {bounds: &erm {bound: galanti_thm10_certificate, case: ERM heads}, y: missed, label: "Theorem 10, ERM", colour: sound}
+        - {bounds: &half {bound: galanti_thm10_certificate, case: half-sample heads}, y: missed, label: "Theorem 10, half sample", colour: sound}
         - {bounds: &eleven {bound: galanti_thm11_certificate, case: ERM heads, variant: sound}, y: missed, label: Theorem 11, colour: sound}
         - {bounds: &six {bound: galanti_eq6_excess, variant: sound}, y: missed, label: "Equation 6, sound", colour: sound}
         - {bounds: &printed {bound: galanti_eq6_excess, variant: printed}, y: missed, label: "Equation 6, printed", colour: printed}
         - {bounds: &control {variant: invalid}, y: missed, label: invalid control, colour: invalid}
     - kind: intervals
-      title: Room to spare
-      xlabel: bound minus truth
-      xscale: symlog
+      title: Values
+      xlabel: value of the bound
+      xscale: log
       series:
-        - {bounds: *ten, y: slack, label: Theorem 10, colour: sound}
-        - {bounds: *eleven, y: slack, label: Theorem 11, colour: sound}
-        - {bounds: *six, y: slack, label: "Equation 6, sound", colour: sound}
-        - {bounds: *printed, y: slack, label: "Equation 6, printed", colour: printed}
-        - {bounds: *control, y: slack, label: invalid control, colour: invalid}
+        - {bounds: *erm, label: "Theorem 10, ERM", colour: sound}
+        - {bounds: *half, label: "Theorem 10, half sample", colour: sound}
+        - {bounds: *eleven, label: Theorem 11, colour: sound}
+        - {bounds: *six, label: "Equation 6, sound", colour: sound}
+        - {bounds: *printed, label: "Equation 6, printed", colour: printed}
+        - {bounds: *control, label: invalid control, colour: invalid}
+        - {bounds: *eleven, y: truth, label: true best-head risk, colour: truth}
 scales:
   smoke: {factory.tasks: 8, factory.samples: 8, cases.noisy streams.factory.tasks: 8, replicates: 4}
   full: {factory.tasks: 500, factory.samples: 400, replicates: 1000}

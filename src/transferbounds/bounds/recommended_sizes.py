@@ -67,7 +67,7 @@ def needed(job: Job[SizeNeeded]) -> Iterator[Row]:
             cells = [job.cells[index] for index in indices]
             weights = _weights(cells[-1])
             inputs = weights | {name: cells[-1].factory[name] for name in ("tasks", "samples")}
-            measured = [truths(cell, "worst_gap") for cell in cells]
+            measured = [truths(cell, job.spec.quantity) for cell in cells]
             for replicate in range(cells[-1].replicates):
                 row = {"cell": indices[-1], "replicate": replicate, "quantity": f"{size}_needed"}
                 row |= {

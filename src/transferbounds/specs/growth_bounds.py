@@ -49,8 +49,8 @@ class HeadDimension(BoundsSpec):
 class SizeNeeded(BoundsSpec):
     """The tasks or samples that bring one term of Theorem 11 down to ε, as a heuristic.
 
-    Where the study sweeps that size and has `worst_layer`, the truth is the size at which the
-    gap falls below ε for good. Weights are counted as if every unit were a sign unit.
+    Where the study sweeps that size and measures `quantity`, the truth is the size at which that
+    falls below ε for good. Weights are counted as if every unit were a sign unit.
     """
 
     kind = "size_needed"
@@ -61,6 +61,8 @@ class SizeNeeded(BoundsSpec):
     """Which to find. The samples that a head needs are also the labels of a new task."""
     epsilon: Probability = 0.1
     """The wanted gap."""
+    quantity: Literal["worst_gap", "gap", "excess"] = "worst_gap"
+    """What must fall below ε: from `worst_layer`, or the other two from `best_head`."""
 
 
 class BudgetSplit(BoundsSpec):
