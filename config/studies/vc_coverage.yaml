@@ -1,5 +1,5 @@
 question: Do the certificates for sign networks fail at most as often as they promise?
-factory: {kind: sign_teacher, inputs: 1, units: 1, points: 24, spread: 0.2, noise: 0.02, tasks: 300, samples: 100}
+factory: {kind: sign_teacher, inputs: 1, units: 1, points: 24, noise: 0.05, tasks: 300, samples: 100}
 source: {kind: c_erm, units: 1}
 target: {kinds: [best_head]}
 bounds: {kinds: [vc_transfer], control: true, delta: 0.2}

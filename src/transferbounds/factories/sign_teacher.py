@@ -36,7 +36,7 @@ def run(job: Job[SignTeacher]) -> World:
     spec = job.spec
     x = job.rng("points").normal(size=(spec.points, spec.inputs))
     root = _root(spec, x, job.rng("root"))
-    positive = np.empty((spec.families, spec.concepts, spec.points), dtype=bool)
+    positive: np.ndarray = np.empty((spec.families, spec.concepts, spec.points), dtype=bool)
     for family in range(spec.families):
         rng = job.rng("family", family)
         parent = _perturbed(root, spec.family_spread, rng)

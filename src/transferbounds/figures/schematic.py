@@ -145,7 +145,7 @@ def _factory(axes: Axes, cell: Cell) -> dict[str, int]:
         _arrow(axes, (x, 1), (x, 0), (14, 16))
         _node(axes, (x, 0), sample, "round")
     if None in members:
-        for y in (0, 1):
+        for y in (0.0, 1.0):
             axes.text(members.index(None), y, "⋯", ha="center", va="center")
     axes.text(
         (len(members) - 1) / 2, -0.5, f"k = {tasks:,} source tasks", ha="center", weight="bold"
