@@ -60,7 +60,9 @@ def run(args: argparse.Namespace) -> None:
         del row["stage"]
         print(f"{path}  {size / 1e6:.2f} MB  [{', '.join(studies) or 'not needed by this config'}]")
         words = (
-            f"{k}={json.dumps(v, separators=',:')}" for k, v in row.items() if v not in (None, [])
+            f"{k}={json.dumps(v, separators=(',', ':'))}"
+            for k, v in row.items()
+            if v not in (None, [])
         )
         print("   ", *words)
     print(f"{len(rows)} artifact(s)")

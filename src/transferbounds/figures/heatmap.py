@@ -21,10 +21,10 @@ def draw(spec: Heatmap, data: StudyData, axes: Axes) -> pd.DataFrame:
     values = grid.to_numpy(float)
     norm = "log" if spec.log else "linear"
     image = axes.imshow(values, origin="lower", aspect="auto", cmap="cividis", norm=norm)
+    shades = np.ma.filled(image.norm(np.ma.masked_invalid(values)), 1)
     for (row, column), value in np.ndenumerate(values):
-        dark = np.isfinite(value) and (value > 0 or not spec.log) and image.norm(value) < 0.5
         text = "" if np.isnan(value) else show(value)
-        colour = "white" if dark else "black"
+        colour = "white" if shades[row, column] < 0.5 else "black"
         axes.text(column, row, text, ha="center", va="center", fontsize=7, color=colour)
     axes.set_xticks(range(grid.shape[1]), map(show, grid.columns))
     axes.set_yticks(range(grid.shape[0]), map(show, grid.index))

@@ -62,7 +62,9 @@ def colours(keys: Iterable[Mapping[str, Any]]) -> list[str]:
     open_values = list(dict.fromkeys(v for v, c in zip(leading, found, strict=True) if c is None))
     numbers = sorted(value for value in open_values if isinstance(value, Real) and value == value)
     ramp = colormaps["viridis"](np.linspace(0.05, 0.85, len(numbers)))
-    given = {value: to_hex(colour) for value, colour in zip(numbers, ramp, strict=True)}
+    given: dict[Any, str] = {
+        value: to_hex(colour) for value, colour in zip(numbers, ramp, strict=True)
+    }
     words = [str(value) for value in open_values if value not in given]
     return [
         colour or given.get(value) or _SPARE[words.index(str(value)) % len(_SPARE)]

@@ -152,7 +152,7 @@ def set_scale(
     if scale == "log" and (finite <= 0).any():
         # A logarithmic axis would hide these.
         scale = "symlog"
-    if scale == "linear":
+    if scale == "linear" or finite.empty:
         return
     sizes = finite[finite != 0].abs()
     options = {"linthresh": float(sizes.min()) if len(sizes) else 1} if scale == "symlog" else {}

@@ -160,8 +160,8 @@ def _cells(document: dict[str, Any], case: str, most: int) -> Iterator[CellSpec]
             "sweep", f"{count:,} cells pass the limit of {most:,} jobs. Sweep fewer values, "
             "or raise limits.jobs in config/config.yaml."
         )  # fmt: skip
-    for values in product(*sweep.values()):
-        params = {key: _canonical(value) for key, value in zip(sweep, values, strict=True)}
+    for point in product(*sweep.values()):
+        params = {key: _canonical(value) for key, value in zip(sweep, point, strict=True)}
         try:
             yield _cell(overridden(document, params), case, params)
         except KeyProblem as error:
