@@ -2,7 +2,7 @@ question: Over redraws of the whole experiment, does each certificate miss less 
 cases:
   exact:
     factory: &teacher
-      {kind: teacher, inputs: 3, input_law: signs, network: {hidden: [1], activation: sign}, tasks: 100, samples: 100}
+      {kind: teacher, inputs: 3, input_law: signs, network: {hidden: [1], activation: sign}, tasks: 120, samples: 200}
     source: {kind: gaussian_posterior, network: {hidden: [1], activation: sign}, delta: 0.2, steps: 50, batch: 400, learning_rate: 0.6}
     target: &best {kinds: [posterior_best_head], labels: 30, queries: 30, tasks: {truth: 50}}
     bounds: {kinds: [pac_bayes_transfer], delta: 0.2}
@@ -12,43 +12,76 @@ cases:
     target: *best
     bounds: {kinds: [pac_bayes_transfer], names: galanti_thm9, delta: 0.2}
   digits:
-    factory: {kind: class_pairs, dataset: digits, shrink: 2, tasks: 16, samples: 20}
-    source: {kind: episodic_prior, network: {hidden: [6]}, labels: 4, steps: 20, batch: 4, learning_rate: 0.03}
+    factory: {kind: class_pairs, dataset: digits, shrink: 2, tasks: 16, samples: 24}
+    source: {kind: episodic_prior, network: {hidden: [16]}, labels: 12, steps: 10, batch: 4, learning_rate: 0.01}
     target:
       kinds:
         - ridge_head
-        - {kind: episodic_posterior, delta: 0.2, steps: 10, batch: 2, passes: 2}
+        - {kind: episodic_posterior, delta: 0.2, steps: 10, batch: 2, passes: 8}
         - {kind: random_features, penalty: 1}
-      labels: [4]
-      queries: 100
-      tasks: {validation: 0, certificate: 30, truth: 200}
+      labels: [12]
+      queries: 30
+      tasks: {validation: 0, certificate: 30, truth: 120}
     bounds:
       kinds:
         - episodic_pac_bayes
         - {kind: heldout_mean, learners: random_features}
         - {kind: heldout_quantile, learners: random_features, tail: 0.3}
-        - {kind: pooled_queries, learners: random_features}
         - {kind: paired_gain, learners: [ridge_head, random_features], baseline: random_features}
       delta: 0.2
+  rare_failures:
+    factory: {kind: teacher, inputs: 1, network: {hidden: [1], activation: sign}}
+    target: {kinds: [teacher_features], penalty: 1, labels: [4], queries: 50, tasks: {validation: 0, certificate: 6, truth: 100}}
+    bounds: {kinds: [heldout_mean, pooled_queries], delta: 0.2}
 replicates: 200
 figure:
   caption: >-
     Every task is redrawn and every model retrained 200 times, with δ = 0.2. Bars on the left are 95% binomial
-    intervals, and on the right they span the redraws. Pooling queries across tasks is wrong on purpose. Gaussian
-    posteriors see 100 tasks, with an exact or a sampled training error; the other bounds see 30 pairs of digits.
+    intervals, and on the right they span the redraws. Pooling queries across tasks is wrong on purpose. Exact, sampled:
+    Gaussian posteriors on 120 tasks, by their training error. Digits: 30 tasks. Rare failures: 6 tasks, whose head is
+    perfect unless its 4 labels all agree.
+  columns: 2
   panels:
     - kind: intervals
-      title: Misses
-      xlabel: share of redraws with the truth beyond the bound
+      title: Misses of the bounds on R(Q)
+      rows: [case, bound]
+      xlabel: share of redraws
       spread: binomial
       lines: {at: 0.2, label: δ}
-      series: {bounds: {}, y: missed}
+      series:
+        - {bounds: &printed {quantity: best_head_risk, variant: printed}, y: missed, label: printed, colour: printed}
+        - {bounds: &sound {quantity: best_head_risk, variant: sound}, y: missed, label: sound, colour: sound}
     - kind: intervals
-      title: Room to spare
-      xlabel: distance from the truth to the bound
+      title: Their room to spare
+      rows: [case, bound]
+      xlabel: from truth to bound
       lines: {at: 0}
-      series: {bounds: {}, y: slack}
-  columns: 2
+      series:
+        - {bounds: *printed, y: slack, label: printed, colour: printed}
+        - {bounds: *sound, y: slack, label: sound, colour: sound}
+    - kind: intervals
+      title: Misses for the learned head
+      rows: [case, bound]
+      xlabel: share of redraws
+      spread: binomial
+      lines: {at: 0.2, label: δ}
+      series:
+        - bounds: &upper {case: [digits, rare_failures], variant: sound, side: upper}
+          over: [learner, quantity]
+          y: missed
+          label: sound
+          colour: sound
+        - {bounds: {side: lower}, y: missed, label: "sound, lower side", colour: sound, style: dashed}
+        - {bounds: {variant: invalid}, y: missed, label: invalid, colour: invalid}
+    - kind: intervals
+      title: Their room to spare
+      rows: [case, bound]
+      xlabel: from truth to bound
+      lines: {at: 0}
+      series:
+        - {bounds: *upper, over: [learner, quantity], y: slack, label: sound, colour: sound}
+        - {bounds: {side: lower}, y: slack, label: "sound, lower side", colour: sound, style: dashed}
+        - {bounds: {variant: invalid}, y: slack, label: invalid, colour: invalid}
 claims:
   certificate-coverage:
     statement: Every certificate misses in at most a share δ of redraws, and the same check catches an invalid one.

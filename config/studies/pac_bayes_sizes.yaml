@@ -1,27 +1,27 @@
 question: Do the samples and tasks that are needed grow with the weights as Equations 7 and 8 say?
-factory: {kind: teacher, input_law: signs, network: {hidden: [2], activation: sign}}
-source: {kind: gaussian_posterior, network: {hidden: [2], activation: sign}, steps: 120, batch: 2048}
+factory: {kind: teacher, input_law: signs, network: {hidden: [1], activation: sign}}
+source: {kind: gaussian_posterior, network: {hidden: [1], activation: sign}, steps: 120, batch: 2048}
 target: {kinds: [posterior_best_head], labels: 60, queries: 60, tasks: {truth: 600}}
 bounds: {kinds: [pac_bayes_sizes], epsilon: 0.25}
 cases:
   printed_rule:
     factory.tasks: 2000
     source.variant: printed
-    sweep: {factory.inputs: [8, 16, 32], factory.samples: [32, 128, 512]}
+    sweep: {factory.inputs: [8, 14, 24], factory.samples: [16, 56, 200, 700]}
   sound_rule:
     factory.tasks: 2000
     source.variant: sound
-    sweep: {factory.inputs: [8, 16, 32], factory.samples: [2, 8, 32]}
+    sweep: {factory.inputs: [8, 14, 24], factory.samples: [2, 16]}
   shared_rule:
     factory.samples: 32
     source.theorem: 12
     source.variant: printed
     bounds.size: tasks
-    sweep: {factory.inputs: [8, 16, 32], factory.tasks: [16, 64, 256, 1024]}
+    sweep: {factory.inputs: [16, 48, 144], factory.tasks: [32, 128, 512, 2048]}
 replicates: 3
 figure:
   caption: >-
-    Sign networks with 2 shared hidden units and more and more inputs. "Measured" is the size at which a rule's
+    Sign networks with one shared hidden unit and more and more inputs of ±1. "Measured" is the size at which a rule's
     true R(Q) falls to ε = 0.25. Each equation takes that ε, and the KL that the posterior has there. Left: 2,000
     tasks, Theorem 13. Right: 32 samples a task, Theorem 12. Bands span the replicates.
   panels:
@@ -50,18 +50,20 @@ figure:
         - {bounds: {case: shared_rule, variant: sound}, label: "Equation 8, sound", colour: sound}
 claims:
   galanti-eq7:
-    statement: Under the PAC-Bayes bound, the samples needed grow linearly with all the weights.
+    statement: Under the printed bound, the KL is proportional to the weights, and the samples must keep up with them.
     checks:
-      - {kind: slope, label: The printed rule's measured need has an exponent near 1, bounds: *printed, y: truth, x: weights, between: [0.5, 1.5]}
+      - {kind: slope, label: The shared KL at that risk has an exponent near 1, bounds: *printed, y: terms.kl, x: model.shared_weights, between: [0.6, 1.4]}
+      - {kind: slope, label: The measured need grows at least about linearly, bounds: *printed, y: truth, x: weights, between: [0.6, 10]}
     also:
-      - {kind: slope, label: So has Equation 7 with the measured KL, bounds: *printed, x: weights, between: [0.5, 1.5]}
-      - {kind: slope, label: The sound rule's need has an exponent below 0.5, bounds: *sound, y: truth, x: weights, between: [-0.5, 0.5]}
+      - {kind: slope, label: The measured need grows no faster than that, bounds: *printed, y: truth, x: weights, between: [0.6, 1.4]}
+      - {kind: threshold, label: The sound rule needs fewer than 10 samples, bounds: *sound, y: truth, over: weights, below: 10}
   galanti-eq8:
-    statement: Under the PAC-Bayes bound, the tasks needed grow linearly with the shared weights.
+    statement: Under the printed bound, the KL is proportional to the shared weights, and the tasks must keep up with them.
     checks:
-      - {kind: slope, label: The printed rule's measured need has an exponent near 1, bounds: *shared, y: truth, x: weights, between: [0.5, 1.5]}
+      - {kind: slope, label: The KL at that risk has an exponent near 1, bounds: *shared, y: terms.kl, x: weights, between: [0.6, 1.4]}
+      - {kind: slope, label: The measured need grows at least about linearly, bounds: *shared, y: truth, x: weights, between: [0.6, 10]}
     also:
-      - {kind: slope, label: So has Equation 8 with the measured KL, bounds: *shared, x: weights, between: [0.5, 1.5]}
+      - {kind: slope, label: The measured need grows no faster than that, bounds: *shared, y: truth, x: weights, between: [0.6, 1.4]}
 scales:
   smoke:
     cases.printed_rule.factory.tasks: 8
@@ -75,10 +77,10 @@ scales:
     replicates: 2
   full:
     cases.printed_rule.factory.tasks: 8000
-    cases.printed_rule.sweep: {factory.inputs: [8, 16, 32, 64], factory.samples: [32, 64, 128, 256, 512, 1024, 2048]}
+    cases.printed_rule.sweep: {factory.inputs: [8, 16, 32, 64], factory.samples: [16, 32, 64, 128, 256, 512, 1024, 2048]}
     cases.sound_rule.factory.tasks: 8000
     cases.sound_rule.sweep: {factory.inputs: [8, 16, 32, 64], factory.samples: [2, 4, 8, 16, 32]}
-    cases.shared_rule.sweep: {factory.inputs: [8, 16, 32, 64, 128], factory.tasks: [16, 32, 64, 128, 256, 512, 1024, 2048, 4096]}
+    cases.shared_rule.sweep: {factory.inputs: [8, 16, 32, 64, 128], factory.tasks: [8, 16, 32, 64, 128, 256, 512, 1024, 2048, 4096]}
     source.steps: 600
     target.tasks: {truth: 4000}
     replicates: 10

@@ -30,7 +30,7 @@ cases:
       - {kind: weighted_adaptation, name: weighted, loss: logistic, leverage: 16}
       - {kind: weighted_adaptation, name: half held out, holdout: 0.5, tune: true}
       - source_prior_head
-    target.labels: 200
+    target.labels: 300
     target.alpha: [0.01, 0.1]
     bounds.delta: 0.2
     replicates: 200
@@ -49,7 +49,7 @@ figure:
   caption: >-
     Pairs of digits with 16 features; the truth is exact on the pool. Each certificate has δ = 0.05 and pays for every
     choice that it makes (α and the margin, or the prior). Solid lines are the true errors of the certified models. PAC-Bayes
-    is for one weight vector, so it is twice the Gibbs bound. Coverage: 200 redraws at δ = 0.2, with 95% binomial intervals;
+    is for one weight vector, so it is twice the Gibbs bound. Coverage: 200 redraws of 300 labels at δ = 0.2, with 95% binomial intervals;
     the control takes β as 0 for an overfitted ridge on synthetic data.
   columns: 2
   panels:

@@ -13,6 +13,9 @@ from transferbounds.specs.pac_bayes import PacBayesSizes
 from transferbounds.theory import sizing
 from transferbounds.theory.result import Bound
 
+# No rule trains on fewer tasks or samples, so there is nothing below it to sweep.
+_LEAST_SIZE = 2
+
 
 def crossing(risks: np.ndarray, level: float) -> float | None:
     """The fractional index after which the risks stay at or below `level`, if they cross it."""
@@ -66,7 +69,9 @@ def _sweep(job: Job[PacBayesSizes], indices: list[int]) -> Iterator[dict[str, An
             "quantity": f"{spec.size}_needed",
             "weights": weights,
         }
-        place = crossing(np.array([each[replicate]["truth"] for each in truths]), spec.epsilon)
+        risks = np.array([each[replicate]["truth"] for each in truths])
+        least_is_enough = sizes[0] == _LEAST_SIZE and risks.max() <= spec.epsilon
+        place = 0.0 if least_is_enough else crossing(risks, spec.epsilon)
         if place is None:
             reason = (
                 f"R(Q) does not cross {spec.epsilon} between {sizes[0]} and {sizes[-1]} {spec.size}"
