@@ -24,7 +24,7 @@ from transferbounds.specs.pac_bayes import (
     PosteriorBestHead,
     RegressionTeacher,
 )
-from transferbounds.specs.tasks import Teacher
+from transferbounds.specs.tasks import ClassPairs, ClassSplits, Teacher
 from transferbounds.theory import pac_bayes
 from transferbounds.theory.concentration import binary_kl
 
@@ -222,3 +222,11 @@ def test_divergence_is_an_error():
 def test_a_rule_refuses_what_it_cannot_train(factory, settings, words):
     with pytest.raises(ValueError, match=words):
         rule(**settings).within(Upstream(factory, None, {}))
+
+
+@pytest.mark.parametrize("kind", [ClassSplits, ClassPairs])
+def test_source_tasks_certify_no_tasks_from_another_pool(experiment, evaluate, kind):
+    factory = kind(dataset="digits", shrink=4, tasks=4, samples=4)
+    rows = evaluate(PacBayesTransfer(), experiment(factory, rule(steps=2)))
+    assert set(rows["status"]) == {"inapplicable"}
+    assert rows["reason"].str.contains("drawn as the source").all()

@@ -227,3 +227,10 @@ def test_a_schematic_draws_one_line_for_each_weight():
     counts = schematic.draw(Schematic(of="sharing"), data, axes)["count"].tolist()
     styles = [line.get_linestyle() for line in axes.lines if len(line.get_xdata()) == 2]
     assert counts == [styles.count("-"), styles.count("--")] == [17, 12]
+
+
+def test_a_factory_must_promise_one_population(tmp_path):
+    cell = experiment(tmp_path, SignTeacher(**TINY, tasks=2), CErm(units=1))
+    assert (rows_of(vc_transfer.run, VcTransfer(), cell)["status"] != "inapplicable").any()
+    del cell.factory_meta["one_population"]
+    assert rows_of(vc_transfer.run, VcTransfer(), cell)["reason"].str.contains("drawn as").all()

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from transferbounds.bounds.gibbs_risks import best_head_truths, paid_for
+from transferbounds.bounds.population import other_population
 from transferbounds.job import Job
 from transferbounds.specs.pac_bayes import PacBayesTransfer
 from transferbounds.theory import pac_bayes
@@ -110,7 +111,7 @@ def run(job: Job[PacBayesTransfer]) -> Iterator[dict[str, Any]]:
                 "quantity": "best_head_risk",
                 **truths.get(replicate, {}),
             }
-            if reason := _objection(name, variant, model.meta):
+            if reason := _objection(name, variant, model.meta) or other_population(job.cell):
                 yield row | {"reason": reason}
                 continue
             bound = formula()

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from transferbounds.bounds.population import other_population
 from transferbounds.bounds.rows import mean_truth
 from transferbounds.job import Cell
 
@@ -30,6 +31,4 @@ def obstacle(cell: Cell) -> str:
         return "it needs whole layers to be shared, and here single edges are"
     if facts["network"]["channels"]:
         return "it counts one use of each weight, and a convolution has many"
-    if cell.factory.get("source_families") or cell.factory["kind"] == "class_pairs":
-        return "new tasks are not drawn as the source tasks are"
-    return ""
+    return other_population(cell)

@@ -68,6 +68,7 @@ def run(job: Job[SignTeacher]) -> World:
         "trivial": (1 - (1 - 2 * spec.noise) * majority) / 2,
         "concepts": np.packbits(positive, axis=1).tobytes().hex(),
         "noise": spec.noise,
+        "one_population": not spec.source_families,
         "families": spec.families,
         "offered": offered if spec.source_families else None,
         "root": root,

@@ -64,6 +64,7 @@ def run(job: Job[Teacher]) -> World:
         "inputs": spec.inputs,
         "input_law": spec.input_law,
         "noise": spec.noise,
+        "one_population": True,
         # Odd units without biases make both labels equally likely; ReLU tasks are centred above.
         "trivial": 0.5,
         "teacher": {"network": spec.network.model_dump(mode="json"), "weights": teacher},

@@ -86,7 +86,10 @@ INPUTS: dict[str, tuple[Domain, str]] = {
     "epsilon": (CHANCE, "ε, the paper's λδ or the wanted accuracy"),
     "errors": (COUNT, "mistakes on the test set"),
     "gamma": (POSITIVE, "γ, Catoni's inverse temperature"),
-    "head_gap": (AMOUNT, "ε(m), the head learner's expected |best error − training error|"),
+    "head_gap": (
+        AMOUNT,
+        "ε(m), the head learner's expected distance between best and training error",
+    ),
     "head_kl": (ListOf(AMOUNT), "each task's KL from its head posterior to the head prior"),
     "head_norms_sq": (ListOf(AMOUNT), "‖v_i‖², of each task's mean head weights"),
     "head_weights": (COUNT, "J, the weights of one head, intercepts included"),
