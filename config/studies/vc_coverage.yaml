@@ -43,6 +43,12 @@ figure:
         - {bounds: *printed, label: "Equation 6, printed", colour: printed}
         - {bounds: *control, label: invalid control, colour: invalid}
         - {bounds: *eleven, y: truth, label: true best-head risk, colour: truth}
+claims:
+  vc-certificate-coverage:
+    statement: The certificates for sign networks miss in at most a share δ of redraws, and the same check catches an invalid one.
+    checks:
+      - {kind: covers, label: The certificates, bounds: {form: certificate, variant: [printed, sound]}}
+      - {kind: covers, label: The training error is caught, bounds: *control, negate: true}
 scales:
   smoke: {factory.tasks: 8, factory.samples: 8, cases.noisy streams.factory.tasks: 8, replicates: 4}
   full: {factory.tasks: 500, factory.samples: 400, replicates: 1000}

@@ -24,7 +24,7 @@ def verdict(data, **check):
 
 def measured(noise=0.001, replicates=6, **learners):
     """The noise cancels between pairs of replicates, so that it can only widen an interval."""
-    wobble = {1: noise, 2: -2 * noise, 4: 3 * noise, 8: -noise}
+    wobble = {1: noise, 2: -2 * noise, 4: 3 * noise, 8: 2 * noise}
     rows = [
         {"replicate": r, "learner": name, "labels": n, "value": curve(n) + (-1) ** r * wobble[n]}
         for name, curve in learners.items()
@@ -125,3 +125,25 @@ def test_intervals_equal_scipy():
         stats.ttest_1samp(values, 0).confidence_interval()
     )
     assert share_interval(7, 200)[1:] == pytest.approx(stats.binomtest(7, 200).proportion_ci())
+
+
+def test_one_group_of_many_refutes_only_if_it_pays_for_them():
+    def level(mean, labels):
+        rows = [
+            {"replicate": r, "labels": n, "value": (mean if n == 1 else 0) + (-1) ** r}
+            for n in labels
+            for r in range(20)
+        ]
+        table = pd.DataFrame(rows).assign(learner="a", quantity="risk", role="truth")
+        return verdict(StudyData(table, pd.DataFrame(), [], [], []), kind="threshold", below=1)
+
+    assert level(1.55, [1]) == "refuted"
+    assert level(1.55, range(1, 21)) == "inconclusive"
+    assert level(2.5, range(1, 21)) == "refuted"
+
+
+@pytest.mark.parametrize(("draws", "admits"), [(5, True), (200, False)])
+def test_covers_admits_when_the_draws_cannot_test_delta(draws, admits):
+    spec = build("check", {"kind": "covers", "bounds": {}}, "claim")
+    evidence = function_of(spec)(spec, bounds(0.3, [0.2] * draws)).evidence
+    assert ("too few draws" in evidence) == admits

@@ -35,7 +35,8 @@ def _judge(rows: pd.DataFrame, groups: int) -> Verdict:
         answer = "refuted"
     else:
         answer = "supported" if not misses or share.high <= delta else "inconclusive"
-    return Verdict(answer, f"{words}, a share of {share} at δ = {delta:.3g}")
+    few = ", too few draws to test δ" if share_interval(0, len(rows), RISK).high > delta else ""
+    return Verdict(answer, f"{words}, a share of {share} at δ = {delta:.3g}{few}")
 
 
 def check(spec: Covers, data: StudyData) -> Verdict:

@@ -48,10 +48,18 @@ def over_groups(
     along: Sequence[str],
     judge: Callable[[Group, float], Verdict],
 ) -> Verdict:
-    """Joins `judge(group, risk)` over the groups. With `any`, the risk pays for the choice."""
+    """Joins `judge(group, risk)` over the groups.
+
+    An answer that any one group could force on the whole check pays for the number of groups.
+    """
     groups = list(grouped(data, spec, along))
-    risk = RISK / len(groups) if spec.groups == "any" else RISK
-    verdicts = [(group.name, judge(group, risk)) for group in groups]
+    forcing = "supported" if spec.groups == "any" else "refuted"
+
+    def judged(group: Group) -> Verdict:
+        verdict = judge(group, RISK)
+        return judge(group, RISK / len(groups)) if verdict.answer == forcing else verdict
+
+    verdicts = [(group.name, judged(group)) for group in groups]
     answers = [verdict.answer for _, verdict in verdicts]
     answer = all_of(answers) if spec.groups == "all" else opposite(all_of(map(opposite, answers)))
     if len(verdicts) > _MOST_SHOWN:
