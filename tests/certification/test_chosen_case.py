@@ -11,18 +11,19 @@ from transferbounds.specs.tables import ChosenCase
 from transferbounds.theory.heldout import mean_betting
 
 
-def certify(losses, outcome=None, **settings):
+def certify(losses, outcome=None, luck=0, **settings):
     """`losses` has each case's validation and certificate losses, (replicates, tasks) each."""
     cells = []
     for case, roles in losses.items():
         frames = [
-            pd.DataFrame(values**power)
+            pd.DataFrame((values + luck * bool(ending)) ** power)
             .rename_axis(index="replicate", columns="task")
             .stack()
             .reset_index(name="value")
-            .assign(role=role, quantity=quantity, labels=10)
+            .assign(role=role, quantity=quantity + ending, labels=10)
             for role, values in zip(("validation", "certificate"), roles, strict=True)
             for quantity, power in (("risk", 1), ("squared_risk", 2))
+            for ending in ("", "_once")
         ]
         cells.append(
             SimpleNamespace(
@@ -74,3 +75,9 @@ def test_all_bounds_hold_together_over_redraws():
             holds = row.value >= (law.mean() if row.quantity == "risk" else law.ppf(0.9))
         missed |= set() if holds else {row.replicate}
     assert 0 < len(missed) <= delta * redraws
+
+
+def test_the_level_for_most_tasks_keeps_the_luck_of_one_set_of_labels():
+    steady, lucky = certify(LEVELS), certify(LEVELS, luck=np.resize([-0.01, 0.01], 50))
+    assert lucky["value"][0] == steady["value"][0]
+    assert (steady["value"][1], lucky["value"][1]) == pytest.approx((0.25, 0.26))

@@ -87,7 +87,9 @@ def _certify(
         "terms": {"T": len(scores), "emp": unit * scores.mean()},
         "trivial": unit * guessed.mean(),
     }
-    bound = measured_quantile(losses=scores, tail=TAIL, delta=delta * TAIL_SHARE)
+    # A user has one set of labels, and an average over several would hide its luck.
+    once, guessed = (losses(case, name=f"{quantity}_once") for case in (chosen, spec.guess))
+    bound = measured_quantile(losses=once, tail=TAIL, delta=delta * TAIL_SHARE)
     yield common | {
         "bound": "heldout_measured_quantile",
         "quantity": "measured_risk_quantile",

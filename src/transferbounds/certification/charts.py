@@ -47,8 +47,7 @@ def learning_curve(findings: Findings, axes: Axes) -> None:
 
 
 def spread(findings: Findings, axes: Axes) -> None:
-    c = findings.certificate
-    losses = findings.by_task[c.learner]
+    c, losses = findings.certificate, findings.once
     bins = int(np.clip(2 * np.sqrt(len(losses)), 5, 30))
     low, high = losses.min(), losses.max()
     margin = 0.0 if high > low else 0.02 * (c.upper or 1)

@@ -20,6 +20,8 @@ class Findings:
     certificate: Certificate
     by_task: pd.DataFrame
     """The loss of each certificate task (rows) under each learner (columns)."""
+    once: pd.Series
+    """The chosen learner's loss on each, from one set of labels."""
     curve: pd.DataFrame
     """The mean loss at each count of labels (rows) of each learner, on `curve_tasks` tasks."""
     curve_tasks: int
@@ -94,6 +96,7 @@ def gather(
     return Findings(
         certificate,
         unit * shares,
+        unit * table("certificate", f"{quantity}_once")[learner],
         unit * table("certificate", curve, "labels"),
         len(table("certificate", curve)),
         pd.DataFrame(means),

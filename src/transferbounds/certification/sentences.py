@@ -53,8 +53,8 @@ def headline(c: Certificate) -> Iterator[str]:
     )
     if c.status != "informative" and (tasks := c.tasks_needed["mean"]):
         yield (
-            "The bound is no better than guessing. The estimate is, but there are too few tasks "
-            f"to prove that.{_enough(tasks)}"
+            "The bound is no better than guessing. The estimate is, but there are too few tasks; "
+            f"with about {tasks:,} such tasks, the bound would be too."
         )
     elif c.status != "informative":
         yield (
@@ -68,7 +68,7 @@ def headline(c: Certificate) -> Iterator[str]:
         )
     else:
         level = amount(c.most_tasks, loss, UP)
-        yield f"On 90% of new tasks, the {name} measured this way is at most {level}."
+        yield f"On 90% of new tasks, the {name} on the task's other rows is at most {level}."
 
 
 def transfer(c: Certificate) -> Iterator[str]:

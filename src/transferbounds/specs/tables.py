@@ -99,7 +99,8 @@ class TableHead(TargetSpec):
 
     `risk` is the 0-1 error, or the absolute error as a share of the target's range;
     `squared_risk` is the Brier score, or the square of that share. Both are means over several
-    support sets. `risk_curve` and `squared_risk_curve` measure other label counts more cheaply.
+    support sets. With the ending `_once` they are for one support set, and with `_curve` they
+    measure other label counts more cheaply.
     """
 
     kind = "table_head"

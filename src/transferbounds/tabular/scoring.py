@@ -71,8 +71,12 @@ def score(
     batches: Iterable[Episodes],
     limits: tuple[float, float] = (-np.inf, np.inf),
 ) -> dict[str, np.ndarray]:
-    """For each `task` that was drawn, its `queries` and its mean `error` and `squared` error."""
-    found: dict[str, list[np.ndarray]] = {"task": [], "queries": [], "error": [], "squared": []}
+    """For each `task` that was drawn, its `queries` and its mean `error` and `squared` error.
+
+    `error_once` and `squared_once` are those of its first support set alone.
+    """
+    names = ("task", "queries", "error", "squared", "error_once", "squared_once")
+    found: dict[str, list[np.ndarray]] = {name: [] for name in names}
     for episodes in batches:
         shared, parts = view(model, tasks.pool, episodes.batch.rows)
         scores = adapt(shared, join(parts, model.scales), episodes, tasks.classes)
@@ -82,6 +86,7 @@ def score(
         queries = episodes.queries
         found["task"].append(episodes.tasks)
         found["queries"].append(queries[:, 0].sum(-1))
-        found["error"].append(task_means(error, queries))
-        found["squared"].append(task_means(squared, queries))
+        for name, values in (("error", error), ("squared", squared)):
+            found[name].append(task_means(values, queries))
+            found[f"{name}_once"].append(task_means(values[:, :1], queries[:, :1]))
     return {name: np.concatenate(parts or [np.zeros(0, int)]) for name, parts in found.items()}

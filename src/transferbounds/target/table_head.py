@@ -38,12 +38,13 @@ def _measure(job: Job[TableHead], replicate: int, role: str) -> Iterator[pd.Data
             model, some, some.episodes(labels, draws, rng, job.spec.queries), outcome.limits
         )
         common = {"task": which[found["task"]], "labels": labels, "count": found["queries"]}
-        for name, values in (
-            ("risk", found["error"] / width),
-            ("squared_risk", found["squared"] / width**2),
-        ):
-            # Rounding alone can pass 1.
-            yield pd.DataFrame({**common, "quantity": name + ending, "value": values.clip(max=1)})
+        for name, loss, unit in (("risk", "error", width), ("squared_risk", "squared", width**2)):
+            measured = {name + ending: found[loss]}
+            measured |= {} if ending else {f"{name}_once": found[f"{loss}_once"]}
+            for quantity, values in measured.items():
+                # Rounding alone can pass 1.
+                shares = (values / unit).clip(max=1)
+                yield pd.DataFrame({**common, "quantity": quantity, "value": shares})
 
     for labels in job.spec.labels:
         yield from scored(np.arange(len(tasks)), labels, "", 1)
