@@ -12,8 +12,10 @@ from torch.nn.functional import softplus
 from transferbounds.networks.batched import forward, joined, split, tensor
 from transferbounds.networks.layout import initial_weights, layout_of
 from transferbounds.solvers.descent import descend
+from transferbounds.solvers.joint import Block, JointTrainer
 from transferbounds.solvers.logistic import fit_heads
 from transferbounds.specs.networks import Network
+from transferbounds.specs.transfer import JointSchedule
 
 
 def plain_network(layout, matrices):
@@ -21,7 +23,7 @@ def plain_network(layout, matrices):
     modules = []
     for layer, matrix in zip(layout.layers, map(torch.tensor, matrices), strict=True):
         if layer.image:
-            module = nn.Conv2d(layer.fan_in // 9, layer.units, 3, 2, 1)
+            module = nn.Conv2d(layer.fan_in // 9, layer.units, 3, 1 if layer.max_pooling else 2, 1)
             module.weight.data = matrix[:-1].view(3, 3, -1, layer.units).permute(3, 2, 0, 1).clone()
         else:
             module = nn.Linear(layer.fan_in, layer.units)
@@ -33,6 +35,7 @@ def plain_network(layout, matrices):
         for layer, module in zip(layout.layers, modules, strict=True):
             if layer.image:
                 maps = module(x.view(len(x), *layer.image, -1).permute(0, 3, 1, 2))
+                maps = nn.MaxPool2d(2, ceil_mode=True)(maps) if layer.max_pooling else maps
                 x = maps.permute(0, 2, 3, 1).flatten(1)
             else:
                 x = module(x)
@@ -44,7 +47,12 @@ def plain_network(layout, matrices):
 
 @pytest.mark.parametrize("groups", [1, 2, 4])
 @pytest.mark.parametrize(
-    "network", [Network(hidden=(5, 3), activation="tanh"), Network(hidden=(4,), channels=(2, 3))]
+    "network",
+    [
+        Network(hidden=(5, 3), activation="tanh"),
+        Network(hidden=(4,), channels=(2, 3)),
+        Network(hidden=(), channels=(2, 3), max_pooling=True),
+    ],
 )
 def test_batched_networks_equal_a_loop(network, groups):
     rng = np.random.default_rng(0)
@@ -136,3 +144,19 @@ def test_a_head_does_not_depend_on_the_other_tasks():
     )
     harder = torch.cat([x[:1], 50 * x[1:]])
     assert torch.equal(fit_heads(x, y, 0.1)[0], fit_heads(harder, y, 0.1)[0])
+
+
+@pytest.mark.parametrize("rows", [6, 18, 500], ids=["all scored", "embedded once", "gathered"])
+def test_training_on_rows_of_a_pool_equals_training_on_their_copies(rows):
+    rng = np.random.default_rng(0)
+    layout = layout_of(Network(hidden=(12, 2), activation="tanh"), {"inputs": 3})
+    pool, starts = rng.standard_normal((rows, 3)), [initial_weights(layout, rng) for _ in "ab"]
+    picks, y = rng.integers(rows, size=(10, 4)), tensor(rng.choice([-1, 1], (10, 4)), "cpu")
+    found = []
+    for table, stored in ((pool, torch.tensor(picks).int()), (None, tensor(pool[picks], "cpu"))):
+        trainer = JointTrainer(layout, starts, [5], JointSchedule(steps=8), table, "cpu")
+        for _ in range(8):
+            trainer.step(Block(stored, y))
+        found.append(trainer.losses)
+    assert (found[0][-1] < found[0][0]).all()
+    torch.testing.assert_close(*found)

@@ -10,11 +10,13 @@ from collections.abc import Sequence
 import numpy as np
 import torch
 from torch import Tensor
-from torch.nn.functional import conv2d
+from torch.nn.functional import conv2d, max_pool2d
 
 from transferbounds.networks.layout import KERNEL, STRIDE, Layer
 
 Weights = tuple[Tensor, Tensor]
+# Up to this many units, a layer is too narrow to fill a CPU's vector registers.
+_NARROW = 8
 
 
 def tensor(values: np.ndarray, device: str) -> Tensor:
@@ -39,11 +41,13 @@ def _convolved(x: Tensor, layer: Layer, weight: Tensor, bias: Tensor) -> Tensor:
         images.permute(0, 3, 1, 2),
         kernels.permute(0, 3, 1, 2),
         bias.flatten(),
-        STRIDE,
+        1 if layer.max_pooling else STRIDE,
         1,
         1,
         groups,
     )
+    if layer.max_pooling:
+        maps = max_pool2d(maps, STRIDE, ceil_mode=True)
     return maps.unflatten(1, (groups, -1)).permute(1, 0, 3, 4, 2).reshape(groups, samples, -1)
 
 
@@ -62,6 +66,19 @@ def _activated(values: Tensor, activation: str, sharpness: float | None) -> Tens
     return signs + (soft - soft.detach())
 
 
+def _is_narrow(layer: Layer, own: Weights, head: Weights) -> bool:
+    heads, _, outputs = head[0].shape
+    return not layer.image and layer.units <= _NARROW and outputs == 1 and heads % len(own[0]) == 0
+
+
+def _output(hidden: Tensor, weight: Tensor, bias: Tensor) -> Tensor:
+    """The output unit on (groups, units, samples), which has the long axis innermost."""
+    groups, units, _ = hidden.shape
+    by_head = hidden.view(groups, units, len(weight) // groups, -1)
+    sums = (by_head * weight.reshape(groups, -1, units).mT.contiguous()[..., None]).sum(1)
+    return sums.reshape(len(weight), -1) + bias[:, 0]
+
+
 def forward(
     x: Tensor,
     layers: Sequence[Layer],
@@ -75,6 +92,9 @@ def forward(
     tasks, samples, _ = x.shape
     for index, (layer, (weight, bias)) in enumerate(zip(layers, weights, strict=True)):
         x = x.reshape(len(weight), -1, x.shape[-1])
+        if last_is_output and index == len(layers) - 2 and _is_narrow(layer, *weights[index:]):
+            hidden = _activated(torch.baddbmm(bias.mT, weight.mT, x.mT), activation, sharpness)
+            return _output(hidden, *weights[-1]).view(tasks, samples, 1)
         x = _convolved(x, layer, weight, bias) if layer.image else affine(x, weight, bias)
         if not (last_is_output and index == len(layers) - 1):
             x = _activated(x, activation, sharpness)

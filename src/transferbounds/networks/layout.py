@@ -21,6 +21,7 @@ class Layer:
     shared: np.ndarray
     # The (height, width) of its input if it is a convolution; channels come last.
     image: tuple[int, int] | None = None
+    max_pooling: bool = False
 
     @property
     def fan_in(self) -> int:
@@ -90,7 +91,8 @@ def layout_of(network: Network, meta: Mapping[str, Any]) -> Layout:
     for index, units in enumerate((*network.channels, *network.hidden, 1)):
         if index < len(network.channels):
             shape = (KERNEL * KERNEL * channels + 1, units)
-            layers.append(Layer(np.full(shape, index < shared), (image[0], image[1])))  # type: ignore[index]
+            sides = image[0], image[1]  # type: ignore[index]
+            layers.append(Layer(np.full(shape, index < shared), sides, network.max_pooling))
         else:
             layers.append(Layer(np.full((width + 1, units), index < shared)))
         image, channels, width = layers[-1].positions, units, layers[-1].outputs

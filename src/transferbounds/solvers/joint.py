@@ -41,6 +41,17 @@ def load_block(file: TaskFile, replicates: Sequence[int], index: int, device: st
     return Block(stored.float() if file.pool is None else stored, y)
 
 
+def _picked_scores(table: Tensor, head: Weights, rows: Tensor) -> Tensor:
+    """Scores every row of `table` (replicates, rows, width) by every head, and picks each task's.
+
+    For a small pool, one matrix product costs less than copying out each sample's features.
+    """
+    weight, bias = (part.reshape(len(table), -1, part.shape[1]) for part in head)
+    scores = torch.bmm(weight, table.mT)
+    picked = scores.gather(2, rows.reshape(*scores.shape[:2], -1).long())
+    return (picked + bias).view(rows.shape)
+
+
 class JointTrainer:
     """All its state is in `state()`, and a step draws nothing, so training resumes exactly."""
 
@@ -134,10 +145,12 @@ class JointTrainer:
             start = min(self.layout.trunk, len(layers) - 1)
             pools = noisy(self._pool.expand(self.replicates, -1, -1))
             trunk = (layers[:start], weights[:start], activation)
-            table = forward(pools, *trunk, last_is_output=False, sharpness=sharpness).flatten(0, 1)
+            table = forward(pools, *trunk, last_is_output=False, sharpness=sharpness)
+            if start == len(layers) - 1 and len(self._pool) <= stored.shape[1] * table.shape[-1]:
+                return _picked_scores(table, weights[-1], stored)
             offsets = torch.arange(self.replicates, device=stored.device) * len(self._pool)
             rows = stored.reshape(self.replicates, -1) + offsets[:, None]
-            x = table.index_select(0, rows.flatten()).view(*stored.shape, -1)
+            x = table.flatten(0, 1).index_select(0, rows.flatten()).view(*stored.shape, -1)
         return forward(x, layers[start:], weights[start:], activation, sharpness=sharpness)[..., 0]
 
     def step(self, data: Block) -> None:

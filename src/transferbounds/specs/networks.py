@@ -18,6 +18,8 @@ class Network(Settings):
     """The function of every hidden unit. The sign of 0 is +1."""
     channels: Several[Count] = ()
     """Channels of 3×3 convolutions with stride 2, which come first and need images."""
+    max_pooling: bool = False
+    """In place of the stride, take the largest of each 2×2 block: slower, but robust to shifts."""
     shared_layers: Natural | None = None
     """How many of the first layers all tasks share. By default all but the output layer."""
     shared_edges: tuple[tuple[Natural, Natural, Natural], ...] = ()
