@@ -24,6 +24,13 @@ def package_path() -> str:
     return os.pathsep.join(dict.fromkeys(filter(None, folders)))
 
 
+def worker_variables() -> dict[str, str]:
+    """Otherwise glibc returns large tensors to the kernel, and every step faults them in again."""
+    heap = {"MALLOC_MMAP_THRESHOLD_": 32 << 20, "MALLOC_TRIM_THRESHOLD_": 256 << 20}
+    kept = {name: os.environ.get(name, str(size)) for name, size in heap.items()}
+    return {"PYTHONPATH": package_path(), **kept}
+
+
 def lock_directory() -> None:
     """Unlike Snakemake's own lock, the kernel releases this one when a run is killed."""
     path = Path(".snakemake/transferbounds.lock")
@@ -45,7 +52,7 @@ def start_warm_process() -> None:
     """See `worker.warm`. Its socket lies in a folder that only this user can enter."""
     folder = _UNTIL_EXIT.enter_context(tempfile.TemporaryDirectory(prefix="tb-", dir="/tmp"))
     address = str(Path(folder, "warm"))
-    variables = {"PYTHONPATH": package_path(), **dict.fromkeys(THREAD_VARIABLES, "1")}
+    variables = worker_variables() | dict.fromkeys(THREAD_VARIABLES, "1")
     with socket.socket(socket.AF_UNIX) as listener:
         listener.bind(address)
         listener.listen(socket.SOMAXCONN)

@@ -21,7 +21,12 @@ from transferbounds.planner.jobs import PlannedJob
 from transferbounds.planner.plan import make_plan
 from transferbounds.publish import publish
 from transferbounds.specs.base import Spec
-from transferbounds.supervision import check_gpu, lock_directory, package_path, start_warm_process
+from transferbounds.supervision import (
+    check_gpu,
+    lock_directory,
+    start_warm_process,
+    worker_variables,
+)
 
 _START_MB = {False: 600, True: 1200}
 _START_MINUTES = 5
@@ -125,7 +130,8 @@ class Wiring:
             if not self._workflow.dryrun and description not in self._described:
                 self._describe(job, root, log, description)
             worker = [sys.executable, "-P", "-m", "transferbounds.worker", str(description)]
-            return shlex.join(["env", f"PYTHONPATH={package_path()}", *worker])
+            variables = (f"{name}={value}" for name, value in worker_variables().items())
+            return shlex.join(["env", *variables, *worker])
 
         return words
 
