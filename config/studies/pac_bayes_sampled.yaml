@@ -28,7 +28,7 @@ figure:
     - {bounds: {bound: amit_meir}, label: Amit and Meir, colour: amit_meir}
     - {bounds: {bound: galanti_thm9, variant: sound}, label: "Theorem 9, sound", colour: sound}
     - {bounds: {bound: galanti_thm9, variant: sound}, y: truth, label: truth, colour: truth}
-    - {bounds: {bound: galanti_thm9, variant: sound}, y: trivial, label: guessing, colour: guessing}
+    - {bounds: {bound: galanti_thm9, variant: sound}, y: trivial, label: guessing, colour: guess}
 claims:
   galanti-thm9:
     statement: Theorem 9 bounds R(Q) for any loss in [0, 1], and its rule learns a bias that transfers.

@@ -30,6 +30,7 @@ MARKERS = "so^DvPX<>*"
 # Okabe and Ito's colours, and then Paul Tol's muted ones: both sets are colour-blind safe.
 MEANINGS = {
     "truth": "#000000",
+    "guess": GUESS,
     "sound": "#0072B2",
     "printed": "#D55E00",
     "invalid": "#CC79A7",

@@ -23,6 +23,8 @@ from transferbounds.figures.selection import (
 from transferbounds.figures.style import AXIS_WORDS, GUESS, MARKERS, colours
 from transferbounds.specs.figures import PlotSpec, Series
 
+_RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+
 
 @dataclass(frozen=True)
 class Trace:
@@ -139,6 +141,14 @@ def value_words(drawn: Sequence[Trace]) -> str:
     return words_for(quantities.pop() if plain and len(quantities) == 1 else drawn[0].series.y)
 
 
+def _tick(value: float) -> str:
+    if not value or 1e-4 <= abs(value) < 1e6:
+        return f"{value:,g}"
+    digits, power = f"{value:e}".split("e")
+    factor = "" if float(digits) == 1 else f"{float(digits):g}×"
+    return f"{factor}10{str(int(power)).translate(_RAISED)}"
+
+
 def set_scale(
     axes: Axes, which: Literal["x", "y"], scale: str, values: pd.Series, span: float
 ) -> None:
@@ -158,7 +168,7 @@ def set_scale(
     options = {"linthresh": float(sizes.min()) if len(sizes) else 1} if scale == "symlog" else {}
     (axes.set_xscale if which == "x" else axes.set_yscale)(scale, **options)
     axis = axes.xaxis if which == "x" else axes.yaxis
-    numbers = FuncFormatter(lambda value, _: f"{value:g}" if value < 1e5 else f"{value:.0e}")
+    numbers = FuncFormatter(lambda value, _: _tick(value))
     axis.set_major_formatter(numbers)
     ratio = sizes.max() / sizes.min() if len(sizes) else np.inf
     if scale == "log" and 3 <= ratio < 60:
