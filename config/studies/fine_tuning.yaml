@@ -1,21 +1,29 @@
 question: On digits that the source never saw, how much of the network should a new task move?
-factory: {kind: class_pairs, dataset: mnist, shrink: 2, source_tasks: splits, tasks: 64, samples: 400}
+factory: {kind: class_pairs, dataset: mnist, tasks: 64, samples: 400}
 source:
   kind: joint_erm
-  network: {channels: [8, 16], hidden: [], activation: relu}
-  steps: 150
-  batch: 512
+  network: {channels: [8, 16, 32], hidden: [], max_pooling: true}
+  steps: 250
+  batch: 128
+  learning_rate: 0.003
+  head_learning_rate: 0.002
+  pixel_noise: 0
 target:
-  kinds: [frozen, partial, full, {kind: scratch, steps: 40}, random_features]
-  labels: [4, 10, 25]
+  kinds:
+    - frozen
+    - {kind: partial, <<: &gentle {learning_rate: [0.0003, 0.002], head_learning_rate: 0.002, steps: 12}}
+    - {kind: full, <<: *gentle}
+    - {kind: scratch, learning_rate: [0.003, 0.01], steps: 32}
+    - random_features
+  labels: [5, 10, 20]
   queries: 50
-  tasks: {validation: 20, certificate: 200, truth: 40}
+  tasks: {validation: 16, certificate: 100, truth: 50}
 bounds: {kinds: [heldout_mean, paired_gain], delta: 0.05}
 replicates: 3
 figure:
   caption: >-
-    Two convolutions learn from six MNIST digits; partial fine-tuning moves the second. A new task is a
-    pair of the other four digits, and the bounds cover that pool of images only. Scratch is the better,
+    Three convolutions learn from six MNIST digits; partial fine-tuning moves the last. A new task is a
+    pair of the other four (3, 5, 8 and 9 at seed 0), and the bounds cover that pool of images only. Scratch is the better,
     on validation tasks, of the same network and a linear model.
     Each bound has δ = 0.05. Bands span the replicates.
   panels:
@@ -55,6 +63,7 @@ claims:
 scales:
   smoke:
     factory.tasks: 4
+    factory.shrink: 4
     source.steps: 10
     target:
       kinds: [frozen, partial, full, scratch, random_features]
@@ -64,7 +73,8 @@ scales:
       tasks: {validation: 2, certificate: 8, truth: 2}
     replicates: 2
   full:
-    factory.shrink: 1
-    source: {kind: joint_erm, network: {channels: [16, 32], hidden: []}, steps: 1000, batch: 1024}
+    source.network.channels: [16, 32, 64]
+    source.steps: 2000
+    target.labels: [5, 10, 20, 50, 100]
     target.tasks: {validation: 200, certificate: 3000, truth: 500}
     replicates: 10

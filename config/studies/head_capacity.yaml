@@ -11,7 +11,7 @@ cases:
   "J = 3, by k": {factory.units: 2, factory.inputs: 11, <<: *k}
   "J = 4, by k": {factory.units: 3, factory.inputs: 7, <<: *k}
   "J = 5, by k": {factory.units: 4, factory.inputs: 5, <<: *k}
-replicates: 4
+replicates: 16
 figure:
   caption: >-
     The size at which the worst gap over all shared layers falls below 0.08, beside the size at which that term of

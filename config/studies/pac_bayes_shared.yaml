@@ -13,7 +13,7 @@ cases:
       shared_layers: 0
       shared_edges: [[0, 0, 0], [0, 1, 0], [0, 2, 0], [0, 3, 0], [0, 4, 0], [0, 0, 1], [0, 1, 1], [0, 4, 1]]
     source.network: *edges
-replicates: 2
+replicates: 5
 figure:
   caption: >-
     Sign networks with 4 inputs of ±1 and 2 hidden units, on 3,000 tasks, trained by the printed rule of Theorems
@@ -57,6 +57,7 @@ scales:
     source.steps: 10
     target.tasks: {truth: 8}
     target.steps: 3
+    replicates: 2
   full:
     sweep: {factory.samples: [10, 30, 100, 300, 1000, 3000, 6000]}
     source.steps: 1000

@@ -17,7 +17,7 @@ cases:
     source.theorem: 12
     source.variant: printed
     bounds.size: tasks
-    sweep: {factory.inputs: [16, 48, 144], factory.tasks: [32, 128, 512, 2048]}
+    sweep: {factory.inputs: [16, 48, 144], factory.tasks: [32, 128, 512, 2048, 4096]}
 replicates: 3
 figure:
   caption: >-

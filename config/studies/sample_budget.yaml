@@ -12,7 +12,7 @@ cases:
   m = 256: {factory.tasks: 16, factory.samples: 256}
   m = 1024: {factory.tasks: 4, factory.samples: 1024}
   m = 4096: {factory.tasks: 1, factory.samples: 4096}
-replicates: 10
+replicates: 40
 figure:
   caption: >-
     C-ERM with I = 34 and J = 3. At spread 0 all tasks have the same hidden units; at 0.8 each has its own perturbed
