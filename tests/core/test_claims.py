@@ -147,3 +147,10 @@ def test_covers_admits_when_the_draws_cannot_test_delta(draws, admits):
     spec = build("check", {"kind": "covers", "bounds": {}}, "claim")
     evidence = function_of(spec)(spec, bounds(0.3, [0.2] * draws)).evidence
     assert ("too few draws" in evidence) == admits
+
+
+def test_a_term_of_a_bound_that_never_applied_is_inconclusive():
+    check = {"kind": "threshold", "bounds": {}, "y": "terms.kl", "below": 1}
+    assert verdict(bounds(0.3, [0.2] * 3, reason="too few tasks"), **check) == "inconclusive"
+    with pytest.raises(InputError, match="no column"):
+        verdict(bounds(0.3, [0.2] * 3), **check)

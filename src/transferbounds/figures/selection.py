@@ -94,6 +94,9 @@ def _joined(data: StudyData, rows: pd.DataFrame, other: pd.DataFrame) -> pd.Data
 def select(data: StudyData, selection: Selection) -> pd.DataFrame:
     if selection.bounds is not None:
         rows = _filtered(data.bounds, "bounds", selection.bounds)
+        # A bound that never applied has no terms, which is a result and no spelling mistake.
+        if selection.y not in rows and (rows["status"] == "inapplicable").all():
+            rows = rows.assign(**{selection.y: float("nan")})
     else:
         wanted = _RISK if selection.measured is None else selection.measured
         rows = _filtered(data.measured, "measured", wanted)
