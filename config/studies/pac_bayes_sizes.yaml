@@ -50,20 +50,17 @@ figure:
         - {bounds: {case: shared_rule, variant: sound}, label: "Equation 8, sound", colour: sound}
 claims:
   galanti-eq7:
-    statement: Under the printed bound, the KL is proportional to the weights, and the samples must keep up with them.
+    statement: Under the printed bound, the KL is proportional to the weights, and so are the samples that its rule needs.
     checks:
       - {kind: slope, label: The shared KL at that risk has an exponent near 1, bounds: *printed, y: terms.kl, x: model.shared_weights, between: [0.6, 1.4]}
-      - {kind: slope, label: The measured need grows at least about linearly, bounds: *printed, y: truth, x: weights, between: [0.6, 10]}
+      - {kind: slope, label: So has the measured need, bounds: *printed, y: truth, x: weights, between: [0.6, 1.4]}
     also:
-      - {kind: slope, label: The measured need grows no faster than that, bounds: *printed, y: truth, x: weights, between: [0.6, 1.4]}
       - {kind: threshold, label: The sound rule needs fewer than 10 samples, bounds: *sound, y: truth, over: weights, below: 10}
   galanti-eq8:
-    statement: Under the printed bound, the KL is proportional to the shared weights, and the tasks must keep up with them.
+    statement: Under the printed bound, the KL is proportional to the shared weights, and so are the tasks that its rule needs.
     checks:
       - {kind: slope, label: The KL at that risk has an exponent near 1, bounds: *shared, y: terms.kl, x: weights, between: [0.6, 1.4]}
-      - {kind: slope, label: The measured need grows at least about linearly, bounds: *shared, y: truth, x: weights, between: [0.6, 10]}
-    also:
-      - {kind: slope, label: The measured need grows no faster than that, bounds: *shared, y: truth, x: weights, between: [0.6, 1.4]}
+      - {kind: slope, label: So has the measured need, bounds: *shared, y: truth, x: weights, between: [0.6, 1.4]}
 scales:
   smoke:
     cases.printed_rule.factory.tasks: 8
