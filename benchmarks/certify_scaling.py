@@ -3,16 +3,17 @@
 Each run is the whole command in a fresh folder, on one core. The peak is its largest process's.
 """
 
-import os
-import subprocess
 import sys
 import tempfile
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-TASKS, ROWS, FEATURES = 100, 100, 8
+from benchmarks.timing import Row, Usage, at_most, usage
+
+TASKS, ROWS, FEATURES = 1000, 100, 8
 
 
 def synthetic_table(tasks: int) -> pd.DataFrame:
@@ -24,44 +25,18 @@ def synthetic_table(tasks: int) -> pd.DataFrame:
     return pd.DataFrame(x).add_prefix("x").assign(task=task, y=y).round(4)
 
 
-def usage(tasks: int) -> tuple[float, float]:
-    """CPU seconds and peak resident megabytes."""
+def _certify(tasks: int) -> Usage:
     with tempfile.TemporaryDirectory() as name:
-        table, log = Path(name) / "table.csv", Path(name) / "log"
-        synthetic_table(tasks).to_csv(table, index=False)
+        synthetic_table(tasks).to_csv(Path(name, "table.csv"), index=False)
         options = ["--task", "task", "--target", "y", "--labels", "10", "--cores", "1"]
-        command = [sys.executable, "-m", "transferbounds", "certify", str(table), *options]
-        threads = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
-        with log.open("w") as file:
-            process = subprocess.Popen(
-                [*command, "--out", f"{name}/out"],
-                stdout=file,
-                stderr=file,
-                env=os.environ | threads,
-            )
-            _, status, used = os.wait4(process.pid, 0)
-            process.returncode = os.waitstatus_to_exitcode(status)
-        if process.returncode:
-            raise RuntimeError(log.read_text())
-    return used.ru_utime + used.ru_stime, used.ru_maxrss / (
-        2**20 if sys.platform == "darwin" else 2**10
-    )
+        command = [sys.executable, "-m", "transferbounds", "certify", "table.csv", *options]
+        return usage([*command, "--out", "out"], Path(name))
 
 
-def measure() -> list[dict]:
-    small, large = usage(TASKS), usage(10 * TASKS)
-    measures = (("time", 12.0, "CPU s"), ("memory", 10.0, "MB"))
-    return [
-        {
-            "work": f"certify, ten times the rows: {name}",
-            "ratio": after / before,
-            "target": target,
-            "met": after / before <= target,
-            "detail": f"{before:.1f} {unit} for {TASKS * ROWS:,} rows, then {after:.1f}",
-        }
-        for (name, target, unit), before, after in zip(measures, small, large, strict=True)
-    ]
-
-
-if __name__ == "__main__":
-    print(pd.DataFrame(measure()).to_string(index=False))
+def measure() -> Iterator[Row]:
+    usual, larger = _certify(TASKS), _certify(10 * TASKS)
+    work, rows = "Ten times the rows in certify", f"for {10 * TASKS * ROWS:,} rows"
+    detail = f"{larger.cpu:.0f} CPU s {rows} against {usual.cpu:.0f}, start-up included"
+    yield at_most(f"{work}: time", larger.cpu / usual.cpu, 12, detail)
+    detail = f"{larger.peak_mb:.0f} MB {rows} against {usual.peak_mb:.0f}"
+    yield at_most(f"{work}: memory", larger.peak_mb / usual.peak_mb, 10, detail)

@@ -1,12 +1,13 @@
 """Replace-one stability for the square loss: rank-two updates against refitting."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from time import process_time
 
 import numpy as np
 from scipy.linalg import cho_factor, cho_solve
 from threadpoolctl import threadpool_limits
 
+from benchmarks.timing import Row, at_least
 from transferbounds.solvers.adaptation import weighted
 from transferbounds.solvers.anchored import Domain
 from transferbounds.solvers.stability import Neighbours, largest_change
@@ -60,22 +61,14 @@ def compare(inputs: int) -> tuple[float, float, float]:
     return fast, slow, float(np.abs(ours / theirs - 1).max())
 
 
-def measure() -> list[dict]:
+def measure() -> Iterator[Row]:
     """Judged at the 64 pixels of a digit; refitting is cheaper with 16, so that is shown too."""
     (fast, slow, difference), narrow = compare(64), compare(16)
-    return [
-        {
-            "work": "Replace-one stability, square loss, 1,000 labels",
-            "ratio": slow / fast,
-            "target": TARGET,
-            "met": bool(slow / fast >= TARGET and difference < 1e-8),
-            "detail": f"{POSITIONS} positions × {REPLACEMENTS} replacements × {TESTS} test points, "
-            f"64 features, first fit included: {1e3 * fast:.1f} ms against {1e3 * slow:.0f} ms "
-            f"for Cholesky refits, equal to a relative {difference:.0e}. With 16 features the "
-            f"ratio is {narrow[1] / narrow[0]:.0f}.",
-        }
-    ]
-
-
-if __name__ == "__main__":
-    print(*measure())
+    detail = (
+        f"{POSITIONS} positions × {REPLACEMENTS} replacements × {TESTS} test points, "
+        f"64 features, first fit included: {1e3 * fast:.1f} ms against {1e3 * slow:.0f} ms "
+        f"for Cholesky refits, equal to a relative {difference:.0e}. With 16 features the "
+        f"ratio is {narrow[1] / narrow[0]:.0f}."
+    )
+    work = "Replace-one stability, square loss, 1,000 labels"
+    yield at_least(work, slow / fast, TARGET, detail, difference < 1e-8)

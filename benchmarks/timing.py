@@ -1,13 +1,20 @@
 """Measuring, and the rows of `results/benchmarks.parquet`."""
 
-import os
 import subprocess
+import sys
 import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
 Row = dict[str, Any]
+# A process starts with its parent's peak memory, so a small one must stand between.
+_LAUNCHER = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], stdout=sys.stderr, check=True)
+used = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(used.ru_utime + used.ru_stime, used.ru_maxrss)
+"""
 
 
 class Usage(NamedTuple):
@@ -32,14 +39,12 @@ def side_by_side(*works: Callable[[], object], rounds: int = 3) -> list[float]:
 def usage(command: Sequence[str], folder: Path) -> Usage:
     started = time.perf_counter()
     with (folder / "output.log").open("w") as log:
-        process = subprocess.Popen(command, cwd=folder, stdout=log, stderr=log)
-        _, status, used = os.wait4(process.pid, 0)
-    process.returncode = os.waitstatus_to_exitcode(status)
-    if process.returncode:
+        launch = [sys.executable, "-c", _LAUNCHER, *command]
+        done = subprocess.run(launch, cwd=folder, stdout=subprocess.PIPE, stderr=log, text=True)
+    if done.returncode:
         raise RuntimeError((folder / "output.log").read_text()[-3000:])
-    return Usage(
-        used.ru_utime + used.ru_stime, time.perf_counter() - started, used.ru_maxrss / 1024
-    )
+    cpu, kilobytes = map(float, done.stdout.split())
+    return Usage(cpu, time.perf_counter() - started, kilobytes / 1024)
 
 
 def at_least(work: str, ratio: float, target: float, detail: str, equal: bool = True) -> Row:
