@@ -10,7 +10,7 @@ cases:
   benign_on_disks: {target.kinds: [t_erm]}
   pathological_on_disks: {factory.adversary: pathological}
   worst_target_on_juntas: {factory.family: juntas, factory.adversary: worst_target, source.kind: class_erm}
-  the_same_keeping_ties: {factory.family: juntas, factory.adversary: worst_target, source.kind: tied_biases, target.kinds: [t_erm]}
+  worst_target_if_ties_are_kept: {factory.family: juntas, factory.adversary: worst_target, source.kind: tied_biases, target.kinds: [t_erm]}
 replicates: 30
 figure:
   caption: >-

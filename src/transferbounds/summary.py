@@ -20,7 +20,10 @@ def write_summaries(root: Path, figures: Mapping[str, Path], scale: str) -> None
     record = {"inputs": {study: f"figure/{stem.name}" for study, stem in figures.items()}}
     bounds = [read_frame(Path(f"{stem}.bounds.parquet")) for stem in figures.values()]
     write_table(root / "bounds.parquet", pd.concat(bounds, ignore_index=True), record)
-    table = pd.DataFrame(claims, columns=_CLAIM_COLUMNS, dtype="str").sort_values("claim")
+    table = pd.DataFrame(claims, columns=_CLAIM_COLUMNS, dtype="str")
+    # Padded, so that thm2 comes before thm10.
+    order = table["claim"].str.replace(r"\d+", lambda number: number[0].zfill(9), regex=True)
+    table = table.loc[order.sort_values(kind="stable").index]
     write_table(root / "claims.parquet", table, record)
     templates = Environment(
         loader=PackageLoader("transferbounds"), autoescape=True, undefined=StrictUndefined

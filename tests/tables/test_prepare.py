@@ -123,7 +123,7 @@ def test_warnings_come_with_their_cause_and_not_without(kind):
 
 def test_warnings_of_untidy_columns():
     frame = related_tasks()
-    assert "only in capitals" in warnings_of(frame.assign(colour=["Red", *frame["colour"][1:]]))
+    assert "such as 'Red' and 'red'" in warnings_of(frame.assign(colour=["Red", *frame["colour"][1:]]))
     censored = frame["a"].round(2).astype(str).mask(frame["a"] < -0.5, "<-0.5")
     assert "'a' mixes numbers" in warnings_of(frame.assign(a=censored))
 

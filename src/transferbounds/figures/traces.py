@@ -45,14 +45,14 @@ class Trace:
 
 
 def _default_series(data: StudyData) -> list[Series]:
-    """Each learner's risk, and the upper certificate on it that is tightest on average."""
+    """Each learner's risk and one upper certificate on it: the first by name, not the lowest."""
     series = [Series(by=("learner",))] if len(data.measured) else []
     bounds = data.bounds[(data.bounds["side"] == "upper") & (data.bounds["variant"] == "sound")]
     if not series:
         return [Series(bounds={}), Series(bounds={}, y="truth", label="truth")]
-    if len(means := bounds[bounds["quantity"] == "risk"].groupby("bound")["value"].mean().dropna()):
-        wanted = {"bound": means.idxmin(), "variant": "sound", "quantity": "risk"}
-        label = f"certified ({means.idxmin().replace('_', ' ')})"
+    if len(names := bounds.loc[(bounds["quantity"] == "risk") & bounds["value"].notna(), "bound"]):
+        wanted = {"bound": names.min(), "variant": "sound", "quantity": "risk"}
+        label = f"certified ({names.min().replace('_', ' ')})"
         series.append(Series(bounds=wanted, by=("learner",), label=label))
     return series
 
@@ -142,7 +142,7 @@ def value_words(drawn: Sequence[Trace]) -> str:
 
 
 def _tick(value: float) -> str:
-    if not value or 1e-4 <= abs(value) < 1e6:
+    if not value or 1e-4 <= abs(value) < 1e5:
         return f"{value:,g}"
     digits, power = f"{value:e}".split("e")
     factor = "" if float(digits) == 1 else f"{float(digits):g}×"

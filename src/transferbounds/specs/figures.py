@@ -41,7 +41,7 @@ class Line(Settings):
 
 class PlotSpec(PanelSpec):
     series: Several[Series] = ()
-    """What to draw. By default, each learner's true risk with its tightest kind of certificate."""
+    """What to draw. By default, each learner's true risk with one kind of certificate."""
     xlabel: str = ""
     """Words for the horizontal axis."""
     ylabel: str = ""

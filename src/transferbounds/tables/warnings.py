@@ -76,11 +76,15 @@ def _spellings(frame: pd.DataFrame, task: str, data: Prepared) -> Iterator[str]:
     names = [category.name for category in data.encoding.categories]
     for name in (task, *names, *([data.outcome.name] if data.outcome.classes else [])):
         column = frame[name].drop_duplicates()
-        levels = list((as_text if name == task else as_labels)(column).unique())
-        if len({fold(level).rstrip(".") for level in levels}) < len(levels):
+        alike: dict[str, list[str]] = {}
+        for level in (as_text if name == task else as_labels)(column).unique():
+            alike.setdefault(fold(level).rstrip("."), []).append(level)
+        if len(pair := max(alike.values(), key=len, default=[])) > 1:
+            # Warnings reach the report, which names no task.
+            example = "" if name == task else f", such as {pair[0]!r} and {pair[1]!r}"
             yield (
-                f"Column {name!r} has values that differ only in capitals, width or a final stop. "
-                "They are kept apart; spell them alike if they mean the same."
+                f"Column {name!r} has values that differ only in capitals, width or a final stop"
+                f"{example}. They are kept apart; spell them alike if they mean the same."
             )
 
 
