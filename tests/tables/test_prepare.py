@@ -123,7 +123,9 @@ def test_warnings_come_with_their_cause_and_not_without(kind):
 
 def test_warnings_of_untidy_columns():
     frame = related_tasks()
-    assert "such as 'Red' and 'red'" in warnings_of(frame.assign(colour=["Red", *frame["colour"][1:]]))
+    assert "such as 'Red' and 'red'" in warnings_of(
+        frame.assign(colour=["Red", *frame["colour"][1:]])
+    )
     censored = frame["a"].round(2).astype(str).mask(frame["a"] < -0.5, "<-0.5")
     assert "'a' mixes numbers" in warnings_of(frame.assign(a=censored))
 
@@ -157,3 +159,22 @@ def test_any_study_gets_disjoint_tasks_of_one_size(tmp_path):
         table.run(Job(spec, role="source", size=Size(11, 30)))
     with pytest.raises(InputError, match="no truth tasks"):
         table.run(Job(spec, role="truth"))
+
+
+def test_a_range_that_misses_the_targets_draws_a_warning():
+    frame = related_tasks(kind="number")
+
+    def warned(limits):
+        return " ".join(find_warnings(frame, "site", prepared(frame, target_range=limits)))
+
+    assert f"{(frame['y'] > 50).sum():,} of {len(frame):,} targets lie outside" in warned((-99, 50))
+    assert "outside" not in warned(None)
+
+
+def test_a_source_with_decimal_commas_takes_no_later_point_on_trust():
+    frame = related_tasks()[["site", "a", "y"]]
+    commas = frame.assign(a=frame["a"].round(2).astype(str).str.replace(".", ","))
+    later = pd.DataFrame({"a": ["4.800"]})
+    assert prepared(frame).encoding.compact(later).item() == 4.8
+    with pytest.raises(InputError, match="thousands point"):
+        prepared(commas).encoding.compact(later)

@@ -111,7 +111,7 @@ def test_other_columns_settle_what_a_comma_means():
     assert parse(a=["1,200", "3"], b=["0,5", "1"]) == [1.2, 3]
     assert parse(a=["1.200", "3"], b=["0,5", "1"]) == [1200, 3]
     assert parse(a=["1.000", "3"], b=["0,5", "1"]) == [1000, 3]
-    assert parse(a=["1.200", "3"]) == [1.2, 3]
+    assert parse(a=["1.200", "3.5"]) == [1.2, 3.5]
     assert parse(a=["12%", "3 %"]) == [12, 3]
     assert parse(a=["TRUE", "false"]) == [1, 0]
     with pytest.raises(InputError, match="thousands comma or a decimal comma"):
@@ -130,3 +130,23 @@ def test_stored_values_read_as_typed():
     assert as_text(pd.Series([7.0, np.nan, 0.5])).tolist() == ["7", "", "0.5"]
     assert as_labels(pd.Series(["NA", "None", "yes"])).tolist() == ["", "None", "yes"]
     assert as_labels(pd.Series([True, False])).tolist() == ["true", "false"]
+
+
+@pytest.mark.parametrize("last", ["c,3,fine", 'c,3,a pipe of 5"'])
+def test_an_open_quote_does_not_swallow_rows(tmp_path, last):
+    with pytest.raises(InputError, match="line 2: a quoted cell runs on"):
+        read(tmp_path, f'site,dose,note\na,1,"urgent\nb,2,fine\n{last}\n')
+    assert len(read(tmp_path, 'site,dose,note\na,1,"two\nlines, as typed"\nb,2,fine\n')) == 2
+
+
+def test_a_point_that_may_separate_thousands_is_settled_or_refused():
+    def prices(*cells, wary=False, **others):
+        frame = pd.DataFrame({"price": cells, **others}, dtype="str")
+        return parse_numbers(frame, wary=wary)["price"].tolist()
+
+    assert prices("4.800", "900", rate=["0,5", "1"]) == [4800, 900]
+    assert prices("4.800", "900", rate=["0.5", "1"]) == prices("4.8000", "900") == [4.8, 900]
+    assert prices("4.800", "1.250") == [4.8, 1.25]
+    for cells, wary in ((["4.800", "900"], False), (["4.800", "1.250"], True)):
+        with pytest.raises(InputError, match=r"'4.800' may hold a thousands point"):
+            prices(*cells, wary=wary)

@@ -51,13 +51,17 @@ def as_labels(column: pd.Series) -> pd.Series:
 
 
 def parse_numbers(
-    frame: pd.DataFrame, required: Collection[str] = (), only: Iterable[str] | None = None
+    frame: pd.DataFrame,
+    required: Collection[str] = (),
+    only: Iterable[str] | None = None,
+    wary: bool = False,
 ) -> dict[str, np.ndarray]:
     """The numeric columns (of those in `only`) as floats, NaN where missing.
 
     Columns of categories are left out. A stray word among numbers is refused, as is any word in
     a `required` column. Whether `1,234` is a thousand or a fraction is settled by the other cells
-    of the table, or refused.
+    of the table, or refused. So is `1.234`, beside whole numbers or if `wary`; a column of
+    nothing else has decimal points.
     """
     numbers: dict[str, np.ndarray] = {}
     table_marks = cache(lambda: _table_marks(frame))
@@ -77,6 +81,17 @@ def parse_numbers(
                     f"{cell_at(column, commas.idxmax())} may hold a thousands comma or a decimal "
                     "comma. Save the column without thousands separators and with a decimal point."
                 )
+            points = texts.str.contains(".", regex=False)
+            if (
+                len(marks) != 1
+                and points.any()
+                and (wary or (~points & ~texts.isin(("", "0"))).any())
+            ):
+                raise InputError(
+                    f"{cell_at(column, points.idxmax())} may hold a thousands point or a decimal "
+                    "point. Save the column without thousands separators; if it has none, add a 0 "
+                    "to the end of this cell."
+                )
             values = _convert(texts, "," if marks == {","} else ".")
         if (huge := np.abs(values) > 1e30).any():
             raise InputError(
@@ -85,6 +100,10 @@ def parse_numbers(
             )
         numbers[name] = values
     return numbers
+
+
+def has_decimal_commas(frame: pd.DataFrame) -> bool:
+    return _table_marks(frame) == {","}
 
 
 def _table_marks(frame: pd.DataFrame) -> set[str]:

@@ -10,7 +10,7 @@ import pandas as pd
 
 from transferbounds.errors import InputError
 from transferbounds.tables import limits
-from transferbounds.tables.cells import as_labels, parse_numbers
+from transferbounds.tables.cells import as_labels, has_decimal_commas, parse_numbers
 
 OUTLIER = 8.0
 """Standardised numbers are clipped here, so that one wild cell cannot decide a fit."""
@@ -47,6 +47,8 @@ class Encoding:
     categories: list[Category]
     left_out: dict[str, str]
     """Columns that give no input, each with the reason."""
+    decimal_commas: bool = False
+    """Whether the source had them, so that a later `4.800` cannot be taken for 4.8 unasked."""
 
     @property
     def columns(self) -> list[str]:
@@ -64,12 +66,12 @@ class Encoding:
     def from_json(cls, stored: dict[str, Any]) -> "Encoding":
         numbers = [Number(**number) for number in stored["numbers"]]
         categories = [Category(**category) for category in stored["categories"]]
-        return cls(numbers, categories, stored["left_out"])
+        return cls(numbers, categories, stored["left_out"], stored.get("decimal_commas", False))
 
     def compact(self, frame: pd.DataFrame) -> np.ndarray:
         """(rows, columns): each number, NaN if missing, and each level's place, -1 if unknown."""
         names = [number.name for number in self.numbers]
-        values = list(parse_numbers(frame, required=names, only=names).values())
+        values = list(parse_numbers(frame, names, names, self.decimal_commas).values())
         for category in self.categories:
             values.append(pd.Index(category.levels).get_indexer(as_labels(frame[category.name])))
         return np.stack(values, axis=1, dtype=float) if values else np.zeros((len(frame), 0))
@@ -109,7 +111,7 @@ def fit_encoding(
             categories.append(fitted)
         else:
             left_out[name] = fitted
-    encoding = Encoding(numbers, categories, left_out)
+    encoding = Encoding(numbers, categories, left_out, has_decimal_commas(source))
     if encoding.width > limits.INPUTS:
         raise InputError(
             f"The features come to {encoding.width:,} inputs, with one for each category; "

@@ -31,6 +31,12 @@ class Outcome:
     def limits(self) -> tuple[float, float]:
         return (self.low - self.centre) / self.scale, (self.high - self.centre) / self.scale
 
+    def outside(self, y: np.ndarray) -> int:
+        """How many of these encoded labels lie outside a numeric target's range."""
+        low, high = self.limits
+        slack = 1e-6 * (high - low)
+        return 0 if self.classes else int(((y < low - slack) | (y > high + slack)).sum())
+
     def encode(self, frame: pd.DataFrame) -> np.ndarray:
         """Labels as `tabular.tasks.Tasks` holds them, and NaN where there is none."""
         if not self.classes:

@@ -81,15 +81,24 @@ def _read_text(path: Path, expect: Sequence[str]) -> pd.DataFrame:
 def _split(lines: Iterable[str], separator: str, path: Path | None = None) -> Iterator[Row]:
     """The rows that hold anything. A fault ends them, and is reported if `path` is given."""
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
-    line = 1
+    line, width = 1, 2
     try:
         for cells in reader:
+            width = max(width, len(cells))
+            # A cell may hold line breaks, but not whole rows.
+            if reader.line_num > line and any(
+                text.count(separator) >= width - 1
+                for cell in cells
+                for text in cell.splitlines()[1:]
+            ):
+                raise csv.Error("a quoted cell runs on into the rows below")
             if "".join(cells).strip():
                 yield line, cells
             line = reader.line_num + 1
     except csv.Error as error:
         if path is not None:
-            raise InputError(f"{path}, line {line}: {error}. Is a quote left open?") from None
+            fix = "Close or remove its quote, or save the table as xlsx."
+            raise InputError(f"{path}, line {line}: {error}. {fix}") from None
 
 
 def _read_workbook(path: Path, expect: Sequence[str]) -> pd.DataFrame:

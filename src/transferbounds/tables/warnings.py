@@ -17,6 +17,7 @@ def find_warnings(frame: pd.DataFrame, task: str, data: Prepared) -> list[str]:
     rng = np.random.default_rng(0)
     return [
         *_leaks(data, rng),
+        *_outside(data),
         *_duplicates(data, rng),
         *_spellings(frame, task, data),
         *_mixed(frame, data),
@@ -44,6 +45,16 @@ def _leaks(data: Prepared, rng: np.random.Generator) -> Iterator[str]:
                 f"Column {name!r} gives the target away: it alone predicts {data.outcome.name!r} "
                 "almost perfectly. Leave it out unless you will know it before the target."
             )
+
+
+def _outside(data: Prepared) -> Iterator[str]:
+    y, outcome = np.concatenate([tasks.y for tasks in data.tasks.values()]), data.outcome
+    if (count := outcome.outside(y)) > 0.01 * len(y):
+        yield (
+            f"{count:,} of {len(y):,} targets lie outside the range {outcome.low:,.9g} to "
+            f"{outcome.high:,.9g}. Misses are capped at its width, so the real error may be far "
+            "above the bound. Declare a range that holds them."
+        )
 
 
 def _duplicates(data: Prepared, rng: np.random.Generator) -> Iterator[str]:
