@@ -1,5 +1,7 @@
 """A model written out by hand, which also fixes what version 1 of model.parquet means."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -7,6 +9,7 @@ from scipy.special import expit
 
 from transferbounds import predict
 from transferbounds.artifacts.arrays import write_arrays
+from transferbounds.certification.model_file import CertifiedModel
 from transferbounds.cli.main import main
 from transferbounds.errors import InputError
 from transferbounds.tables.read import read_table
@@ -104,3 +107,23 @@ def test_refusals(tmp_path):
         predict(tmp_path, frame.assign(prediction=0))
     with pytest.raises(InputError, match="newer transferbounds"):
         predict(save(tmp_path, NUMBER, version=2), frame)
+
+
+def test_the_pooled_model_stands_in_only_where_a_task_has_no_labels(tmp_path):
+    saved = CertifiedModel.load(save(tmp_path, NUMBER) / "model.parquet")
+    blank = replace(saved.model, mean=0 * saved.model.mean)
+    pooled = replace(saved.model, scales=0 * saved.model.scales)
+    replace(saved, model=blank, fallback=pooled).save(tmp_path / "model.parquet")
+    frame = pd.DataFrame({"site": ["a", "b"], "dose": 12, "colour": "red", "y": [200, None]})
+    with pytest.warns(UserWarning) as caught:
+        assert predict(tmp_path, frame)["prediction"].tolist() == pytest.approx([150, 125])
+    notes = " ".join(str(each.message) for each in caught)
+    assert "The pooled model alone" in notes and "0 to 150: 1 label" in notes
+
+
+def test_formats_with_types_get_numbers_as_numbers(tmp_path):
+    (tmp_path / "new.csv").write_text(NEW)
+    words = ["predict", str(save(tmp_path, NUMBER)), str(tmp_path / "new.csv"), "--out"]
+    assert main([*words, str(tmp_path / "out.parquet")]) == 0
+    found = pd.read_parquet(tmp_path / "out.parquet")
+    assert found.loc[0, ["site", "dose", "y"]].tolist() == ["007", 10, 125]

@@ -25,6 +25,8 @@ class CertifiedModel:
     certificate: dict[str, Any]
     inputs: dict[str, str]
     """The digests of the table and the study that it came from."""
+    fallback: Model | None = None
+    """The pooled model, for tasks with no labels, if `model` has nothing to say without them."""
 
     def save(self, path: Path) -> None:
         meta = {
@@ -35,7 +37,9 @@ class CertifiedModel:
             "certificate": self.certificate,
             "inputs": self.inputs,
         }
-        write_arrays(path, [self.model.arrays()], {"meta": meta})
+        write_arrays(
+            path, [each.arrays() for each in (self.model, self.fallback) if each], {"meta": meta}
+        )
 
     @classmethod
     def load(cls, path: Path) -> "CertifiedModel":
@@ -46,11 +50,13 @@ class CertifiedModel:
             raise InputError(f"{path} is no certified model. Give the folder that `certify` wrote.")
         if meta["model_version"] > VERSION:
             raise InputError(f"{path} is from a newer transferbounds. Upgrade to use it.")
+        model, *fallback = (Model(**arrays) for arrays in read_model(path).arrays)
         return cls(
-            Model(**read_model(path).arrays[0]),
+            model,
             Encoding.from_json(meta["encoding"]),
             Outcome(**meta["outcome"]),
             meta["task"],
             meta["certificate"],
             meta["inputs"],
+            *fallback,
         )

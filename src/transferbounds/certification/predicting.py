@@ -10,7 +10,7 @@ from pandas.api.types import is_bool_dtype, is_numeric_dtype
 from transferbounds.certification.model_file import CertifiedModel
 from transferbounds.certification.sentences import counted, listed
 from transferbounds.errors import InputError
-from transferbounds.tables.cells import as_text
+from transferbounds.tables.cells import as_labels, as_text, parse_numbers
 from transferbounds.tables.names import find_column, match_column
 from transferbounds.tables.outcome import target_text
 from transferbounds.tabular.prediction import predict_rows
@@ -21,7 +21,10 @@ def predictions(saved: CertifiedModel, frame: pd.DataFrame) -> tuple[pd.DataFram
     encoding, outcome = saved.encoding, saved.outcome
     names = as_text(frame[find_column(saved.task, frame)])
     task, ids = pd.factorize(names)
-    known = {find_column(name, frame): name for name in encoding.columns}
+    try:
+        known = {find_column(name, frame): name for name in encoding.columns}
+    except InputError as error:
+        raise InputError(f"{error} The model needs that column: add it, or rename yours.") from None
     if target := match_column(outcome.name, frame):
         known[target] = outcome.name
     cells = frame[list(known)].rename(columns=known)
@@ -32,7 +35,15 @@ def predictions(saved: CertifiedModel, frame: pd.DataFrame) -> tuple[pd.DataFram
     unnamed = (names == "").to_numpy()
     y = np.where(unseen | unnamed, np.nan, y)
 
-    found = predict_rows(saved.model, lambda rows: encoding.expand(compact[rows]), task, y, classes)
+    counts = np.bincount(task[~np.isnan(y)], minlength=len(ids))
+
+    def inputs(rows: np.ndarray) -> np.ndarray:
+        return encoding.expand(compact[rows])
+
+    found = predict_rows(saved.model, inputs, task, y, classes)
+    if saved.fallback and not counts.all():
+        pooled = predict_rows(saved.fallback, inputs, task, y, classes)
+        found = np.where(counts[task, None] > 0, found, pooled)
     if classes:
         found = np.c_[1 - found, found] if classes == 2 else found
         added = {"prediction": _spelled(outcome.classes, given)[found.argmax(1)]}
@@ -40,7 +51,6 @@ def predictions(saved: CertifiedModel, frame: pd.DataFrame) -> tuple[pd.DataFram
     else:
         values = found[:, 0] * outcome.scale + outcome.centre
         added = {"prediction": np.clip(values, outcome.low, outcome.high)}
-    counts = np.bincount(task[~np.isnan(y)], minlength=len(ids))
     added["task_labels"] = counts[task]
     for name in added.keys() & set(frame):
         raise InputError(f"The table already has a column {name!r}. Rename or remove it.")
@@ -51,6 +61,11 @@ def predictions(saved: CertifiedModel, frame: pd.DataFrame) -> tuple[pd.DataFram
     if unseen.any():
         notes.append(
             f"Ignored: {counted(unseen.sum(), 'label')} of a class that training never saw."
+        )
+    if count := outcome.outside(y):
+        notes.append(
+            f"Outside the certified range, {outcome.low:,.9g} to {outcome.high:,.9g}: "
+            f"{counted(count, 'label')}. Predictions stay inside it."
         )
     if unnamed.any():
         notes.append(f"Predicted without labels: {counted(unnamed.sum(), 'row')} with no task.")
@@ -63,6 +78,19 @@ def predictions(saved: CertifiedModel, frame: pd.DataFrame) -> tuple[pd.DataFram
                 "there the other columns decide."
             )
     return pd.DataFrame(added, index=frame.index), notes
+
+
+def with_numbers(saved: CertifiedModel, frame: pd.DataFrame) -> pd.DataFrame:
+    """The table, with numbers for the text that the model read as numbers."""
+    numeric = [number.name for number in saved.encoding.numbers]
+    numeric += [] if saved.outcome.classes else [saved.outcome.name]
+    found = (match_column(name, frame) for name in numeric)
+    names = [name for name in found if name and not is_numeric_dtype(frame[name])]
+    typed = frame.copy()
+    for name, values in parse_numbers(frame, only=names).items():
+        if not as_labels(frame[name]).isin(("true", "false")).any():
+            typed[name] = values
+    return typed
 
 
 def _spelled(classes: list[str], given: pd.Series | None) -> np.ndarray:
@@ -91,7 +119,8 @@ def _label_notes(counts: pd.Series, saved: CertifiedModel) -> Iterator[str]:
     if len(none := counts[counts == 0]):
         yield (
             f"{which(none)} no labels, fewer than the {certified} that were certified. "
-            "The shared model alone predicts there, with no guarantee."
+            f"The {'pooled' if saved.fallback else 'shared'} model alone predicts there, "
+            "with no guarantee."
         )
     if len(few := counts[(counts > 0) & (counts < certified)]):
         yield (

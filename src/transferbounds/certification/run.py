@@ -33,7 +33,7 @@ from transferbounds.certification.folder import (
     digest,
 )
 from transferbounds.certification.model_file import CertifiedModel
-from transferbounds.certification.predicting import predictions
+from transferbounds.certification.predicting import predictions, with_numbers
 from transferbounds.certification.study import SETTINGS, Results, certify_study, run_study
 from transferbounds.errors import InputError
 from transferbounds.tables import limits
@@ -127,14 +127,18 @@ def predict(run: Certificate | Location, table: pd.DataFrame | Location) -> pd.D
 
 
 def predict_with_notes(
-    run: Certificate | Location, table: pd.DataFrame | Location
+    run: Certificate | Location, table: pd.DataFrame | Location, typed: bool = True
 ) -> tuple[pd.DataFrame, list[str]]:
+    """If `typed`, a file's numeric columns come back as numbers, and otherwise as written."""
     saved = CertifiedModel.load(model_path(run))
     if isinstance(run, Certificate) and saved.certificate != _stored(run):
         raise InputError(f"{run.out} holds a later run's model. Pass that folder or its result.")
     frame = _frame(table, [saved.task, *saved.encoding.columns[:20]])
     added, notes = predictions(saved, frame)
-    given = table if isinstance(table, pd.DataFrame) else frame.reset_index(drop=True)
+    if isinstance(table, pd.DataFrame):
+        given = table
+    else:
+        given = (with_numbers(saved, frame) if typed else frame).reset_index(drop=True)
     return given.assign(**{name: column.array for name, column in added.items()}), notes
 
 
@@ -188,9 +192,14 @@ def _write_outputs(
 
     summary = _stored(findings.certificate)
     inputs = {name: digest(folder.path / name) for name in (TABLE, STUDY)}
-    model = unpack("final", read_model(results.source(findings.certificate.learner)).arrays[0])
+    model, pooled = (
+        unpack("final", read_model(results.source(learner)).arrays[0])
+        for learner in (findings.certificate.learner, "pooled")
+    )
+    fallback = None if model.mean.any() else pooled
+    saved = CertifiedModel(model, data.encoding, data.outcome, task, summary, inputs, fallback)
     with folder.writing(folder.path / MODEL) as temporary:
-        CertifiedModel(model, data.encoding, data.outcome, task, summary, inputs).save(temporary)
+        saved.save(temporary)
     with folder.writing(folder.path / TASKS) as temporary:
         write_table(temporary, task_table(data, findings), {})
     folder.write_text(SUMMARY, json.dumps(summary, indent=2) + "\n")

@@ -123,7 +123,7 @@ def scope(c: Certificate) -> Iterator[str]:
     else:
         low, high = c.target["range"]
         yield (
-            f"{column!r} was read as a number from {low:,.9g} to {high:,.9g}. "
+            f"{column!r} was read as a number, with the range {low:,.9g} to {high:,.9g}. "
             f"Predictions stay in that range, and a miss counts as at most {high - low:,.9g}."
         )
 
@@ -142,7 +142,10 @@ def exclusions(c: Certificate) -> Iterator[str]:
             f"Too small to score, and so used for training only and not covered: "
             f"{counted(count, 'task')} with at most {counted(c.labels, 'labelled row')}."
         )
-    for key, what in (("rows_without_target", "target"), ("rows_without_task", "task")):
+    for key, what in (
+        ("rows_without_target", "target (empty, or a mark such as NA)"),
+        ("rows_without_task", "task"),
+    ):
         if count := c.excluded[key]:
             yield f"Left out: {counted(count, 'row')} with no {what}."
     by_reason: dict[str, list[str]] = {}

@@ -18,7 +18,7 @@ def run(args: Namespace) -> None:
     from transferbounds.tables.write import table_format, write_table
 
     ending = table_format(args.out)
-    frame, notes = predict_with_notes(args.folder, args.table)
+    frame, notes = predict_with_notes(args.folder, args.table, ending in (".parquet", ".xlsx"))
     with Folder(model_path(args.folder).parent, "predict").writing(args.out) as temporary:
         guarded = write_table(frame, temporary, ending)
     if guarded:
