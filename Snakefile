@@ -42,3 +42,7 @@ include: "workflow/rules/figure.smk"
 
 onstart:
     wiring.start()
+
+
+onerror:
+    wiring.report_failures()

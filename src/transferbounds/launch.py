@@ -8,6 +8,7 @@ from pathlib import Path
 
 from transferbounds.errors import InputError
 from transferbounds.layout import SNAKEFILE, workflow_root
+from transferbounds.worker import FAILED
 
 
 def snakemake_command(options: Sequence[str]) -> list[str]:
@@ -41,7 +42,7 @@ def run_quietly(
             file.write(line)
             if step := re.match(r"(\d+) of (\d+) steps", line):
                 progress(int(step[1]), int(step[2]))
-            elif not failure and (error := re.search(r"transferbounds error: (.*)", line)):
+            elif not failure and (error := re.search(f"{FAILED}(.*)", line)):
                 failure = error[1]
     if process.returncode:
         raise InputError(failure or f"The workflow failed. Its output is in {log}.")

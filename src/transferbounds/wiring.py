@@ -6,6 +6,7 @@ import os
 import shlex
 import shutil
 import sys
+import time
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -27,6 +28,7 @@ from transferbounds.supervision import (
     start_warm_process,
     worker_variables,
 )
+from transferbounds.worker import FAILED
 
 _START_MB = {False: 600, True: 1200}
 _START_MINUTES = 5
@@ -35,7 +37,7 @@ _SHORT_SECONDS = 60
 
 def _stop(error: InputError) -> SystemExit:
     """Snakemake would print any other exception with a traceback."""
-    return SystemExit(f"transferbounds error: {error}")
+    return SystemExit(f"{FAILED}{error}")
 
 
 def _spec_entry(spec: Spec, without: Sequence[str]) -> dict[str, Any]:
@@ -51,7 +53,8 @@ def _spec_entry(spec: Spec, without: Sequence[str]) -> dict[str, Any]:
 
 class Wiring:
     def __init__(self, workflow: Any, config: Mapping[str, Any]) -> None:
-        self._workflow = workflow
+        # A little early, since file times may be coarse.
+        self._workflow, self._began = workflow, time.time() - 1
         try:
             self._plan = make_plan(config)
         except InputError as error:
@@ -174,6 +177,14 @@ class Wiring:
                     start_warm_process()
         except InputError as error:
             raise _stop(error) from None
+
+    def report_failures(self) -> None:
+        """Repeats the jobs' own messages, which Snakemake's output has long scrolled past."""
+        logs = (description.with_suffix(".log") for description in sorted(self._described))
+        recent = (log for log in logs if log.is_file() and log.stat().st_mtime >= self._began)
+        lines = (line for log in recent for line in log.read_text().splitlines())
+        for line in dict.fromkeys(line for line in lines if line.startswith(FAILED)):
+            logger.error(line)
 
     def publish(self, figures: Sequence[str], log: str) -> None:
         keys = {name: job.key for name, job in self._plan.figures.items()}

@@ -48,3 +48,9 @@ def test_a_second_run_in_one_directory_is_refused(tmp_path):
     with (tmp_path / ".snakemake/transferbounds.lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         assert "Another run is active" in refusal(tmp_path).stdout
+
+
+def test_a_failed_job_s_message_is_repeated_at_the_end(tmp_path):
+    figure = {"kind": "curves", "x": "lables"}
+    write_study(tmp_path, "tiny", tiny_study(figure=figure, target={"kinds": ["frozen"]}))
+    assert "Did you mean 'labels'" in "".join(refusal(tmp_path).stdout.splitlines()[-6:])

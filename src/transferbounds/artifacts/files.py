@@ -46,7 +46,7 @@ def read_record(path: Path) -> dict[str, Any]:
     except (pa.ArrowInvalid, OSError, KeyError, TypeError):
         raise InputError(
             f"{path} is damaged, or transferbounds did not write it. "
-            "If it is a result, delete it and run the workflow again."
+            "Check the path. If it is a parquet file in results/, delete it and run again."
         ) from None
     if record["format"] > FORMAT:
         raise InputError(

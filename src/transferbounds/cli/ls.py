@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import sys
 from typing import Any
 
 from transferbounds.artifacts.files import read_record
@@ -36,7 +37,12 @@ def _matches(value: Any, wanted: Any) -> bool:
 
 
 def run(args: argparse.Namespace) -> None:
-    filters, needed = config_pairs(args.filters), users(config_pairs(args.config))
+    filters, config = config_pairs(args.filters), config_pairs(args.config)
+    try:
+        needed, unused = users(config), "not needed by this config"
+    except InputError as error:
+        print(f"Not showing which studies need what: {error}", file=sys.stderr)
+        needed, unused = {}, "?"
     rows = [
         {
             "path": str(path),
@@ -58,7 +64,7 @@ def run(args: argparse.Namespace) -> None:
     for row in rows:
         path, studies, size = row.pop("path"), row.pop("study"), row.pop("bytes")
         del row["stage"]
-        print(f"{path}  {size / 1e6:.2f} MB  [{', '.join(studies) or 'not needed by this config'}]")
+        print(f"{path}  {size / 1e6:.2f} MB  [{', '.join(studies) or unused}]")
         words = (
             f"{k}={json.dumps(v, separators=(',', ':'))}"
             for k, v in row.items()

@@ -20,8 +20,8 @@ class _Loader(yaml.CSafeLoader):
         for key, _ in node.value:
             if isinstance(key, yaml.ScalarNode):
                 if key.value in seen:
-                    problem = f"the key {key.value!r} appears twice"
-                    raise yaml.MarkedYAMLError(problem=problem, problem_mark=key.start_mark)
+                    line = key.start_mark.line + 1
+                    raise InputError(f"line {line}: the key {key.value!r} appears twice. Keep one.")
                 seen.add(key.value)
         return super().construct_mapping(node, deep)
 
@@ -100,5 +100,6 @@ def validate(model: type[M], values: object, key: str = "") -> M:
         problem = f"{message}."
     else:
         wanted = message.replace("Input should be", "It must be").replace("valid tuple", "list")
+        wanted = re.sub(r", unable to parse .*| after validation.*", "", wanted)
         problem = f"got {fault['input']!r:.60}. {wanted}."
     raise KeyProblem(".".join(filter(None, [key, *words])), problem)

@@ -1,7 +1,7 @@
 """`plan`, from a theorem and an architecture or from a `certify` run."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Sequence, Sized
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
@@ -9,6 +9,7 @@ from typing import Any
 
 from transferbounds.certification import options
 from transferbounds.certification.certificate import Certificate
+from transferbounds.certification.folder import MODEL
 from transferbounds.certification.sentences import amount
 from transferbounds.errors import InputError
 from transferbounds.sizing.answer import Plan
@@ -19,6 +20,7 @@ from transferbounds.sizing.theorems import THEOREMS, Theorem
 LARGEST = 10**12
 REACH = 100
 """A run is extrapolated to at most this many times its tasks."""
+_NO_QUERIES = "A task needs more samples than labels, to leave some to score."
 
 
 @dataclass(frozen=True)
@@ -66,7 +68,10 @@ def plan(
     if error is not None:
         error = options.number("error", error, 0, strict=True)
     elif len(fixed) < (3 if run is None else 1):
-        raise InputError("Give the wanted error, or the tasks, samples and labels to forecast.")
+        sizes_wanted = "all three" if run is None else "any"
+        raise InputError(
+            f"Give the wanted error, or {sizes_wanted} of tasks, samples and labels to forecast."
+        )
     if (run is None) == (theorem is None):
         raise InputError("Give either the folder of a certify run, or a theorem and a network.")
     if run is None:
@@ -76,7 +81,11 @@ def plan(
         raise InputError("network, empirical and kl_per_weight belong to a theorem, not a run.")
     else:
         path = run.out if isinstance(run, Certificate) else Path(run).expanduser()
-        basis = _from_run(path, error, delta, cores, progress)
+        if fixed.get("samples", math.inf) <= fixed.get("labels", 0):
+            raise InputError(_NO_QUERIES)
+        basis = _from_run(
+            path.parent if path.name == MODEL else path, error, delta, cores, progress
+        )
         if error is None and basis.certified:
             fixed = {name: basis.certified[name] for name in given} | fixed
 
@@ -101,7 +110,7 @@ def _search(
     pairs = [(m, n) for m in grid(spans["samples"], 8) for n in grid(spans["labels"], 40)]
     lowest = min((Sizes(spans["tasks"][1], *pair) for pair in pairs), key=basis.upper)
     if math.isinf(basis.upper(lowest)):
-        raise InputError("A task needs more samples than labels, to leave some to score.")
+        raise InputError(_NO_QUERIES)
     if error is None:
         return lowest, "forecast"
     if basis.certified:
@@ -124,8 +133,11 @@ def _from_theorem(
     delta: float,
 ) -> Basis:
     options.one_of("theorem", name, THEOREMS)
-    if network is None or not hasattr(network, "__len__") or len(network) < 2:
-        raise InputError("Give the network's inputs and the width of each shared layer, as 64,16.")
+    if isinstance(network, str) or not isinstance(network, Sized) or len(network) < 2:
+        raise InputError(
+            "Give the network's inputs and the width of each shared layer: 64,16 on the command "
+            "line, or [64, 16] in Python."
+        )
     theorem = Theorem(
         str(name),
         [options.whole("A width of the network", width, 1, 10**7) for width in network],

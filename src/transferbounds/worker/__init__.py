@@ -3,3 +3,5 @@
 # Names the socket of the warm process, while a local run has one.
 SOCKET_VARIABLE = "TRANSFERBOUNDS_WARM"
 THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
+# Opens the line in which a job says why it failed.
+FAILED = "transferbounds error: "

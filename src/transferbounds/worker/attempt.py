@@ -6,10 +6,8 @@ from contextlib import redirect_stderr, redirect_stdout
 from pathlib import Path
 
 from transferbounds.errors import InputError
+from transferbounds.worker import FAILED
 from transferbounds.worker.execute import execute
-
-# Opens the terminal line of a failed job, which `launch` looks for.
-FAILED = "transferbounds error: "
 
 
 def attempt(description: str, threads: int) -> tuple[int, str]:
@@ -20,7 +18,7 @@ def attempt(description: str, threads: int) -> tuple[int, str]:
         try:
             return 0, execute(order, threads)
         except InputError as error:
-            print(error)
+            print(f"{FAILED}{error}")
             return 1, f"{FAILED}{error}\n  (in {order['stage']} job {order['key']})"
         except Exception as error:
             traceback.print_exc()
