@@ -28,7 +28,7 @@ def _compare(tasks: int, labels: int, features: int, target: float) -> Row:
     y = np.sign(scores + rng.standard_normal(scores.shape))
     # scikit-learn refuses a task with one class.
     y[:, :2] = (1, -1)
-    trials = side_by_side(*(partial(_loop, x[:20], y[:20], solver) for solver in SOLVERS))
+    trials = side_by_side(*(partial(_loop, x[:200], y[:200], solver) for solver in SOLVERS))
     solver = SOLVERS[int(np.argmin(trials))]
     inputs, signs = torch.tensor(x).float(), torch.tensor(y).float()
     found = {}
