@@ -1,28 +1,17 @@
 """Replace-one stability for the square loss: rank-two updates against refitting."""
 
-from collections.abc import Callable, Iterator
-from time import process_time
+from collections.abc import Iterator
 
 import numpy as np
 from scipy.linalg import cho_factor, cho_solve
-from threadpoolctl import threadpool_limits
 
-from benchmarks.timing import Row, at_least
+from benchmarks.timing import Row, at_least, side_by_side
 from transferbounds.solvers.adaptation import weighted
 from transferbounds.solvers.anchored import Domain
 from transferbounds.solvers.stability import Neighbours, largest_change
 
 LABELS, POSITIONS, REPLACEMENTS, TESTS = 1000, 32, 64, 100
 TARGET = 100.0
-
-
-def least_time(work: Callable[[], np.ndarray], repeats: int) -> tuple[float, np.ndarray]:
-    times = []
-    for _ in range(repeats):
-        start = process_time()
-        result = work()
-        times.append(process_time() - start)
-    return min(times), result
 
 
 def compare(inputs: int) -> tuple[float, float, float]:
@@ -56,9 +45,8 @@ def compare(inputs: int) -> tuple[float, float, float]:
             table[position] = largest_change("square", before, weights @ tests.T).max(1)
         return table
 
-    with threadpool_limits(1):
-        (fast, ours), (slow, theirs) = least_time(updated, 20), least_time(refitted, 3)
-    return fast, slow, float(np.abs(ours / theirs - 1).max())
+    (fast,), (slow,) = side_by_side(updated, rounds=20), side_by_side(refitted)
+    return fast, slow, float(np.abs(updated() / refitted() - 1).max())
 
 
 def measure() -> Iterator[Row]:

@@ -70,13 +70,12 @@ def streaming() -> Iterator[Row]:
 def default_run(folder: Path) -> Iterator[Row]:
     """Runs every study in `folder`, which must have no results yet."""
     whole = usage(snakemake_command([]), folder)
+    overhead = whole.cpu - _work(folder)
     detail = (
-        f"{whole.cpu - _work(folder):.0f} of {whole.cpu:.0f} CPU s; the run took "
+        f"{overhead:.0f} of {whole.cpu:.0f} CPU s; the run took "
         f"{whole.wall / 60:.1f} minutes, and its largest process {whole.peak_mb:.0f} MB"
     )
-    yield at_most(
-        "Start-up and scheduling in the default run", 1 - _work(folder) / whole.cpu, 1 / 3, detail
-    )
+    yield at_most("Start-up and scheduling in the default run", overhead / whole.cpu, 1 / 3, detail)
     with tempfile.TemporaryDirectory() as name:
         Path(name, "Snakefile").touch()
         empty = [sys.executable, "-m", "snakemake", "--cores", "all"]

@@ -64,6 +64,11 @@ class Cell:
         return {}
 
     @cached_property
+    def source_factory_meta(self) -> dict[str, Any]:
+        """The same for the source role, which alone sees the factory's `source_only` settings."""
+        return dict(read_record(self.paths["source"])["factory_meta"])
+
+    @cached_property
     def source_meta(self) -> dict[str, Any]:
         return dict(read_record(self.paths["source"])["meta"]) if self.source else {}
 

@@ -18,7 +18,7 @@ _UNTIL_EXIT = ExitStack()
 atexit.register(_UNTIL_EXIT.close)
 
 
-def package_path() -> str:
+def _package_path() -> str:
     """A PYTHONPATH under which a new process imports this very copy of the package."""
     folders = [str(Path(__file__).resolve().parents[1]), os.environ.get("PYTHONPATH")]
     return os.pathsep.join(dict.fromkeys(filter(None, folders)))
@@ -28,7 +28,7 @@ def worker_variables() -> dict[str, str]:
     """Otherwise glibc returns large tensors to the kernel, and every step faults them in again."""
     heap = {"MALLOC_MMAP_THRESHOLD_": 32 << 20, "MALLOC_TRIM_THRESHOLD_": 256 << 20}
     kept = {name: os.environ.get(name, str(size)) for name, size in heap.items()}
-    return {"PYTHONPATH": package_path(), **kept}
+    return {"PYTHONPATH": _package_path(), **kept}
 
 
 def lock_directory() -> None:

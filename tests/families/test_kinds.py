@@ -1,6 +1,5 @@
 """The kinds over exact families, run stage by stage without Snakemake."""
 
-from importlib import import_module
 from math import inf, log
 
 import numpy as np
@@ -15,14 +14,14 @@ from transferbounds.errors import InputError
 from transferbounds.job import Cell, Job
 from transferbounds.planner.kinds import build
 from transferbounds.specs.base import Size, Upstream
+from transferbounds.worker.execute import function_of
 
 # One source concept, 00, fits both biases.
 FORK = "bias,a,b\nleft,0,0\nleft,1,0\nright,0,0\nright,0,1\n"
 
 
 def call(spec, **job):
-    module, _, name = spec.run.partition(":")
-    return getattr(import_module(module), name)(Job(spec, **job))
+    return function_of(spec)(Job(spec, **job))
 
 
 class Stages:

@@ -1,7 +1,6 @@
 """The kinds, called in one process from factory to bounds, and the paper's counter-examples."""
 
 import json
-from importlib import import_module
 from math import log, sqrt
 
 import numpy as np
@@ -19,14 +18,14 @@ from transferbounds.specs import feature_structure as kinds
 from transferbounds.specs.base import Size, Upstream
 from transferbounds.specs.domain_shift import FixedPoints, ScrambledDigits, SparseFeatures
 from transferbounds.target.source_prior import train_posterior
+from transferbounds.worker.execute import function_of
 
 E1, E2 = {"x": [1, 0]}, {"x": [0, 1]}
 PAIRS = ScrambledDigits(classes=2, components=8, samples=100)
 
 
 def call(job):
-    module, _, name = job.spec.run.partition(":")
-    return getattr(import_module(module), name)(job)
+    return function_of(job.spec)(job)
 
 
 @pytest.fixture

@@ -15,7 +15,6 @@ from transferbounds.artifacts.files import write_table
 from transferbounds.artifacts.tasks import TaskFile, write_tasks
 from transferbounds.bounds import network_rates, pooled_excess, recommended_sizes, vc_transfer
 from transferbounds.bounds.rows import complete
-from transferbounds.factories import sign_teacher, teacher
 from transferbounds.figures import schematic
 from transferbounds.figures.data import StudyData
 from transferbounds.job import Cell, Job
@@ -33,12 +32,11 @@ from transferbounds.specs.sign_networks import (
 )
 from transferbounds.specs.tasks import Teacher
 from transferbounds.specs.transfer import JointErm
-from transferbounds.target import best_head, worst_layer
 from transferbounds.target.environment import concept_mass
 from transferbounds.theory.uniform import thm11_expected_gap_sound
+from transferbounds.worker.execute import function_of
 
 TINY = {"inputs": 2, "points": 8, "concepts": 16, "spread": 0.5, "noise": 0.1}
-RUN = {SignTeacher: sign_teacher, Teacher: teacher, BestHead: best_head, WorstLayer: worst_layer}
 
 
 def settings(spec):
@@ -50,7 +48,7 @@ def experiment(folder, factory, source, *targets, replicates=2):
     job = Job(factory, 0, replicates, {})
     sizes = {"source": Size(factory.tasks, factory.samples), "truth": Size(30, 200, 100)}
     for role, size in sizes.items():
-        world = RUN[type(factory)].run(replace(job, role=role, size=size))
+        world = function_of(factory)(replace(job, role=role, size=size))
         job.paths[role] = folder / f"{role}.parquet"
         write_tasks(job.paths[role], world, size, replicates, {"meta": world.meta})
     record = {"factory_meta": world.meta}
@@ -59,7 +57,7 @@ def experiment(folder, factory, source, *targets, replicates=2):
     write_arrays(job.paths["model"], model.arrays, record | {"meta": model.meta})
     paths = {"source": job.paths["model"]}
     for target in targets:
-        result = RUN[type(target)].run(
+        result = function_of(target)(
             replace(job, spec=target.within(Upstream(factory, source, {})))
         )
         path = paths[f"target/{target.kind}"] = folder / f"{target.kind}.parquet"
@@ -232,5 +230,5 @@ def test_a_schematic_draws_one_line_for_each_weight():
 def test_a_factory_must_promise_one_population(tmp_path):
     cell = experiment(tmp_path, SignTeacher(**TINY, tasks=2), CErm(units=1))
     assert (rows_of(vc_transfer.run, VcTransfer(), cell)["status"] != "inapplicable").any()
-    del cell.factory_meta["one_population"]
+    del cell.source_factory_meta["one_population"]
     assert rows_of(vc_transfer.run, VcTransfer(), cell)["reason"].str.contains("drawn as").all()

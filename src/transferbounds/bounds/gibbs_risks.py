@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from transferbounds.bounds.rows import mean_truth
+from transferbounds.bounds.rows import replicate_truths
 from transferbounds.job import Cell
 from transferbounds.theory.concentration import monte_carlo_upper
 
@@ -24,10 +24,4 @@ def best_head_truths(cell: Cell) -> dict[int, dict[str, Any]]:
     learners = [
         name for name, spec in cell.targets.items() if spec["kind"] == "posterior_best_head"
     ]
-    if not learners:
-        return {}
-    rows = cell.measurements[cell.measurements["learner"] == learners[0]]
-    return {
-        replicate: {"learner": learners[0], **mean_truth(values)}
-        for replicate, values in rows.groupby("replicate")["value"]
-    }
+    return replicate_truths(cell.measurements, learners[0]) if learners else {}

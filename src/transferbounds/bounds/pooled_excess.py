@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from transferbounds.bounds.sign_truths import obstacle, truths
+from transferbounds.bounds.sign_truths import bound_row, obstacle, truths
 from transferbounds.job import Cell, Job
 from transferbounds.specs.growth_bounds import PooledExcess
 from transferbounds.theory.uniform import eq6_excess_printed, eq6_excess_sound
@@ -24,17 +24,15 @@ def run(job: Job[PooledExcess]) -> Iterator[dict[str, Any]]:
     risks, excesses = truths(cell, "best_head_risk"), truths(cell, "excess")
     for variant, formula in (("printed", eq6_excess_printed), ("sound", eq6_excess_sound)):
         bound = formula(**sizes, delta=job.spec.delta)
-        reason = _reason(cell) or " and ".join(f"it needs {each}" for each in bound.unmet)
+        row = bound_row("galanti_eq6_excess", bound, _reason(cell))
         for replicate, risk in risks.items():
             excess = excesses.get(replicate, {})
             least = risk["truth"] - excess.get("truth", 0)
             yield {
                 "replicate": replicate,
-                "bound": "galanti_eq6_excess",
+                **row,
                 "variant": variant,
                 "quantity": "excess",
                 "trivial": cell.factory_meta.get("trivial", 0.5) - least,
-                "reason": reason,
-                **({} if reason else {"value": bound.value, "terms": bound.terms}),
                 **excess,
             }

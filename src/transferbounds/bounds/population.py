@@ -8,6 +8,6 @@ def other_population(cell: Cell) -> str:
 
     Class factories give the two different pools, and a table's encoding is fitted to its source.
     """
-    if cell.factory_meta.get("one_population") and not cell.factory.get("source_families"):
+    if cell.source_factory_meta.get("one_population"):
         return ""
     return "new tasks are not known to be drawn as the source tasks are; use a held-out bound"

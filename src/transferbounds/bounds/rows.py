@@ -56,6 +56,12 @@ def mean_truth(values: ArrayLike) -> dict[str, Any]:
     return {"truth": each.mean(), "truth_error": error, "truth_kind": "estimate"}
 
 
+def replicate_truths(rows: pd.DataFrame, learner: str) -> dict[int, dict[str, Any]]:
+    """`mean_truth` of one learner's measurements in each replicate, with that learner's name."""
+    groups = rows[rows["learner"] == learner].groupby("replicate")["value"]
+    return {replicate: mean_truth(values) | {"learner": learner} for replicate, values in groups}
+
+
 def _absent(value: object) -> bool:
     return value is None or value is pd.NA or (isinstance(value, float) and math.isnan(value))
 

@@ -3,8 +3,9 @@
 from typing import Any
 
 from transferbounds.bounds.population import other_population
-from transferbounds.bounds.rows import mean_truth
+from transferbounds.bounds.rows import replicate_truths
 from transferbounds.job import Cell
+from transferbounds.theory.result import Bound
 
 
 def truths(cell: Cell, quantity: str) -> dict[int, dict[str, Any]]:
@@ -14,12 +15,8 @@ def truths(cell: Cell, quantity: str) -> dict[int, dict[str, Any]]:
         return {}
     learner = rows["learner"].iloc[0]
     kind = cell.target_meta(learner).get("truth_kinds", {}).get(quantity, "lower_estimate")
-    found = {}
-    for replicate, values in rows[rows["learner"] == learner].groupby("replicate")["value"]:
-        found[replicate] = mean_truth(values) | {"truth_kind": kind, "learner": learner}
-        if kind == "exact":
-            found[replicate]["truth_error"] = 0.0
-    return found
+    known = {"truth_kind": kind} | ({"truth_error": 0.0} if kind == "exact" else {})
+    return {replicate: row | known for replicate, row in replicate_truths(rows, learner).items()}
 
 
 def obstacle(cell: Cell) -> str:
@@ -32,3 +29,10 @@ def obstacle(cell: Cell) -> str:
     if facts["network"]["channels"]:
         return "it counts one use of each weight, and a convolution has many"
     return other_population(cell)
+
+
+def bound_row(name: str, bound: Bound, reason: str) -> dict[str, Any]:
+    """The bound's value, or in its place the reason, which may be a side condition of its own."""
+    reason = reason or " and ".join(f"it needs {condition}" for condition in bound.unmet)
+    numbers = {} if reason else {"value": bound.value, "terms": bound.terms}
+    return {"bound": name, "reason": reason, **numbers}

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from transferbounds.bounds.rows import mean_truth
-from transferbounds.bounds.sign_truths import obstacle, truths
+from transferbounds.bounds.rows import replicate_truths
+from transferbounds.bounds.sign_truths import bound_row, obstacle, truths
 from transferbounds.job import Cell, Job
 from transferbounds.specs.growth_bounds import VcTransfer
 from transferbounds.theory import uniform
@@ -28,10 +28,7 @@ def _risks(cell: Cell) -> dict[int, Row]:
     rows = cell.measurements
     rows = rows[(rows["learner"] == frozen[0]) & (rows["quantity"] == "risk")]
     rows = rows[(rows["role"] == "truth") & (rows["labels"] == rows["labels"].max())]
-    return {
-        replicate: mean_truth(values) | {"learner": frozen[0]}
-        for replicate, values in rows.groupby("replicate")["value"]
-    }
+    return replicate_truths(rows, frozen[0])
 
 
 def _gaps(cell: Cell) -> dict[int, Row]:
@@ -52,12 +49,6 @@ def _head_gap(cell: Cell) -> float | None:
         return None
     rule = half_sample_head_gap if facts.get("head_rule") == "half_sample" else erm_head_gap
     return rule(heads=heads, samples=samples)
-
-
-def _row(name: str, bound: Bound, reason: str) -> Row:
-    reason = reason or " and ".join(f"it needs {condition}" for condition in bound.unmet)
-    numbers = {} if reason else {"value": bound.value, "terms": bound.terms}
-    return {"bound": name, "reason": reason, **numbers}
 
 
 def run(job: Job[VcTransfer]) -> Iterator[Row]:
@@ -82,10 +73,12 @@ def run(job: Job[VcTransfer]) -> Iterator[Row]:
         for theorem, certify in ((10, uniform.thm10_certificate), (11, uniform.thm11_certificate)):
             name = f"galanti_thm{theorem}"
             for variant, formula in _GAPS[theorem].items():
-                row = _row(f"{name}_expected_gap", formula(**inputs[theorem]), gap_reasons[theorem])
+                row = bound_row(
+                    f"{name}_expected_gap", formula(**inputs[theorem]), gap_reasons[theorem]
+                )
                 yield gap | row | {"variant": variant}
             bound = certify(empirical=trained, delta=job.spec.delta, **inputs[theorem])
-            yield risk | _row(f"{name}_certificate", bound, reasons[theorem])
+            yield risk | bound_row(f"{name}_certificate", bound, reasons[theorem])
         if job.spec.control:
             yield risk | {
                 "bound": "galanti_thm11_certificate",

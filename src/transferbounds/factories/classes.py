@@ -10,7 +10,7 @@ from collections.abc import Callable
 import numpy as np
 
 from transferbounds.errors import InputError
-from transferbounds.factories.datasets import Dataset, built_in, shrunk
+from transferbounds.factories.datasets import Dataset, built_in, shrunk, two_pools
 from transferbounds.job import Job, Task, World
 from transferbounds.specs.tasks import ClassFactory, ClassPairs
 
@@ -96,10 +96,7 @@ def _splits(job: Job[ClassFactory], data: Dataset) -> World:
     count = int(data.classes.max()) + 1
     if count < 2 or np.bincount(data.classes).min() < 2:
         raise InputError("class_splits needs two classes or more, each of two rows or more.")
-    # Every second row of each class, in a random order, goes to the source.
-    order = job.rng("pools").permutation(len(data.x))
-    order = order[np.argsort(data.classes[order], kind="stable")]
-    source, others = np.sort(order[::2]), np.sort(order[1::2])
+    source, others = two_pools(data, job.rng("pools"))
     pool = _pool(data, source, source if job.role == "source" else others)
     return _resampled(job, pool, _halves(np.arange(count), count))
 

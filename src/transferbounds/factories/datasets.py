@@ -45,3 +45,10 @@ def shrunk(data: Dataset, factor: int) -> Dataset:
     height, width = (side // factor for side in data.image)
     x = data.x.reshape(-1, height, factor, width, factor).mean(axis=(2, 4))
     return Dataset(x.reshape(len(x), -1), data.classes, (height, width))
+
+
+def two_pools(data: Dataset, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+    """The rows of the source and the others: each class's rows take turns, in a random order."""
+    order = rng.permutation(len(data.x))
+    order = order[np.argsort(data.classes[order], kind="stable")]
+    return np.sort(order[::2]), np.sort(order[1::2])

@@ -5,7 +5,7 @@ from itertools import chain, cycle, islice
 
 import numpy as np
 
-from transferbounds.factories.datasets import built_in
+from transferbounds.factories.datasets import built_in, two_pools
 from transferbounds.job import Job, Task, World
 from transferbounds.specs.domain_shift import (
     DomainShift,
@@ -53,9 +53,7 @@ def sparse_features(job: Job[SparseFeatures]) -> World:
 
 def _digit_pool(job: Job[ScrambledDigits]) -> tuple[np.ndarray, np.ndarray]:
     data, spec = built_in("digits"), job.spec
-    order = job.rng("pools").permutation(len(data.x))
-    order = order[np.argsort(data.classes[order], kind="stable")]
-    source, others = np.sort(order[::2]), np.sort(order[1::2])
+    source, others = two_pools(data, job.rng("pools"))
     x = data.x.astype(np.float64) - data.x[source].mean(0)
     axes = np.eye(64)
     if spec.components:

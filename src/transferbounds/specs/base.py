@@ -16,6 +16,8 @@ from pydantic import (
 
 Role = Literal["source", "validation", "certificate", "truth"]
 T = TypeVar("T")
+# What a factory of binary tasks gives, and a learner of them needs.
+BINARY = ("features", "binary", "equal_sizes")
 
 
 def _not_boolean(value: object) -> object:

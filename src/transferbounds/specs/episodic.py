@@ -3,6 +3,7 @@
 from typing import ClassVar, Self
 
 from transferbounds.specs.base import (
+    BINARY,
     BoundsSpec,
     Cost,
     Count,
@@ -14,8 +15,7 @@ from transferbounds.specs.base import (
     Upstream,
 )
 from transferbounds.specs.networks import Network
-
-_BINARY = ("features", "binary", "equal_sizes")
+from transferbounds.specs.transfer import HeldoutBound
 
 
 class EpisodicPrior(SourceSpec):
@@ -26,7 +26,7 @@ class EpisodicPrior(SourceSpec):
 
     kind = "episodic_prior"
     run = "transferbounds.source.episodic_prior:run"
-    needs = _BINARY
+    needs = BINARY
     gives = ("episodic_prior",)
     trains = True
 
@@ -60,7 +60,7 @@ class EpisodicPrior(SourceSpec):
 
 class EpisodicTarget(TargetSpec):
     roles: ClassVar[tuple[Role, ...]] = ("certificate", "truth")
-    needs = (*_BINARY, "episodic_prior")
+    needs = (*BINARY, "episodic_prior")
     trains = True
 
     queries: Count = 50
@@ -121,14 +121,8 @@ class EpisodicPacBayes(BoundsSpec):
     needs = ("episodic_posterior",)
 
 
-class QueryBound(BoundsSpec):
+class QueryBound(HeldoutBound):
     needs = ("risk", "binary")
-
-    def within(self, cell: Upstream) -> Self:
-        for name, target in cell.targets.items():
-            if "risk" in target.provides() and not target.tasks.certificate:
-                raise ValueError(f"{name} has no certificate tasks. Raise target.tasks.certificate")
-        return self
 
 
 class HeldoutQuantile(QueryBound):

@@ -6,6 +6,7 @@ from typing import Annotated, ClassVar, Literal, Self
 from pydantic import Field, model_validator
 
 from transferbounds.specs.base import (
+    BINARY,
     Cost,
     Count,
     FactorySpec,
@@ -22,7 +23,6 @@ from transferbounds.specs.base import (
 )
 from transferbounds.specs.networks import Network
 
-_BINARY = ("features", "binary", "equal_sizes")
 _MOST_LABELS = 4_000_000
 _MOST_MASSES = 50_000_000
 _MOST_LAYERS = 20_000_000
@@ -40,7 +40,7 @@ class SignTeacher(FactorySpec):
 
     kind = "sign_teacher"
     run = "transferbounds.factories.sign_teacher:run"
-    gives = (*_BINARY, "pool", "concepts")
+    gives = (*BINARY, "pool", "concepts")
     source_only = ("tasks", "samples", "source_families")
 
     inputs: Annotated[Count, Field(le=1000)] = 8
@@ -105,7 +105,7 @@ class CErm(LayerSearch, SourceSpec):
 
     kind = "c_erm"
     run = "transferbounds.source.c_erm:run"
-    needs = _BINARY
+    needs = BINARY
     gives = ("network",)
 
     units: NarrowWidth = 2
@@ -158,7 +158,7 @@ class BestHead(TargetSpec):
 
     kind = "best_head"
     run = "transferbounds.target.best_head:run"
-    needs = (*_BINARY, "network")
+    needs = (*BINARY, "network")
     gives = ("best_head_risk",)
     roles: ClassVar[tuple[Role, ...]] = ("source", "truth")
 

@@ -4,10 +4,16 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from transferbounds.specs.base import Count, DataFile, FactorySpec, Probability, Settings, Share
+from transferbounds.specs.base import (
+    BINARY,
+    Count,
+    DataFile,
+    FactorySpec,
+    Probability,
+    Settings,
+    Share,
+)
 from transferbounds.specs.networks import Network
-
-_BINARY = ("features", "binary", "equal_sizes")
 
 
 class Teacher(FactorySpec):
@@ -15,7 +21,7 @@ class Teacher(FactorySpec):
 
     kind = "teacher"
     run = "transferbounds.factories.teacher:run"
-    gives = (*_BINARY, "teacher")
+    gives = (*BINARY, "teacher")
 
     inputs: Count = 16
     """Features of a sample."""
@@ -71,7 +77,7 @@ class ClassFactory(FactorySpec):
 
     def provides(self) -> set[str]:
         has_images = self.table is None or self.table.image is not None
-        return {*_BINARY, "pool", *(["images"] if has_images else [])}
+        return {*BINARY, "pool", *(["images"] if has_images else [])}
 
     def width(self) -> int:
         # A sample is stored as the number of its row.

@@ -3,6 +3,7 @@
 from typing import ClassVar, Self
 
 from transferbounds.specs.base import (
+    BINARY,
     BoundsSpec,
     Cost,
     Count,
@@ -16,8 +17,6 @@ from transferbounds.specs.base import (
     Upstream,
 )
 from transferbounds.specs.networks import Network
-
-_BINARY = ("features", "binary", "equal_sizes")
 
 
 class JointSchedule(Settings):
@@ -46,7 +45,7 @@ class JointErm(JointSchedule, SourceSpec):
 
     kind = "joint_erm"
     run = "transferbounds.source.joint_erm:run"
-    needs = _BINARY
+    needs = BINARY
     gives = ("network",)
     trains = True
 
@@ -71,7 +70,7 @@ class Learner(TargetSpec):
     `risk_unseen` leaves out the rows of its support. Validation tasks choose among a grid's values.
     """
 
-    needs: ClassVar[tuple[str, ...]] = _BINARY
+    needs: ClassVar[tuple[str, ...]] = BINARY
     gives = ("risk",)
     trains = True
 
@@ -111,7 +110,7 @@ class Frozen(Descent):
 
     kind = "frozen"
     run = "transferbounds.target.fine_tuning:frozen"
-    needs = (*_BINARY, "network")
+    needs = (*BINARY, "network")
 
     learning_rate: Grid[Positive] = (0.01, 0.03, 0.1)
     """Rates to try for the task's own hidden layers, if it has any."""
@@ -124,7 +123,7 @@ class Partial(Descent):
 
     kind = "partial"
     run = "transferbounds.target.fine_tuning:partial"
-    needs = (*_BINARY, "network")
+    needs = (*BINARY, "network")
 
     layers: Count = 1
     """How many shared layers move."""
@@ -135,7 +134,7 @@ class Full(Descent):
 
     kind = "full"
     run = "transferbounds.target.fine_tuning:full"
-    needs = (*_BINARY, "network")
+    needs = (*BINARY, "network")
 
 
 class Control(Learner):
@@ -193,17 +192,21 @@ class TeacherFeatures(Learner):
 
     kind = "teacher_features"
     run = "transferbounds.target.controls:teacher_features"
-    needs = (*_BINARY, "teacher")
+    needs = (*BINARY, "teacher")
     uses_source = False
 
 
-def _certified(cell: Upstream) -> None:
-    for name, target in cell.targets.items():
-        if "risk" in target.provides() and not target.tasks.certificate:
-            raise ValueError(f"{name} has no certificate tasks. Raise target.tasks.certificate")
+class HeldoutBound(BoundsSpec):
+    """Computed on the certificate tasks of each learner that measures `risk`."""
+
+    def within(self, cell: Upstream) -> Self:
+        for name, target in cell.targets.items():
+            if "risk" in target.provides() and not target.tasks.certificate:
+                raise ValueError(f"{name} has no certificate tasks. Raise target.tasks.certificate")
+        return self
 
 
-class HeldoutMean(BoundsSpec):
+class HeldoutMean(HeldoutBound):
     """The mean error on a new task, from certificate tasks, by the kl inequality and by betting.
 
     Each row has its own δ. To take the smaller of two, or the best of several learners, divide δ.
@@ -213,12 +216,8 @@ class HeldoutMean(BoundsSpec):
     run = "transferbounds.bounds.heldout:mean"
     needs = ("risk",)
 
-    def within(self, cell: Upstream) -> Self:
-        _certified(cell)
-        return self
 
-
-class PairedGain(BoundsSpec):
+class PairedGain(HeldoutBound):
     """Lower and upper bounds on each learner's mean gain over a baseline, on the same queries."""
 
     kind = "paired_gain"
@@ -229,7 +228,7 @@ class PairedGain(BoundsSpec):
     """The learner to compare with."""
 
     def within(self, cell: Upstream) -> Self:
-        _certified(cell)
+        super().within(cell)
         if self.baseline not in cell.targets or len(cell.targets) < 2:
             raise ValueError(f"add the baseline {self.baseline!r} and a learner to target.kinds")
         drawn = {target.draws().get("certificate") for target in cell.targets.values()}

@@ -76,22 +76,8 @@ def parse_numbers(
                 continue
             if len(marks) > 1 and texts.str.contains("[.,]").any():
                 marks = table_marks()
-            if len(marks) != 1 and (commas := texts.str.contains(",")).any():
-                raise InputError(
-                    f"{cell_at(column, commas.idxmax())} may hold a thousands comma or a decimal "
-                    "comma. Save the column without thousands separators and with a decimal point."
-                )
-            points = texts.str.contains(".", regex=False)
-            if (
-                len(marks) != 1
-                and points.any()
-                and (wary or (~points & ~texts.isin(("", "0"))).any())
-            ):
-                raise InputError(
-                    f"{cell_at(column, points.idxmax())} may hold a thousands point or a decimal "
-                    "point. Save the column without thousands separators; if it has none, add a 0 "
-                    "to the end of this cell."
-                )
+            if len(marks) != 1:
+                _refuse_doubtful_marks(texts, column, wary)
             values = _convert(texts, "," if marks == {","} else ".")
         if (huge := np.abs(values) > 1e30).any():
             raise InputError(
@@ -102,6 +88,23 @@ def parse_numbers(
     return numbers
 
 
+def _refuse_doubtful_marks(texts: pd.Series, column: pd.Series, wary: bool) -> None:
+    """For a column whose decimal mark neither it nor the rest of the table settles."""
+    commas, points = (texts.str.contains(mark, regex=False) for mark in ",.")
+    if commas.any():
+        raise InputError(
+            f"{cell_at(column, commas.idxmax())} may hold a thousands comma or a decimal "
+            "comma. Save the column without thousands separators and with a decimal point."
+        )
+    whole = ~points & ~texts.isin(("", "0"))
+    if points.any() and (wary or whole.any()):
+        raise InputError(
+            f"{cell_at(column, points.idxmax())} may hold a thousands point or a decimal "
+            "point. Save the column without thousands separators; if it has none, add a 0 "
+            "to the end of this cell."
+        )
+
+
 def has_decimal_commas(frame: pd.DataFrame) -> bool:
     return _table_marks(frame) == {","}
 
@@ -110,8 +113,9 @@ def _table_marks(frame: pd.DataFrame) -> set[str]:
     """The decimal marks of those columns that can be read in one way only."""
     marks: set[str] = set()
     for _, column in frame.head(1000).iloc[:, :50].items():
-        fits = {mark for mark, fit in _fits(_tidy(column)).items() if fit.all()}
-        marks |= fits if len(fits) == 1 and not is_numeric_dtype(column) else set()
+        if not is_numeric_dtype(column):
+            fits = {mark for mark, fit in _fits(_tidy(column)).items() if fit.all()}
+            marks |= fits if len(fits) == 1 else set()
     return marks
 
 
