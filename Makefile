@@ -15,6 +15,7 @@ lint: $(VENV)/.installed
 	$(RUN) ruff check .
 	$(RUN) ruff format --check .
 	$(RUN) mypy
+	"$(VENV)/bin/lint-imports" --no-logo
 	PATH="$(abspath $(VENV))/bin:$$PATH" snakefmt --check Snakefile workflow
 
 bench: $(VENV)/.installed

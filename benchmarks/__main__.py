@@ -10,7 +10,7 @@ import torch
 from threadpoolctl import threadpool_limits
 
 from benchmarks import certify_scaling, heads, networks, stability, workflow
-from transferbounds.artifacts.files import write_table
+from transferbounds.core.artifacts.files import write_table
 
 
 def main() -> None:

@@ -31,13 +31,13 @@ from statsmodels.regression.mixed_linear_model import MixedLM
 from threadpoolctl import threadpool_limits
 
 from transferbounds.certification.study import LEARNERS
-from transferbounds.tables.prepare import ROLES, Layout, Prepared, prepare
+from transferbounds.learning.choice import choose
+from transferbounds.learning.prediction import predict_rows
+from transferbounds.learning.prepare import ROLES, Prepared, TableColumns, prepare
+from transferbounds.learning.ridge.candidates import CANDIDATES, Problem
+from transferbounds.learning.scoring import score
+from transferbounds.learning.tasks import support_draws
 from transferbounds.tables.read import read_table
-from transferbounds.tabular.candidates import CANDIDATES, Problem
-from transferbounds.tabular.choice import choose
-from transferbounds.tabular.prediction import predict_rows
-from transferbounds.tabular.scoring import score
-from transferbounds.tabular.tasks import support_draws
 
 MIXED_ROWS = 30_000
 MIXED_STEPS = 150
@@ -150,7 +150,7 @@ def compare(path: Path, labels: int, splits: int) -> pd.DataFrame:
     frame = read_table(path)
     found = []
     for seed in range(splits if len(frame) <= 100_000 else 1):
-        data = prepare(frame, Layout(frame.columns[0], frame.columns[-1]), seed, labels + 1)
+        data = prepare(frame, TableColumns(frame.columns[0], frame.columns[-1]), seed, labels + 1)
         rows = long_form(data, labels, np.random.default_rng(seed))
         for name, method in METHODS.items():
             started = time.process_time()

@@ -6,9 +6,9 @@ import numpy as np
 from scipy.linalg import cho_factor, cho_solve
 
 from benchmarks.timing import Row, at_least, side_by_side
-from transferbounds.solvers.adaptation import weighted
-from transferbounds.solvers.anchored import Domain
-from transferbounds.solvers.stability import Neighbours, largest_change
+from transferbounds.kinds.stability.adaptation import weighted
+from transferbounds.kinds.stability.replace_one import Neighbours, largest_change
+from transferbounds.numerics.anchored import Domain
 
 LABELS, POSITIONS, REPLACEMENTS, TESTS = 1000, 32, 64, 100
 TARGET = 100.0

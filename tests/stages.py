@@ -1,9 +1,9 @@
 """Runs one stage's function directly, without Snakemake."""
 
-from transferbounds.artifacts.arrays import write_arrays
-from transferbounds.artifacts.tasks import TaskFile, write_tasks
-from transferbounds.job import Job
-from transferbounds.specs.base import Size
+from transferbounds.core.artifacts.arrays import write_arrays
+from transferbounds.core.artifacts.tasks import TaskFile, write_tasks
+from transferbounds.core.job import Job
+from transferbounds.core.specs import Size
 from transferbounds.worker.execute import function_of
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from transferbounds.tables.prepare import Layout, prepare
+from transferbounds.learning.prepare import TableColumns, prepare
 from transferbounds.tables.read import check_frame
 
 
@@ -23,4 +23,6 @@ def related_tasks(tasks=30, rows=30, kind="binary", seed=0):
 
 
 def prepared(frame, seed=0, min_rows=11, **layout):
-    return prepare(check_frame(frame, "The table"), Layout("site", "y", **layout), seed, min_rows)
+    return prepare(
+        check_frame(frame, "The table"), TableColumns("site", "y", **layout), seed, min_rows
+    )

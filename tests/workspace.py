@@ -11,7 +11,7 @@ import pandas as pd
 import yaml
 
 from transferbounds import load
-from transferbounds.launch import snakemake_command
+from transferbounds.runner.launch import snakemake_command
 
 REPOSITORY = Path(__file__).resolve().parents[1]
 

@@ -3,14 +3,14 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from transferbounds.errors import InputError
+from transferbounds.core.errors import InputError
 
 if TYPE_CHECKING:
-    from transferbounds.artifacts import load
     from transferbounds.certification.run import certify, predict
-    from transferbounds.layout import SNAKEFILE
+    from transferbounds.certification.sizing.api import plan
+    from transferbounds.core.artifacts import load
+    from transferbounds.core.paths import SNAKEFILE
     from transferbounds.planner.plugins import extend
-    from transferbounds.sizing.api import plan
     from transferbounds.theory.catalogue import bound
 
 __version__ = "0.1.0"
@@ -18,12 +18,12 @@ __all__ = ["SNAKEFILE", "InputError", "bound", "certify", "extend", "load", "pla
 
 # Imported on first use, since every job and every dry run imports this package.
 _HOMES = {
-    "SNAKEFILE": "layout",
+    "SNAKEFILE": "core.paths",
     "bound": "theory.catalogue",
     "certify": "certification.run",
     "extend": "planner.plugins",
-    "load": "artifacts",
-    "plan": "sizing.api",
+    "load": "core.artifacts",
+    "plan": "certification.sizing.api",
     "predict": "certification.run",
 }
 

@@ -12,7 +12,7 @@ from task_tables import related_tasks
 from transferbounds import certify, load, plan, predict
 from transferbounds.certification.sentences import DOWN, UP, amount
 from transferbounds.cli.main import main
-from transferbounds.errors import InputError
+from transferbounds.core.errors import InputError
 
 TARGET = "<script>$y$"
 IDS = {"t0": "007", "t1": "NA", "t2": "1_000", "t3": "a/b", "t4": "=1+1"}

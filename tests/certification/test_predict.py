@@ -8,10 +8,10 @@ import pytest
 from scipy.special import expit
 
 from transferbounds import predict
-from transferbounds.artifacts.arrays import write_arrays
 from transferbounds.certification.model_file import CertifiedModel
 from transferbounds.cli.main import main
-from transferbounds.errors import InputError
+from transferbounds.core.artifacts.arrays import write_arrays
+from transferbounds.core.errors import InputError
 from transferbounds.tables.read import read_table
 
 

@@ -7,8 +7,8 @@ import pandas as pd
 import pytest
 
 from transferbounds import load, predict
-from transferbounds.artifacts.arrays import read_model
-from transferbounds.artifacts.tasks import TaskFile
+from transferbounds.core.artifacts.arrays import read_model
+from transferbounds.core.artifacts.tasks import TaskFile
 from transferbounds.planner.plan import make_plan
 
 STORED = Path(__file__).parent / "format1"

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from transferbounds.errors import InputError
+from transferbounds.core.errors import InputError
 from transferbounds.tables import limits
 from transferbounds.tables.cells import as_labels, as_text, parse_numbers
 from transferbounds.tables.names import find_column

@@ -4,7 +4,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
-from transferbounds.tabular.choice import Loss
+from transferbounds.learning.choice import Loss
 
 
 @dataclass(frozen=True)

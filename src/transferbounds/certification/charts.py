@@ -11,7 +11,7 @@ from matplotlib.ticker import MaxNLocator, NullLocator, PercentFormatter
 
 from transferbounds.certification.findings import Findings
 from transferbounds.certification.sentences import LOSS_NAMES
-from transferbounds.figures.style import GUESS, MEANINGS, RC
+from transferbounds.report.plots.style import GUESS, MEANINGS, RC
 
 CHOSEN, BOUND = MEANINGS["frozen"], MEANINGS["sound"]
 COLOURS = {"guess": GUESS, "target_only": MEANINGS["scratch"], "pooled": MEANINGS["pooled"]}

@@ -8,7 +8,7 @@ from typing import Any
 
 import pandas as pd
 
-from transferbounds.errors import InputError
+from transferbounds.core.errors import InputError
 
 # `resp` is the same answer on a finer scale, and `rownames` counts the rows.
 OPTIONS: dict[str, Any] = {

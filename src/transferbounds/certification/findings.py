@@ -9,10 +9,10 @@ import numpy as np
 import pandas as pd
 
 from transferbounds.certification.certificate import Certificate
+from transferbounds.certification.sizing.heldout import tasks_for_tail, tasks_to_show
 from transferbounds.certification.study import Results
-from transferbounds.sizing.heldout import tasks_for_tail, tasks_to_show
-from transferbounds.tables.prepare import Prepared
-from transferbounds.tabular.choice import TAIL, loss_unit
+from transferbounds.learning.choice import TAIL, loss_unit
+from transferbounds.learning.prepare import Prepared
 
 
 @dataclass(frozen=True)

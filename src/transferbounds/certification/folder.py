@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from transferbounds.atomic import replacing
-from transferbounds.errors import InputError
+from transferbounds.core.atomic import replacing
+from transferbounds.core.errors import InputError
 
 LEDGER = ".transferbounds.json"
 TABLE, MODEL, TASKS = "table.parquet", "model.parquet", "tasks.parquet"

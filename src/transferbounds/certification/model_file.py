@@ -4,12 +4,12 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
-from transferbounds.artifacts.arrays import read_model, write_arrays
-from transferbounds.artifacts.files import read_record
-from transferbounds.errors import InputError
-from transferbounds.tables.encoding import Encoding
+from transferbounds.core.artifacts.arrays import read_model, write_arrays
+from transferbounds.core.artifacts.files import read_record
+from transferbounds.core.errors import InputError
+from transferbounds.learning.encoders.columns import Encoding
+from transferbounds.learning.ridge.model import RidgeModel
 from transferbounds.tables.outcome import Outcome
-from transferbounds.tabular.model import Model
 
 VERSION = 1
 """Fixes the meaning of the arrays, the encoding and the head's objective. A change to any of them
@@ -18,14 +18,14 @@ needs a new version, and the old ones must still predict as they did."""
 
 @dataclass(frozen=True)
 class CertifiedModel:
-    model: Model
+    model: RidgeModel
     encoding: Encoding
     outcome: Outcome
     task: str
     certificate: dict[str, Any]
     inputs: dict[str, str]
     """The digests of the table and the study that it came from."""
-    fallback: Model | None = None
+    fallback: RidgeModel | None = None
     """The pooled model, for tasks with no labels, if `model` has nothing to say without them."""
 
     def save(self, path: Path) -> None:
@@ -50,7 +50,7 @@ class CertifiedModel:
             raise InputError(f"{path} is no certified model. Give the folder that `certify` wrote.")
         if meta["model_version"] > VERSION:
             raise InputError(f"{path} is from a newer transferbounds. Upgrade to use it.")
-        model, *fallback = (Model(**arrays) for arrays in read_model(path).arrays)
+        model, *fallback = (RidgeModel(**arrays) for arrays in read_model(path).arrays)
         return cls(
             model,
             Encoding.from_json(meta["encoding"]),

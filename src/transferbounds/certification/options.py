@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from numbers import Real
 from typing import Any
 
-from transferbounds.errors import InputError, suggest
+from transferbounds.core.errors import InputError, suggest
 
 
 def number(name: str, value: Any, low: float, high: float = 1e30, strict: bool = False) -> float:

@@ -9,11 +9,11 @@ from pandas.api.types import is_bool_dtype, is_numeric_dtype
 
 from transferbounds.certification.model_file import CertifiedModel
 from transferbounds.certification.sentences import counted, listed
-from transferbounds.errors import InputError
+from transferbounds.core.errors import InputError
+from transferbounds.learning.prediction import predict_rows
 from transferbounds.tables.cells import as_labels, as_text, parse_numbers
 from transferbounds.tables.names import find_column, match_column
 from transferbounds.tables.outcome import target_text
-from transferbounds.tabular.prediction import predict_rows
 
 
 def predictions(saved: CertifiedModel, frame: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:

@@ -14,7 +14,9 @@ from transferbounds.certification.study import LEARNERS
 def render(findings: Findings, seed: int) -> str:
     c = findings.certificate
     templates = Environment(
-        loader=PackageLoader("transferbounds"), autoescape=True, undefined=StrictUndefined
+        loader=PackageLoader("transferbounds", "certification"),
+        autoescape=True,
+        undefined=StrictUndefined,
     )
     drawn = (charts.learning_curve, charts.spread, charts.baselines)
     return templates.get_template("certificate.html").render(

@@ -16,8 +16,6 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from pandas.api.types import is_numeric_dtype
 
-from transferbounds.artifacts.arrays import read_model
-from transferbounds.artifacts.files import write_table
 from transferbounds.certification import options
 from transferbounds.certification.certificate import Certificate
 from transferbounds.certification.findings import Findings, gather, task_table
@@ -35,14 +33,16 @@ from transferbounds.certification.folder import (
 from transferbounds.certification.model_file import CertifiedModel
 from transferbounds.certification.predicting import predictions, with_numbers
 from transferbounds.certification.study import SETTINGS, Results, certify_study, run_study
-from transferbounds.errors import InputError
+from transferbounds.certification.warnings import find_warnings
+from transferbounds.core.artifacts.arrays import read_model
+from transferbounds.core.artifacts.files import write_table
+from transferbounds.core.errors import InputError
+from transferbounds.kinds.table.stored import unpack
+from transferbounds.learning.prepare import Prepared, TableColumns, prepare
 from transferbounds.tables import limits
 from transferbounds.tables.cells import as_text
 from transferbounds.tables.outcome import TargetType
-from transferbounds.tables.prepare import Layout, Prepared, prepare
 from transferbounds.tables.read import check_frame, read_table
-from transferbounds.tables.warnings import find_warnings
-from transferbounds.tabular.stored import unpack
 
 Location = str | PathLike[str]
 
@@ -77,7 +77,7 @@ def certify(
     cores = None if cores is None else options.whole("cores", cores, 1, 4096)
     options.one_of("target_type", target_type, get_args(TargetType))
     options.one_of("loss", loss, ("absolute", "squared"))
-    layout = Layout(
+    layout = TableColumns(
         str(task),
         str(target),
         None if features is None else options.names(features),

@@ -7,12 +7,12 @@ from typing import Any
 import pandas as pd
 import yaml
 
-from transferbounds.artifacts.files import read_frame, read_record
 from transferbounds.certification.folder import TABLE, Folder
-from transferbounds.launch import run_quietly
-from transferbounds.layout import RESULTS
-from transferbounds.tables.prepare import Layout, Prepared
-from transferbounds.tabular.choice import Loss
+from transferbounds.core.artifacts.files import read_frame, read_record
+from transferbounds.core.paths import RESULTS
+from transferbounds.learning.choice import Loss
+from transferbounds.learning.prepare import Prepared, TableColumns
+from transferbounds.runner.launch import run_quietly
 
 LEARNERS = {
     "guess": "the same answer for every row",
@@ -53,7 +53,7 @@ def study_text(study: dict[str, Any]) -> str:
 
 
 def certify_study(
-    layout: Layout, data: Prepared, labels: int, loss: Loss, delta: float, seed: int
+    layout: TableColumns, data: Prepared, labels: int, loss: Loss, delta: float, seed: int
 ) -> dict[str, Any]:
     sizes = pd.concat(pd.Series(tasks.sizes) for tasks in data.tasks.values())
     learners = {name: name for name in LEARNERS}

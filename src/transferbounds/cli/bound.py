@@ -6,7 +6,7 @@ from dataclasses import asdict
 from inspect import getdoc, signature
 from typing import Any
 
-from transferbounds.errors import InputError
+from transferbounds.core.errors import InputError
 from transferbounds.theory.catalogue import FORMULAS, bound, domain, variants
 from transferbounds.theory.inputs import INPUTS
 from transferbounds.theory.result import Bound

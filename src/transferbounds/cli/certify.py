@@ -6,7 +6,7 @@ import sys
 from argparse import ArgumentParser, Namespace
 from typing import Any
 
-from transferbounds.errors import InputError
+from transferbounds.core.errors import InputError
 
 
 def _columns(text: str) -> list[str]:

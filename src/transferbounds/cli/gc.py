@@ -4,9 +4,9 @@ import argparse
 import sys
 from collections import Counter
 
-from transferbounds.errors import InputError
-from transferbounds.inventory import config_pairs, job_files, key_of, users
-from transferbounds.supervision import lock_directory
+from transferbounds.core.errors import InputError
+from transferbounds.runner.inventory import config_pairs, job_files, key_of, users
+from transferbounds.runner.supervision import lock_directory
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -5,8 +5,8 @@ import shlex
 import shutil
 from pathlib import Path
 
-from transferbounds.errors import InputError
-from transferbounds.layout import workflow_root
+from transferbounds.core.errors import InputError
+from transferbounds.core.paths import workflow_root
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -5,9 +5,9 @@ import json
 import sys
 from typing import Any
 
-from transferbounds.artifacts.files import read_record
-from transferbounds.errors import InputError, suggest
-from transferbounds.inventory import artifacts, config_pairs, flat_parameters, key_of, users
+from transferbounds.core.artifacts.files import read_record
+from transferbounds.core.errors import InputError, suggest
+from transferbounds.runner.inventory import artifacts, config_pairs, flat_parameters, key_of, users
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

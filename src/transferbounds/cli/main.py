@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from importlib import import_module
 
 from transferbounds import __version__
-from transferbounds.errors import InputError
+from transferbounds.core.errors import InputError
 
 COMMANDS = {
     "init": "write an editable config and studies",

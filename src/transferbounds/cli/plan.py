@@ -32,7 +32,7 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
-    from transferbounds.sizing.api import plan
+    from transferbounds.certification.sizing.api import plan
 
     answer = plan(**{k: v for k, v in vars(args).items() if v is not None and k != "json"})
     say(json.dumps(answer.to_json()) if args.json else str(answer))

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NoReturn
 
-from transferbounds.launch import snakemake_command
-from transferbounds.layout import workflow_root
+from transferbounds.core.paths import workflow_root
+from transferbounds.runner.launch import snakemake_command
 
 
 def run(options: Sequence[str]) -> NoReturn:

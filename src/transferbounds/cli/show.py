@@ -5,8 +5,8 @@ import json
 from pathlib import Path
 from typing import Any
 
-from transferbounds.artifacts.files import read_record
-from transferbounds.inventory import flat_parameters
+from transferbounds.core.artifacts.files import read_record
+from transferbounds.runner.inventory import flat_parameters
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

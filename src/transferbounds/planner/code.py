@@ -8,12 +8,11 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from transferbounds.atomic import replacing
-from transferbounds.errors import InputError
+from transferbounds.core.atomic import replacing
+from transferbounds.core.errors import InputError
+from transferbounds.core.layers import KEYED
 
 _PACKAGES = Path(__file__).resolve().parents[2]
-# Specs count by their values and the artifact code by its format; the rest decides no result.
-_UNKEYED = ("specs", "artifacts", "planner", "job", "errors", "layout", "atomic")
 _CACHE = Path(".snakemake/transferbounds-code.json")
 
 
@@ -142,7 +141,7 @@ class CodeDigests:
             # The one public name through which a plugin reaches our computations.
             return "", ["transferbounds.theory.catalogue"]
         if top == "transferbounds":
-            if rest and rest.partition(".")[0] not in _UNKEYED:
+            if rest.partition(".")[0] in KEYED:
                 path = _file_of(module, _PACKAGES)
         elif folder is not None and module:
             path = _file_of(module, folder)

@@ -9,7 +9,7 @@ from typing import Any, TypeVar, get_args
 import yaml
 from pydantic import BaseModel, ValidationError
 
-from transferbounds.errors import InputError, suggest
+from transferbounds.core.errors import InputError, suggest
 
 M = TypeVar("M", bound=BaseModel)
 

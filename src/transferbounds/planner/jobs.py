@@ -9,20 +9,20 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from transferbounds.layout import FORMAT, artifact_path
+from transferbounds.core.paths import FORMAT, artifact_path
+from transferbounds.core.specs import BoundsSpec, Cost, FactorySpec, Size, Spec, TargetSpec
 from transferbounds.planner.code import Code, CodeDigests
 from transferbounds.planner.documents import KeyProblem
 from transferbounds.planner.settings import Limits
 from transferbounds.planner.studies import CellSpec, Study
-from transferbounds.specs.base import BoundsSpec, Cost, FactorySpec, Size, Spec, TargetSpec
 
 # Code that shapes every result of a stage, whatever the kind.
 _STAGE_CODE = {
-    "factory": "transferbounds.streams",
-    "source": "transferbounds.streams",
-    "target": "transferbounds.streams",
-    "bounds": "transferbounds.bounds.rows",
-    "figure": "transferbounds.figures.compose",
+    "factory": "transferbounds.core.streams",
+    "source": "transferbounds.core.streams",
+    "target": "transferbounds.core.streams",
+    "bounds": "transferbounds.core.bound_rows",
+    "figure": "transferbounds.report.compose",
 }
 
 
@@ -148,6 +148,7 @@ class JobMaker:
             "factory": self._values(cell.factory),
             "source": self._values(cell.source),
             "targets": {name: self._values(cell.targets[name]) for name in learners},
+            "gives": {name: sorted(cell.targets[name].provides()) for name in learners},
             "replicates": cell.replicates,
             **({"case": cell.case, "params": cell.params} if named else {}),
         }
@@ -222,12 +223,16 @@ def _factory_of(cell: CellSpec) -> FactorySpec:
     return cell.factory
 
 
-def ancestry(jobs: Iterable[PlannedJob]) -> set[PlannedJob]:
-    """These jobs and all that they are made from."""
-    found: set[PlannedJob] = set()
-    waiting = list(jobs)
-    while waiting:
-        if (job := waiting.pop()) not in found:
-            found.add(job)
-            waiting += job.inputs.values()
-    return found
+def ancestry(jobs: Iterable[PlannedJob]) -> list[PlannedJob]:
+    """These jobs and all that they are made from, each after its inputs."""
+    found: dict[PlannedJob, None] = {}
+
+    def visit(job: PlannedJob) -> None:
+        if job not in found:
+            for each in job.inputs.values():
+                visit(each)
+            found[job] = None
+
+    for job in jobs:
+        visit(job)
+    return list(found)

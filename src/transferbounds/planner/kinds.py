@@ -6,28 +6,32 @@ from functools import cache
 from importlib import import_module
 from typing import Any
 
-from transferbounds import specs
-from transferbounds.errors import suggest
+from transferbounds import kinds, report
+from transferbounds.core.errors import suggest
+from transferbounds.core.specs import KINDS, Spec
 from transferbounds.planner.documents import KeyProblem, validate
-from transferbounds.specs.base import KINDS, Spec
 
 
 @cache
 def all_kinds() -> dict[str, dict[str, type[Spec]]]:
-    for module in pkgutil.iter_modules(specs.__path__):
-        import_module(f"{specs.__name__}.{module.name}")
+    """Ours are found in the `specs` of each subject and of the report, a module or a package."""
+    subjects = (each.name for each in pkgutil.iter_modules(kinds.__path__, f"{kinds.__name__}."))
+    for owner in (*subjects, report.__name__):
+        specs = import_module(f"{owner}.specs")
+        for module in pkgutil.iter_modules(getattr(specs, "__path__", [])):
+            import_module(f"{specs.__name__}.{module.name}")
     return KINDS
 
 
 def find_kind(stage: str, name: object, key: str) -> type[Spec]:
-    kinds = all_kinds().get(stage, {})
+    known = all_kinds().get(stage, {})
     if name is None:
-        raise KeyProblem(f"{key}.kind", f"this key is required. {suggest('', kinds)}")
-    if not isinstance(name, str) or name not in kinds:
+        raise KeyProblem(f"{key}.kind", f"this key is required. {suggest('', known)}")
+    if not isinstance(name, str) or name not in known:
         raise KeyProblem(
-            f"{key}.kind", f"there is no {stage} kind {name!r}. {suggest(name, kinds)}"
+            f"{key}.kind", f"there is no {stage} kind {name!r}. {suggest(name, known)}"
         )
-    return kinds[name]
+    return known[name]
 
 
 def mapping_at(values: object, key: str) -> dict[str, Any]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from transferbounds.errors import InputError, suggest
+from transferbounds.core.errors import InputError, suggest
 from transferbounds.planner.documents import inside
 from transferbounds.planner.jobs import JobMaker, PlannedJob
 from transferbounds.planner.kinds import all_kinds
@@ -16,7 +16,7 @@ from transferbounds.planner.studies import read_study
 
 
 @dataclass(frozen=True)
-class Plan:
+class RunPlan:
     settings: RunSettings
     jobs: dict[tuple[str, str], PlannedJob]
     # The figure job of every valid study, selected or not.
@@ -38,7 +38,7 @@ def _study_files() -> dict[str, Path]:
     return files
 
 
-def make_plan(overrides: Mapping[str, Any]) -> Plan:
+def make_plan(overrides: Mapping[str, Any]) -> RunPlan:
     settings = read_settings(overrides)
     all_kinds()
     load_plugins(settings.plugins)
@@ -63,4 +63,4 @@ def make_plan(overrides: Mapping[str, Any]) -> Plan:
                 raise
             problems.append(str(error))
     maker.code.save()
-    return Plan(settings, maker.jobs, figures, selected, problems)
+    return RunPlan(settings, maker.jobs, figures, selected, problems)

@@ -8,8 +8,8 @@ from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
 from typing import Any, TypeVar
 
-from transferbounds.errors import InputError, suggest
-from transferbounds.specs.base import (
+from transferbounds.core.errors import InputError, suggest
+from transferbounds.core.specs import (
     BoundsSpec,
     DataFile,
     FactorySpec,

@@ -6,11 +6,11 @@ from typing import Any
 
 from pydantic import Field
 
+from transferbounds.core.specs import Count, Settings, Several
 from transferbounds.planner.documents import validate
 from transferbounds.planner.kinds import build
-from transferbounds.specs.base import Count, Settings, Several
-from transferbounds.specs.checks import CheckSpec
-from transferbounds.specs.figures import PanelSpec
+from transferbounds.report.specs.checks import CheckSpec
+from transferbounds.report.specs.figures import PanelSpec
 
 
 class FigureLayout(Settings):

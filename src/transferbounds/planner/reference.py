@@ -14,15 +14,15 @@ from pydantic import BaseModel
 from pydantic.fields import FieldInfo
 from pydantic_core import to_jsonable_python
 
+from transferbounds.core.specs import BoundsSpec, FactorySpec, SourceSpec, TargetSpec
 from transferbounds.planner.documents import models_in
 from transferbounds.planner.kinds import all_kinds
 from transferbounds.planner.presentation import ClaimLayout, FigureLayout
 from transferbounds.planner.settings import Limits, RunSettings
 from transferbounds.planner.studies import StudyFile
-from transferbounds.specs.base import BoundsSpec, FactorySpec, SourceSpec, TargetSpec
-from transferbounds.specs.checks import CheckSpec
-from transferbounds.specs.figures import PanelSpec
-from transferbounds.specs.selection import Selection
+from transferbounds.report.specs.checks import CheckSpec
+from transferbounds.report.specs.figures import PanelSpec
+from transferbounds.report.specs.selection import Selection
 
 MARK = "<!-- `make docs` writes everything below from the specs. -->\n"
 _STAGES = (FactorySpec, SourceSpec, TargetSpec, BoundsSpec, PanelSpec, CheckSpec)

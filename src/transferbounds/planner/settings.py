@@ -6,9 +6,9 @@ from typing import Any, Literal
 
 from pydantic import Field
 
-from transferbounds.layout import workflow_root
+from transferbounds.core.paths import workflow_root
+from transferbounds.core.specs import Count, DataFile, NonNegative, Settings, Several
 from transferbounds.planner.documents import inside, read_yaml, validate
-from transferbounds.specs.base import Count, DataFile, NonNegative, Settings, Several
 
 CONFIG = Path("config")
 

@@ -9,12 +9,8 @@ from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import ConfigDict, Field
 
-from transferbounds.errors import InputError, suggest
-from transferbounds.planner.documents import KeyProblem, read_yaml, validate
-from transferbounds.planner.kinds import build, build_listed, mapping_at
-from transferbounds.planner.presentation import Presentation, present
-from transferbounds.planner.settings import RunSettings
-from transferbounds.specs.base import (
+from transferbounds.core.errors import InputError, suggest
+from transferbounds.core.specs import (
     BoundsSpec,
     Count,
     FactorySpec,
@@ -25,6 +21,10 @@ from transferbounds.specs.base import (
     TargetSpec,
     Upstream,
 )
+from transferbounds.planner.documents import KeyProblem, read_yaml, validate
+from transferbounds.planner.kinds import build, build_listed, mapping_at
+from transferbounds.planner.presentation import Presentation, present
+from transferbounds.planner.settings import RunSettings
 
 Section = dict[str, Any] | None
 S = TypeVar("S", bound=Spec)
@@ -172,7 +172,10 @@ def _cells(document: dict[str, Any], case: str, most: int) -> Iterator[CellSpec]
 
 
 def read_study(path: Path, settings: RunSettings) -> Study:
-    document = read_yaml(path)
+    return expand_study(path.stem, read_yaml(path), settings)
+
+
+def expand_study(name: str, document: dict[str, Any], settings: RunSettings) -> Study:
     scales = validate(StudyFile, document).scales
     for scale, overrides in scales.items():
         if scale == settings.scale:
@@ -188,4 +191,4 @@ def read_study(path: Path, settings: RunSettings) -> Study:
             cells += _cells(overridden(document, changes), case, settings.limits.jobs)
         except InputError as error:
             raise InputError(f"case {case}: {error}" if case else str(error)) from None
-    return Study(path.stem, cells, present(file.question, file.figure, file.claims))
+    return Study(name, cells, present(file.question, file.figure, file.claims))

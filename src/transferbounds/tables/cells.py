@@ -8,7 +8,7 @@ import pandas as pd
 import pyarrow as pa
 from pandas.api.types import is_float_dtype, is_numeric_dtype
 
-from transferbounds.errors import InputError
+from transferbounds.core.errors import InputError
 
 NO_LABEL = ("", "NA", "N/A", "n/a", "NaN", "nan", "NULL", "#N/A")
 # A column with this share of numbers is numeric, and its other cells are mistakes.

@@ -1,6 +1,6 @@
 """The largest table that is accepted."""
 
-from transferbounds.errors import InputError
+from transferbounds.core.errors import InputError
 
 ROWS = 2_000_000
 COLUMNS = 5_000

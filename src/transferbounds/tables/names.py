@@ -3,7 +3,7 @@
 import unicodedata
 from collections.abc import Iterable
 
-from transferbounds.errors import InputError, suggest
+from transferbounds.core.errors import InputError, suggest
 
 
 def fold(name: str) -> str:

@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from transferbounds.errors import InputError
+from transferbounds.core.errors import InputError
 from transferbounds.tables import limits
 from transferbounds.tables.cells import NO_VALUE, as_labels, cell_at, parse_numbers
 

@@ -14,7 +14,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from transferbounds.errors import InputError
+from transferbounds.core.errors import InputError
 from transferbounds.tables.limits import check_size
 from transferbounds.tables.names import fold
 

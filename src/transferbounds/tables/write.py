@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from transferbounds.errors import InputError
+from transferbounds.core.errors import InputError
 
 FORMATS = (".csv", ".tsv", ".csv.gz", ".tsv.gz", ".parquet", ".xlsx")
 SHEET_ROWS = 1_048_575

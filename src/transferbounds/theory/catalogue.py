@@ -5,7 +5,7 @@ from inspect import signature
 from math import isfinite
 from typing import Any
 
-from transferbounds.errors import InputError, suggest
+from transferbounds.core.errors import InputError, suggest
 from transferbounds.theory import (
     adversary,
     concentration,

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from transferbounds.errors import InputError
+from transferbounds.core.errors import InputError
 
 LARGEST = 1e18
 

@@ -1,11 +1,12 @@
 """Runs a job with its output in its log, and words the outcome for the terminal."""
 
 import json
+import time
 import traceback
 from contextlib import redirect_stderr, redirect_stdout
 from pathlib import Path
 
-from transferbounds.errors import InputError
+from transferbounds.core.errors import InputError
 from transferbounds.worker import FAILED
 from transferbounds.worker.execute import execute
 
@@ -16,7 +17,10 @@ def attempt(description: str, threads: int) -> tuple[int, str]:
     log = Path(order["log"])
     with log.open("w", buffering=1) as file, redirect_stdout(file), redirect_stderr(file):
         try:
-            return 0, execute(order, threads)
+            started = time.process_time()
+            notice = execute(order, threads)
+            print(f"work: {time.process_time() - started:.3f} CPU seconds")
+            return 0, notice
         except InputError as error:
             print(f"{FAILED}{error}")
             return 1, f"{FAILED}{error}\n  (in {order['stage']} job {order['key']})"

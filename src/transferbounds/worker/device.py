@@ -1,6 +1,6 @@
 """Chooses where torch trains."""
 
-from transferbounds.errors import InputError
+from transferbounds.core.errors import InputError
 
 NO_GPU = (
     "device=cuda, but torch finds no GPU here. Use device=auto or device=cpu, or install the "

@@ -2,7 +2,6 @@
 
 import platform
 import sys
-import time
 from collections.abc import Callable, Mapping
 from importlib import import_module
 from pathlib import Path
@@ -11,13 +10,13 @@ from typing import Any
 import pandas as pd
 
 from transferbounds import __version__
-from transferbounds.artifacts.arrays import Checkpoint, write_arrays
-from transferbounds.artifacts.files import read_record, write_table
-from transferbounds.artifacts.tasks import write_tasks
-from transferbounds.errors import InputError
-from transferbounds.job import Cell, Job, Measurements, Model, Task, World
+from transferbounds.core.artifacts.arrays import Checkpoint, write_arrays
+from transferbounds.core.artifacts.files import read_record, write_table
+from transferbounds.core.artifacts.tasks import write_tasks
+from transferbounds.core.errors import InputError
+from transferbounds.core.job import Cell, Job, Measurements, Model, Task, World
+from transferbounds.core.specs import KINDS, Size, Spec
 from transferbounds.planner.plugins import FUNCTIONS, load_plugins
-from transferbounds.specs.base import KINDS, Size, Spec
 from transferbounds.worker.device import choose_device
 
 _RECORDED = ("numpy", "scipy", "pandas", "pyarrow", "sklearn", "torch", "matplotlib")
@@ -94,7 +93,7 @@ def _store(job: Job[Spec], result: Any, output: Path, record: dict[str, Any]) ->
             measured = _measurements(result)
             write_table(output, measured.table, record | {"meta": measured.meta})
         case "bounds":
-            from transferbounds.bounds.rows import complete
+            from transferbounds.core.bound_rows import complete
 
             write_table(output, complete(result, job), record)
 
@@ -119,13 +118,11 @@ def execute(order: Mapping[str, Any], threads: int) -> str:
         },
     }
     if order["stage"] == "figure":
-        from transferbounds.figures.compose import compose
+        from transferbounds.report.compose import compose
 
-        started = time.process_time()
         wide = [path for name, path in paths.items() if name.startswith("study/")]
         compose(params, list(zip(specs, functions, strict=True)), cells, wide, output, record)
     else:
-        started = time.process_time()
         checkpoint = Checkpoint(output.with_suffix(".checkpoint"), order["checkpoint_seconds"])
         job = Job(
             specs[0],
@@ -140,5 +137,4 @@ def execute(order: Mapping[str, Any], threads: int) -> str:
         )
         _store(job, functions[0](job), output, record)
         checkpoint.path.unlink(missing_ok=True)
-    print(f"work: {time.process_time() - started:.3f} CPU seconds")
     return notice

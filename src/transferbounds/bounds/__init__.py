@@ -1,1 +1,0 @@
-"""Stage 4: evaluate each bound beside its truth. Fits nothing."""

@@ -1,0 +1,76 @@
+"""What `certify` would find on a table of another size, judging by one run."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from transferbounds.certification.sizing.heldout import thinned, upper_with
+from transferbounds.certification.sizing.search import Sizes
+from transferbounds.learning.choice import MEAN_SHARE
+from transferbounds.learning.prepare import role_sizes
+from transferbounds.learning.tasks import QUERIES
+
+DECAY = 0.5
+"""The loss is taken to fall as (training tasks)^-DECAY."""
+
+
+@dataclass(frozen=True)
+class Forecast:
+    """Losses are shares in [0, 1]. The effects of the three sizes are taken to add up."""
+
+    run: Sizes
+    losses: np.ndarray
+    """Of the run's certificate tasks."""
+    by_training: dict[int, float]
+    """The mean loss by the number of training tasks, the run's own the largest."""
+    by_samples: dict[int, float]
+    by_labels: dict[int, float]
+    unit: float
+    delta: float
+
+    @cached_property
+    def _thin(self) -> np.ndarray:
+        return thinned(self.losses)
+
+    @cached_property
+    def slope(self) -> float:
+        """The least-squares slope against (k / the run's k)^-DECAY; more tasks never hurt."""
+        counts, losses = map(np.array, zip(*self.by_training.items(), strict=True))
+        if len(counts) < 2:
+            return 0.0
+        return max(0.0, float(np.polyfit((counts / counts.max()) ** -DECAY, losses, 1)[0]))
+
+    def share(self, sizes: Sizes) -> float:
+        def training(tasks: int) -> int:
+            return tasks - role_sizes(tasks)[1]
+
+        growth = training(sizes.tasks) / training(self.run.tasks)
+        change = self.slope * (growth**-DECAY - 1)
+        change += max(0, _between(self.by_samples, sizes.samples, self.run.samples))
+        change += _between(self.by_labels, sizes.labels, self.run.labels)
+        return float(np.clip(self.losses.mean() + change, 0, 1))
+
+    def estimate(self, sizes: Sizes) -> float:
+        return self.unit * self.share(sizes)
+
+    def upper(self, sizes: Sizes) -> float:
+        """The bound, if the tasks kept their spread, widened by the noise of fewer queries."""
+        if sizes.samples <= sizes.labels:
+            return math.inf
+        mean, thin = self.share(sizes), self._thin
+        now, then = (min(max(1, each.samples - each.labels), QUERIES) for each in (self.run, sizes))
+        added = max(0, mean * (1 - mean) * (1 / then - 1 / now))
+        spread = (thin - thin.mean()) * math.sqrt(1 + added / (thin.var() or math.inf))
+        # Shrunk to stay within [0, 1], since clipping would move the mean.
+        room = min(1, mean / max(-spread.min(), 1e-12), (1 - mean) / max(spread.max(), 1e-12))
+        losses = np.clip(mean + room * spread, 0, 1)
+        return self.unit * upper_with(losses, role_sizes(sizes.tasks)[1], self.delta * MEAN_SHARE)
+
+
+def _between(measured: dict[int, float], size: int, own: int) -> float:
+    """The change in loss from `own` to `size`, on straight lines in the logarithm of the size."""
+    sizes = sorted(measured)
+    new, old = np.interp(np.log([size, own]), np.log(sizes), [measured[each] for each in sizes])
+    return float(new - old)

@@ -1,1 +1,0 @@
-"""General checks that turn a study's tables into verdicts."""

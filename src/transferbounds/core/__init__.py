@@ -1,0 +1,1 @@
+"""What every layer builds on: errors, random streams, `Job`, the base of specs, artifacts."""

@@ -1,0 +1,127 @@
+"""What a kind's function is given: its settings, its inputs and its random streams."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Generic, TypeVar
+
+import numpy as np
+import pandas as pd
+
+from transferbounds.core.artifacts.arrays import Checkpoint, Model, read_model
+from transferbounds.core.artifacts.files import read_frame, read_record
+from transferbounds.core.artifacts.tasks import Samples, Task, TaskFile, World
+from transferbounds.core.specs import Role, Size, Spec
+from transferbounds.core.streams import stream
+
+__all__ = ["Cell", "Job", "Measurements", "Model", "Samples", "Task", "TaskFile", "World"]
+
+S = TypeVar("S", bound=Spec, covariant=True)
+
+
+@dataclass(frozen=True)
+class Measurements:
+    """What a target returns, where it has JSON facts to go with its table."""
+
+    table: pd.DataFrame
+    meta: dict[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Cell:
+    """One case at one point of the sweep, as bounds and figures see it."""
+
+    # Settings with their `kind`; empty where the study has no such section.
+    factory: dict[str, Any]
+    source: dict[str, Any]
+    targets: dict[str, dict[str, Any]]
+    replicates: int
+    # Result files, by "source" and by "target/<learner>".
+    paths: Mapping[str, Path]
+    # Known to figures and to bounds of study scope only, so that other jobs can be shared.
+    case: str = ""
+    params: dict[str, Any] = field(default_factory=dict)
+    # The words that each target gives.
+    gives: Mapping[str, Sequence[str]] = field(default_factory=dict)
+
+    def giving(self, word: str) -> list[str]:
+        """The targets that give this word. Bounds select by it, so a user's kind counts as ours."""
+        return [name for name in self.targets if word in self.gives.get(name, ())]
+
+    @cached_property
+    def measurements(self) -> pd.DataFrame:
+        """The rows of every target, with a `learner` column."""
+        frames = [
+            read_frame(self.paths[f"target/{name}"]).assign(learner=name) for name in self.targets
+        ]
+        return pd.concat(frames, ignore_index=True) if frames else pd.DataFrame()
+
+    @cached_property
+    def model(self) -> Model:
+        return read_model(self.paths["source"])
+
+    @cached_property
+    def factory_meta(self) -> dict[str, Any]:
+        """The factory's facts, such as `trivial`; of a held-out role if one was read."""
+        for name in (*(f"target/{name}" for name in self.targets), "source"):
+            if name in self.paths:
+                return dict(read_record(self.paths[name])["factory_meta"])
+        return {}
+
+    @cached_property
+    def source_factory_meta(self) -> dict[str, Any]:
+        """The same for the source role, which alone sees the factory's `source_only` settings."""
+        return dict(read_record(self.paths["source"])["factory_meta"])
+
+    @cached_property
+    def source_meta(self) -> dict[str, Any]:
+        return dict(read_record(self.paths["source"])["meta"]) if self.source else {}
+
+    def target_meta(self, learner: str) -> dict[str, Any]:
+        return dict(read_record(self.paths[f"target/{learner}"])["meta"])
+
+
+@dataclass(frozen=True)
+class Job(Generic[S]):
+    spec: S
+    seed: int = 0
+    replicates: int = 1
+    # Result files, by role and by "model".
+    paths: Mapping[str, Path] = field(default_factory=dict)
+    # For a factory: what to draw.
+    role: Role = "source"
+    size: Size = Size(0, 0)  # noqa: RUF009 (immutable)
+    # For bounds: the one cell, or all of them at study scope.
+    cells: tuple[Cell, ...] = ()
+    # "cpu" or "cuda", for a kind that trains.
+    device: str = "cpu"
+    checkpoint: Checkpoint | None = None
+
+    def rng(self, *names: object) -> np.random.Generator:
+        """The stream of these names, such as `(job.role, replicate, task)`."""
+        return stream(self.seed, *names)
+
+    @property
+    def roles(self) -> list[str]:
+        """The held-out roles that this job has tasks for."""
+        return [role for role in ("validation", "certificate", "truth") if role in self.paths]
+
+    def tasks(self, role: str = "source") -> TaskFile:
+        if role not in self._opened:
+            self._opened[role] = TaskFile(self.paths[role])
+        return self._opened[role]
+
+    @cached_property
+    def _opened(self) -> dict[str, TaskFile]:
+        return {}
+
+    @cached_property
+    def model(self) -> Model:
+        """What the source learned."""
+        return read_model(self.paths["model"])
+
+    @property
+    def cell(self) -> Cell:
+        (cell,) = self.cells
+        return cell

@@ -1,0 +1,1 @@
+"""Hypothesis families small enough for exact answers, and the adversary model."""

@@ -1,0 +1,196 @@
+"""Narrowing (Definition 6), and the learners and measurements of families with exact risks."""
+
+from typing import ClassVar, Literal, Self
+
+from transferbounds.core.specs import (
+    Grid,
+    Natural,
+    NonNegative,
+    Role,
+    SourceSpec,
+    TargetSpec,
+    Upstream,
+)
+
+
+class ClassErm(SourceSpec):
+    """C-ERM on a finite family: the first bias whose best concepts make the fewest mistakes.
+
+    On the families of Lemma 3 and Theorem 6 it is the procedure of their proofs.
+    """
+
+    kind = "class_erm"
+    run = "transferbounds.kinds.finite_families.class_erm:run"
+    needs = ("finite family",)
+    gives = ("narrowing", "one bias")
+
+
+class TiedBiases(SourceSpec):
+    """The union of all biases that make the fewest mistakes. Without noise it keeps the target."""
+
+    kind = "tied_biases"
+    run = "transferbounds.kinds.finite_families.tied_biases:run"
+    needs = ("finite family",)
+    gives = ("narrowing",)
+
+
+class PositiveSpan(SourceSpec):
+    """Lemma 4: the disks within the span of the positive points, a plane, a line or nothing."""
+
+    kind = "positive_span"
+    run = "transferbounds.kinds.finite_families.positive_span:run"
+    needs = ("disks",)
+    gives = ("narrowing",)
+
+
+class OtherMember(SourceSpec):
+    """Lemma 2: tells which member of its pair the sources are, and keeps the other."""
+
+    kind = "other_member"
+    run = "transferbounds.kinds.finite_families.other_member:run"
+    needs = ("sines", "distinct target")
+    gives = ("narrowing",)
+
+
+class ExactTarget(TargetSpec):
+    """Risks are computed, so no queries are drawn."""
+
+    roles: ClassVar[tuple[Role, ...]] = ("truth",)
+
+    queries: Natural = 0
+    """Not needed: risks are exact."""
+
+    def within(self, cell: Upstream) -> Self:
+        if "truth" in self.roles and not self.tasks.truth:
+            raise ValueError("It measures on truth tasks. Set `tasks: {truth: N}` above 0")
+        return self
+
+
+class Erm(ExactTarget):
+    """ERM over the whole class, which ignores the sources."""
+
+    kind = "erm"
+    run = "transferbounds.kinds.finite_families.family_erm:run"
+    needs: ClassVar[tuple[str, ...]] = ("exact risks",)
+    gives = ("excess risk",)
+    uses_source = False
+
+    ties: Literal["first", "worst"] = "first"
+    """Among equally good fits: the first, with fewest leading positives, or the riskiest."""
+
+
+class TErm(Erm):
+    """T-ERM (Algorithm 1): ERM within the narrowed class."""
+
+    kind = "t_erm"
+    needs = ("exact risks", "narrowing")
+    uses_source = True
+
+
+class GuessedSources(ExactTarget):
+    """A learner made from T-ERM, with no source label: it runs C-ERM on every labelling.
+
+    Each result is fitted on the first half of the target's labels, and the rest choose one.
+    """
+
+    kind = "guessed_sources"
+    run = "transferbounds.kinds.finite_families.guessed_sources:run"
+    roles = ("source", "truth")
+    needs = ("finite family",)
+    gives = ("excess risk",)
+    uses_source = False
+
+    def within(self, cell: Upstream) -> Self:
+        assert cell.factory is not None
+        if (guessed := cell.factory.tasks * cell.factory.samples) > 20:
+            raise ValueError(
+                f"It tries 2^{guessed} labellings, and the limit is 2^20. Keep factory.tasks × "
+                "factory.samples at 20 or less"
+            )
+        return super().within(cell)
+
+
+class OnSources(ExactTarget):
+    """A measurement of the source tasks themselves."""
+
+    roles = ("source",)
+    uses_source = False
+    # It works on the families that give one of these words.
+    families: ClassVar[tuple[str, ...]] = ("finite family",)
+
+    def within(self, cell: Upstream) -> Self:
+        if cell.factory is None or cell.factory.provides().isdisjoint(self.families):
+            raise ValueError(f"It needs {' or '.join(map(repr, self.families))}. Change the family")
+        return self
+
+
+class TransferRisk(OnSources):
+    """The exact transfer risk ε_D of the chosen bias, and its excess over the best bias."""
+
+    kind = "transfer_risk"
+    run = "transferbounds.kinds.finite_families.transfer_risk:run"
+    needs = ("one bias", "random concepts")
+    uses_source = True
+
+
+class WorstGap(OnSources):
+    """For the first task: the largest |true − training error| in the class, and ERM's errors."""
+
+    kind = "worst_gap"
+    run = "transferbounds.kinds.finite_families.worst_gap:run"
+    gives = ("worst gap",)
+    families = ("finite family", "sparse sets")
+
+
+class WorstTransferGap(OnSources):
+    """The largest |transfer risk − training error| over biases, and C-ERM's errors."""
+
+    kind = "worst_transfer_gap"
+    run = "transferbounds.kinds.finite_families.worst_transfer_gap:run"
+    needs = ("random concepts",)
+    gives = ("worst transfer gap",)
+    families = ("finite family", "sparse sets")
+
+
+class GibbsConcepts(OnSources):
+    """For the first task: the exact risk of a Gibbs posterior over concepts, from a flat prior."""
+
+    kind = "gibbs_concepts"
+    run = "transferbounds.kinds.finite_families.gibbs_concepts:run"
+    gives = ("gibbs concepts",)
+
+    sharpness: NonNegative = 0.5
+    """Each mistake multiplies a concept's weight by exp(−sharpness)."""
+
+
+class Compatibility(OnSources):
+    """err_p, err_o, E and E_O of every bias with the subject, and of a Gibbs posterior on biases.
+
+    On sparse sets the subject is chosen after the sample, as the counter-example to Theorem 5.
+    """
+
+    kind = "compatibility"
+    run = "transferbounds.kinds.finite_families.compatibility:run"
+    gives = ("compatibility",)
+    families = ("finite family", "disks", "sparse sets")
+
+    sharpness: NonNegative = 10.0
+    """The posterior weight of a bias is proportional to exp(−sharpness · E_O)."""
+    listed: Natural = 1
+    """For how many tasks err_p and err_o are listed."""
+
+
+Counted = Literal["vc_dimension", "growth", "transfer_growth", "adversary_growth", "w_candidate"]
+
+
+class Counts(OnSources):
+    """Exact counts of a finite family, at the factory's numbers of tasks and samples."""
+
+    kind = "counts"
+    run = "transferbounds.kinds.finite_families.counts:run"
+
+    of: Grid[Counted] = ("vc_dimension",)
+    """What to count. A search past 10^8 steps is refused."""
+
+    def provides(self) -> set[str]:
+        return set(self.of)

@@ -1,0 +1,1 @@
+"""Certificates from held-out tasks, for any learner."""

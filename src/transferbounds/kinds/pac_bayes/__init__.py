@@ -1,0 +1,1 @@
+"""Posteriors over shared weights, and their PAC-Bayes bounds."""

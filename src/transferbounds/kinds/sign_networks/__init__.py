@@ -1,0 +1,1 @@
+"""Networks of sign units, and the bounds that count their patterns."""

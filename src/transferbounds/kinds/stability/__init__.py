@@ -1,0 +1,1 @@
+"""Convex transfer of feature structure and its stability: Liu, Yang and Tao."""

@@ -1,0 +1,1 @@
+"""Factories of tasks: teachers, real classes and shifted domains."""

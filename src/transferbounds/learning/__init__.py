@@ -1,0 +1,1 @@
+"""What can be certified: the protocols, scoring, encoders and learners."""

@@ -1,0 +1,1 @@
+"""Encoders turn columns into features."""

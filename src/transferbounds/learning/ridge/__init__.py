@@ -1,0 +1,1 @@
+"""What the learners with a ridge head for each task have in common. It needs only numpy."""

@@ -1,0 +1,67 @@
+"""Tunes the prior of the head on source tasks that the shared weights were not fitted to."""
+
+from dataclasses import replace
+from functools import cache
+
+import numpy as np
+
+from transferbounds.learning import likelihood
+from transferbounds.learning.ridge.model import RidgeModel, join
+from transferbounds.learning.scoring import adapt, task_means, view
+from transferbounds.learning.tasks import Episodes, Tasks
+
+
+def hold_out(tasks: Tasks) -> tuple[Tasks, Tasks]:
+    """Tasks to fit and tasks to check the fit. Fewer than three have to serve as both."""
+    if len(tasks) < 3:
+        return tasks, tasks
+    order = np.arange(len(tasks))
+    held = (order % 3 == 2) & (order < 900)
+    return tasks.select(order[~held]), tasks.select(order[held])
+
+
+class Trials:
+    """Fixed episodes, on which models are compared by their mean loss on the queries."""
+
+    def __init__(self, tasks: Tasks, labels: int, rng: np.random.Generator) -> None:
+        self.tasks = tasks
+        labels = min(labels, int(np.median(tasks.sizes) * 2 / 3))
+        work = len(tasks) * max(1.0, labels / 10) ** 2 * tasks.outputs
+        draws = int(np.clip(600 / work, 1, 12))
+        most = max(20, int(len(tasks) * 1200 / work))
+        self.tasks = tasks.select(np.flatnonzero(tasks.sizes > labels)[:most])
+        self.batches = list(self.tasks.episodes(labels, draws, rng, queries=96))
+
+    def loss(self, model: RidgeModel) -> float:
+        return self._loss(self._views(model), model.scales)
+
+    def tune(self, model: RidgeModel) -> RidgeModel:
+        """Walk each scale that is not 0 up or down, while the loss falls."""
+        views = self._views(model)
+
+        @cache
+        def loss(powers: tuple[float, ...]) -> float:
+            return self._loss(views, model.scales * 2.0 ** np.array(powers))
+
+        best = np.zeros(len(model.scales))
+        for stride in (1.0, 0.5):
+            for axis in np.eye(len(best))[model.scales > 0]:
+                for move in (stride * axis, -stride * axis):
+                    while abs(best + move).max() <= 8 and (
+                        loss(tuple(best + move)) < loss(tuple(best)) * (1 - 1e-4)
+                    ):
+                        best = best + move
+        return replace(model, scales=(model.scales * 2**best).astype(np.float32))
+
+    def _views(self, model: RidgeModel) -> list[tuple[Episodes, np.ndarray, list[np.ndarray]]]:
+        return [(each, *view(model, self.tasks.pool, each.batch.rows)) for each in self.batches]
+
+    def _loss(
+        self, views: list[tuple[Episodes, np.ndarray, list[np.ndarray]]], scales: np.ndarray
+    ) -> float:
+        classes, losses = self.tasks.classes, []
+        for episodes, shared, parts in views:
+            scores = adapt(shared, join(parts, scales), episodes, classes, tolerance=1e-2)
+            wanted, _ = likelihood.targets(episodes.batch.y[:, None], classes)
+            losses.append(task_means(likelihood.loss(scores, wanted, classes), episodes.queries))
+        return float(np.concatenate(losses).mean())

@@ -1,1 +1,0 @@
-"""Architectures, and their split into shared and specific weights."""

@@ -1,0 +1,1 @@
+"""Batched networks and solvers that two subjects need."""

@@ -1,0 +1,98 @@
+"""The figure job: judges a study's claims, draws its page and stores both."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+from matplotlib import rc_context
+
+# Imported by name so that a warm process has them loaded.
+from matplotlib.backends import backend_agg, backend_pdf  # noqa: F401
+
+from transferbounds.core.artifacts.files import write_table
+from transferbounds.core.atomic import replacing
+from transferbounds.core.errors import InputError
+from transferbounds.core.job import Cell
+from transferbounds.report.checks.verdicts import Verdict, all_of, opposite
+from transferbounds.report.data import StudyData, gather, published_bounds
+from transferbounds.report.plots.page import draw_page
+from transferbounds.report.plots.style import RC
+from transferbounds.report.selection import show
+
+Kind = tuple[Any, Callable[..., Any]]
+_MOST_SERIES = 6
+
+
+def _verdict(kind: Kind, data: StudyData) -> Verdict:
+    spec, check = kind
+    answer, evidence = check(spec, data)
+    answer = opposite(answer) if spec.negate else answer
+    return Verdict(answer, f"{spec.label or spec.kind.capitalize()} ({answer}): {evidence}.")
+
+
+def _claims(
+    claims: Mapping[str, Any], kinds: Iterator[Kind], data: StudyData
+) -> Iterator[dict[str, str]]:
+    for name, claim in claims.items():
+        try:
+            deciding = [_verdict(next(kinds), data) for _ in claim["checks"]]
+            further = [_verdict(next(kinds), data) for _ in claim["also"]]
+        except InputError as error:
+            raise InputError(f"claims.{name}: {error}") from None
+        lines = [v.evidence for v in deciding] + [f"Also: {v.evidence}" for v in further]
+        yield {
+            "claim": name,
+            "statement": claim["statement"],
+            "verdict": all_of(verdict.answer for verdict in deciding),
+            "evidence": "\n".join(lines),
+        }
+
+
+def _answer(plotted: pd.DataFrame) -> list[str]:
+    """A line for each panel: where its first few series begin and end."""
+    if not {"mean", "series"} <= set(plotted):
+        return []
+    lines = []
+    for panel, rows in plotted.dropna(subset="mean").groupby("panel", sort=False):
+        parts = []
+        for name, points in list(rows.groupby("series", sort=False))[:_MOST_SERIES]:
+            ends = [points.iloc[i] for i in sorted({0, len(points) - 1})]
+            places = [end["x"] if pd.notna(end.get("x")) else end.get("name") for end in ends]
+            values = [
+                f"{end['mean']:.3g}" + ("" if place == name else f" at {show(place)}")
+                for end, place in zip(ends, places, strict=True)
+            ]
+            parts.append(f"{name} is {' and '.join(values)}")
+        lines.append(("" if panel.isdigit() else f"{panel}: ") + "; ".join(parts) + ".")
+    return lines
+
+
+def compose(
+    params: Mapping[str, Any],
+    kinds: Sequence[Kind],
+    cells: Sequence[Cell],
+    wide: Sequence[Path],
+    output: Path,
+    record: Mapping[str, Any],
+) -> None:
+    """`kinds` holds the panels, and then every claim's checks in order."""
+    data = gather(cells, wide)
+    panels, checks = kinds[: len(params["panels"])], kinds[len(params["panels"]) :]
+    with rc_context(RC):
+        try:
+            claims = list(_claims(params["claims"], iter(checks), data))
+            figure, plotted = draw_page(
+                params["question"], params["caption"], params["columns"], panels, data
+            )
+        except InputError as error:
+            raise InputError(f"study {params['study']}: {error}") from None
+        with replacing(output.with_suffix(".png")) as temporary:
+            figure.savefig(temporary, format="png", dpi=130)
+        # The first drawing has placed everything.
+        figure.set_layout_engine("none")
+        with replacing(output.with_suffix(".pdf")) as temporary:
+            figure.savefig(temporary, format="pdf", metadata={"CreationDate": None})
+    bounds = published_bounds(params["study"], data)
+    write_table(output.with_suffix(".bounds.parquet"), bounds, record)
+    write_table(output, plotted, {**record, "meta": {"claims": claims, "answer": _answer(plotted)}})

@@ -1,0 +1,35 @@
+"""The mean over replicates on a grid of two columns."""
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+
+from transferbounds.core.errors import InputError
+from transferbounds.report.data import StudyData
+from transferbounds.report.plots.traces import words_for
+from transferbounds.report.selection import grouped, show
+from transferbounds.report.specs.figures import Heatmap
+
+
+def draw(spec: Heatmap, data: StudyData, axes: Axes) -> pd.DataFrame:
+    group, *others = grouped(data, spec.of, [spec.x, spec.y])
+    if others:
+        raise InputError(f"The heatmap's rows also differ in {', '.join(group.key)}. Narrow `of`.")
+    rows = pd.DataFrame({"x": group.rows[spec.x], "row": group.rows[spec.y], "y": group.rows["y"]})
+    plotted = rows.groupby(["row", "x"])["y"].agg(mean="mean", low="min", high="max")
+    grid = plotted["mean"].unstack()
+    values = grid.to_numpy(float)
+    norm = "log" if spec.log else "linear"
+    image = axes.imshow(values, origin="lower", aspect="auto", cmap="cividis", norm=norm)
+    shades = np.ma.filled(image.norm(np.ma.masked_invalid(values)), 1)
+    for (row, column), value in np.ndenumerate(values):
+        text = "" if np.isnan(value) else show(value)
+        colour = "white" if shades[row, column] < 0.5 else "black"
+        axes.text(column, row, text, ha="center", va="center", fontsize=7, color=colour)
+    axes.set_xticks(range(grid.shape[1]), map(show, grid.columns))
+    axes.set_yticks(range(grid.shape[0]), map(show, grid.index))
+    axes.set(xlabel=spec.xlabel or words_for(spec.x), ylabel=spec.ylabel or words_for(spec.y))
+    axes.grid(False)
+    axes.figure.colorbar(image, ax=axes, label=spec.label or words_for(spec.of.y))
+    table = plotted.reset_index()
+    return table.assign(series=[f"{words_for(spec.y)} = {show(v)}" for v in table.pop("row")])

@@ -1,0 +1,43 @@
+"""A mean and its spread for each group, one to a row."""
+
+import textwrap
+
+import pandas as pd
+from matplotlib.axes import Axes
+
+from transferbounds.report.data import StudyData
+from transferbounds.report.plots import traces
+from transferbounds.report.selection import describe
+from transferbounds.report.specs.figures import Intervals
+
+
+def draw(spec: Intervals, data: StudyData, axes: Axes) -> pd.DataFrame:
+    drawn = traces.traces(spec, data, spec.rows)
+    places: dict[str, int] = {}
+    tables = []
+    for index, trace in enumerate(drawn):
+        table = traces.summary(trace, spec.rows, spec.spread)
+        names = [describe(row) for row in table[list(spec.rows)].to_dict("index").values()]
+        names = names if spec.rows else [traces.unplotted(trace) or trace.name]
+        offset = 0.6 * ((index + 0.5) / len(drawn) - 0.5) if spec.rows else 0
+        heights = [places.setdefault(name, len(places)) + offset for name in names]
+        axes.hlines(heights, table["low"], table["high"], color=trace.colour)
+        axes.plot(
+            table["mean"],
+            heights,
+            linestyle="",
+            marker=trace.marker if spec.rows else "o",
+            markersize=5,
+            color=trace.colour,
+            markerfacecolor=trace.colour if trace.line == "solid" else "white",
+            label=traces.unplotted(trace) if spec.rows else None,
+        )
+        tables.append(table.drop(columns=list(spec.rows)).assign(x=names))
+    plotted = pd.concat(tables, ignore_index=True)
+    levels = traces.draw_levels(spec, drawn, axes, "x")
+    traces.set_scale(axes, "x", spec.xscale, pd.Series([*plotted["mean"], *levels]), 100)
+    axes.set_yticks(range(len(places)), [textwrap.fill(name, 34) for name in places], fontsize=8)
+    axes.set_ylim(len(places) - 0.5, -0.5)
+    axes.set_xlabel(spec.xlabel or traces.value_words(drawn))
+    axes.set_ylabel(spec.ylabel)
+    return plotted

@@ -1,0 +1,228 @@
+"""What curves, intervals and scatter plots share: styled groups, their spread, and the axes."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter, NullLocator
+
+from transferbounds.report.checks.intervals import Interval, mean_interval, share_interval
+from transferbounds.report.data import StudyData
+from transferbounds.report.plots.style import AXIS_WORDS, GUESS, MARKERS, colours
+from transferbounds.report.selection import (
+    EmptySelection,
+    Group,
+    column_name,
+    describe,
+    grouped,
+    show,
+)
+from transferbounds.report.specs.figures import PlotSpec, Series
+
+_RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+
+
+@dataclass(frozen=True)
+class Trace:
+    series: Series
+    group: Group
+    name: str
+    colour: str
+    line: str
+    marker: str
+
+    @property
+    def rows(self) -> pd.DataFrame:
+        return self.group.rows
+
+    @property
+    def legend(self) -> str | None:
+        return None if self.series.label == "" else self.name
+
+
+def _default_series(data: StudyData) -> list[Series]:
+    """Each learner's risk and one upper certificate on it: the first by name, not the lowest."""
+    series = [Series(by=("learner",))] if len(data.measured) else []
+    bounds = data.bounds[(data.bounds["side"] == "upper") & (data.bounds["variant"] == "sound")]
+    if not series:
+        return [Series(bounds={}), Series(bounds={}, y="truth", label="truth")]
+    if len(names := bounds.loc[(bounds["quantity"] == "risk") & bounds["value"].notna(), "bound"]):
+        wanted = {"bound": names.min(), "variant": "sound", "quantity": "risk"}
+        label = f"certified ({names.min().replace('_', ' ')})"
+        series.append(Series(bounds=wanted, by=("learner",), label=label))
+    return series
+
+
+def traces(spec: PlotSpec, data: StudyData, along: Sequence[str]) -> list[Trace]:
+    found: list[tuple[Series, Group, str]] = []
+    empty = None
+    for series in spec.series or _default_series(data):
+        try:
+            groups = list(grouped(data, series, along))
+        except EmptySelection as error:
+            # One facet may lack a series that the others have.
+            if not spec.facet:
+                raise
+            empty, groups = error, []
+        for group in groups:
+            name = ", ".join(filter(None, [series.label, group.name]))
+            found.append((series, group, name or describe(_word(series, group))))
+    if empty and not found:
+        raise empty
+    shades = colours(_colour_key(*each) for each in found)
+    lines = [
+        series.style or ("dashed" if series.bounds is not None and series.y == "value" else "solid")
+        for series, _, _ in found
+    ]
+    used: Counter[tuple[str, str]] = Counter()
+    result = []
+    for (series, group, name), colour, line in zip(found, shades, lines, strict=True):
+        # Colours differ in marker too, so that a curve still shows beneath an equal one.
+        turn = list(dict.fromkeys(shades)).index(colour) + used[colour, line]
+        marker = MARKERS[turn % len(MARKERS)]
+        used[colour, line] += 1
+        result.append(Trace(series, group, name, colour, line, marker))
+    return result
+
+
+def _word(series: Series, group: Group) -> dict[str, str]:
+    """What a series with one group and no label is."""
+    first = group.rows.iloc[0]
+    if series.bounds is None:
+        return {"learner": first["learner"], "quantity": first["quantity"]}
+    if series.y == "value":
+        return {"bound": first["bound"], "variant": first["variant"]}
+    return {"y": series.y}
+
+
+def _colour_key(series: Series, group: Group, name: str) -> dict[str, object]:
+    if series.colour:
+        return {"colour": series.colour}
+    return group.key or {"name": name, **_word(series, group)}
+
+
+def spread(values: pd.Series, how: str) -> Interval:
+    """The mean of one value for each replicate, with their spread."""
+    values = values.dropna()
+    if how == "range" or values.empty:
+        return Interval(values.mean(), values.min(), values.max())
+    if how == "binomial":
+        return share_interval(round(values.sum()), len(values))
+    return mean_interval(values)
+
+
+def summary(trace: Trace, along: Sequence[str], how: str) -> pd.DataFrame:
+    """`mean`, `low` and `high` over replicates, for each value of the columns `along`."""
+    rows = trace.rows.assign(_all=0)
+    keys = [*along] or ["_all"]
+    each = rows.groupby([*keys, "replicate"], sort=False, observed=True)["y"].mean()
+    table = pd.DataFrame(
+        [
+            {**dict(zip(keys, key, strict=True)), **spread(values, how)._asdict()}
+            | {"replicates": values.count()}
+            for key, values in each.reset_index().set_index(keys)["y"].groupby(keys, sort=False)
+        ],
+        columns=[*keys, "mean", "low", "high", "replicates"],
+    )
+    return table.drop(columns="_all", errors="ignore").assign(series=trace.name)
+
+
+def words_for(column: str) -> str:
+    return AXIS_WORDS.get(column, column_name(column))
+
+
+def value_words(drawn: Sequence[Trace]) -> str:
+    quantities = {name for trace in drawn for name in trace.rows["quantity"].unique()}
+    plain = all(trace.series.y in ("value", "truth") for trace in drawn)
+    return words_for(quantities.pop() if plain and len(quantities) == 1 else drawn[0].series.y)
+
+
+def _tick(value: float) -> str:
+    if not value or 1e-4 <= abs(value) < 1e5:
+        return f"{value:,g}"
+    digits, power = f"{value:e}".split("e")
+    factor = "" if float(digits) == 1 else f"{float(digits):g}×"
+    return f"{factor}10{str(int(power)).translate(_RAISED)}"
+
+
+def set_scale(
+    axes: Axes, which: Literal["x", "y"], scale: str, values: pd.Series, span: float
+) -> None:
+    """`auto` is logarithmic where positive values differ by more than a factor `span`."""
+    if not pd.api.types.is_numeric_dtype(values):
+        return
+    finite = values[np.isfinite(values.astype(float))]
+    if scale == "auto":
+        wide = len(finite) and finite.min() > 0 and finite.max() / finite.min() > span
+        scale = "log" if wide else "linear"
+    if scale == "log" and (finite <= 0).any():
+        # A logarithmic axis would hide these.
+        scale = "symlog"
+    if scale == "linear" or finite.empty:
+        return
+    sizes = finite[finite != 0].abs()
+    options = {"linthresh": float(sizes.min()) if len(sizes) else 1} if scale == "symlog" else {}
+    (axes.set_xscale if which == "x" else axes.set_yscale)(scale, **options)
+    axis = axes.xaxis if which == "x" else axes.yaxis
+    numbers = FuncFormatter(lambda value, _: _tick(value))
+    axis.set_major_formatter(numbers)
+    ratio = sizes.max() / sizes.min() if len(sizes) else np.inf
+    if scale == "log" and 3 <= ratio < 60:
+        axis.set_major_locator(LogLocator(subs=(1, 2, 5)))
+    axis.set_minor_formatter(numbers if ratio < 3 else NullFormatter())
+
+
+def tick_at(axes: Axes, values: pd.Series) -> None:
+    """Puts the horizontal ticks at the measured points, if they are few and far enough apart."""
+    if not pd.api.types.is_numeric_dtype(values) or not 2 <= values.nunique() <= 8:
+        return
+    points = np.sort(values.dropna().astype(float).unique())
+    placed = axes.xaxis.get_transform().transform(points)
+    labels = [show(point) for point in points]
+    if np.diff(placed).min() / np.ptp(placed) > 0.02 * max(map(len, labels)) + 0.02:
+        axes.set_xticks(points, labels)
+        axes.xaxis.set_minor_locator(NullLocator())
+
+
+def draw_levels(
+    spec: PlotSpec, drawn: Sequence[Trace], axes: Axes, which: Literal["x", "y"]
+) -> list[float]:
+    """Draws the reference lines and the level of guessing, and returns their values."""
+    levels = [(line.at, line.label, "black", "dashdot") for line in spec.lines]
+    trivial = pd.concat(
+        [pd.Series(dtype=float)]
+        + [
+            t.rows["trivial"]
+            for t in drawn
+            if t.series.y in ("value", "truth") and "trivial" in t.rows
+        ]
+    ).dropna()
+    if spec.guess and len(trivial):
+        low, high = trivial.min(), trivial.max()
+        if high - low <= 0.1 * abs(high):
+            levels.append((trivial.mean(), "guessing", GUESS, "dotted"))
+        elif high <= 1:
+            span = axes.axhspan if which == "y" else axes.axvspan
+            span(low, high, color=GUESS, alpha=0.15, linewidth=0, label="guessing")
+    for at, label, colour, style in levels:
+        line = axes.axhline if which == "y" else axes.axvline
+        line(at, color=colour, linestyle=style, linewidth=1, label=label or None)
+    return [level[0] for level in levels]
+
+
+def unplotted(trace: Trace) -> str | None:
+    """The trace's legend entry, which admits to values that no axis can show."""
+    y = trace.rows["y"]
+    notes = [word for word, odd in (("infinite", np.isinf(y)), ("missing", y.isna())) if odd.any()]
+    is_bound = trace.series.bounds is not None and trace.series.y == "value"
+    if is_bound and (trace.rows["status"] == "inapplicable").any():
+        notes = [note for note in notes if note != "missing"] + ["inapplicable"]
+        if (trace.rows["status"] == "inapplicable").all():
+            return trace.legend and f"{trace.legend} (inapplicable)"
+    if trace.legend and notes:
+        return f"{trace.legend} (partly {' or '.join(notes)})"
+    return trace.legend

@@ -1,0 +1,35 @@
+"""Joins the current studies into `bounds.parquet`, `claims.parquet` and `index.html`."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+import pandas as pd
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from transferbounds.core.artifacts.files import read_frame, read_record, write_table
+from transferbounds.core.atomic import replacing
+
+_CLAIM_COLUMNS = ["claim", "study", "verdict", "evidence", "statement"]
+
+
+def write_summaries(root: Path, figures: Mapping[str, Path], scale: str) -> None:
+    """`figures` has each study's keyed path, less its ending."""
+    records = {study: read_record(Path(f"{stem}.parquet")) for study, stem in figures.items()}
+    studies = [{**record["params"], **record["meta"]} for record in records.values()]
+    claims = [{**claim, "study": study["study"]} for study in studies for claim in study["claims"]]
+    record = {"inputs": {study: f"figure/{stem.name}" for study, stem in figures.items()}}
+    bounds = [read_frame(Path(f"{stem}.bounds.parquet")) for stem in figures.values()]
+    write_table(root / "bounds.parquet", pd.concat(bounds, ignore_index=True), record)
+    table = pd.DataFrame(claims, columns=_CLAIM_COLUMNS, dtype="str")
+    # Padded, so that thm2 comes before thm10.
+    order = table["claim"].str.replace(r"\d+", lambda number: number[0].zfill(9), regex=True)
+    table = table.loc[order.sort_values(kind="stable").index]
+    write_table(root / "claims.parquet", table, record)
+    templates = Environment(
+        loader=PackageLoader("transferbounds", "report"), autoescape=True, undefined=StrictUndefined
+    )
+    page = templates.get_template("index.html")
+    with replacing(root / "index.html") as temporary:
+        temporary.write_text(
+            page.render(studies=studies, claims=table.to_dict("records"), scale=scale), "utf-8"
+        )

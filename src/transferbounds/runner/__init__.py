@@ -1,0 +1,1 @@
+"""Runs many jobs: Snakemake's wiring, publishing, and what lies in `results/`."""

@@ -1,0 +1,44 @@
+"""A planned job as plain values: all that a worker needs to run it, here or on a cluster."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from transferbounds.core.paths import artifact_path, log_path
+from transferbounds.core.specs import Spec
+from transferbounds.planner.jobs import PlannedJob
+from transferbounds.planner.settings import RunSettings
+
+
+def _spec_entry(spec: Spec, without: Sequence[str]) -> dict[str, Any]:
+    file = spec.run.rpartition(":")[0]
+    return {
+        "stage": spec.stage,
+        "kind": spec.kind,
+        "module": type(spec).__module__,
+        "plugin": file if file.endswith(".py") else None,
+        "settings": spec.model_dump(mode="json", exclude=set(without)),
+    }
+
+
+def order_for(job: PlannedJob, root: Path, settings: RunSettings) -> dict[str, Any]:
+    """`root` is the folder of results."""
+    held_out = job.params.get("role", "source") != "source"
+    without = getattr(job.specs[0], "source_only", ()) if held_out else ()
+    return {
+        "stage": job.stage,
+        "key": job.key,
+        "specs": [_spec_entry(spec, without) for spec in job.specs],
+        "params": job.params,
+        "inputs": {name: f"{each.stage}/{each.key}" for name, each in job.inputs.items()},
+        "paths": {
+            name: str(artifact_path(each.stage, each.key, root))
+            for name, each in job.inputs.items()
+        },
+        "output": str(artifact_path(job.stage, job.key, root)),
+        "log": str(log_path(job.stage, job.key, root)),
+        "code": job.code.digest,
+        "libraries": job.code.libraries,
+        "device": settings.device,
+        "checkpoint_seconds": settings.checkpoint_seconds,
+    }

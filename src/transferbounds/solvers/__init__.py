@@ -1,1 +1,0 @@
-"""Batched fitting that more than one stage needs."""

@@ -1,1 +1,0 @@
-"""The settings of every kind. A spec is keyed by its values, so it holds no computation."""

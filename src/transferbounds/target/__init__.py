@@ -1,1 +1,0 @@
-"""Stage 3: fit new tasks and measure."""

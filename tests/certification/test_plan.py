@@ -1,0 +1,114 @@
+import json
+from itertools import product
+
+import numpy as np
+import pytest
+
+from transferbounds import bound, plan
+from transferbounds.certification.sizing.forecast import Forecast
+from transferbounds.certification.sizing.heldout import table_size, tasks_to_show
+from transferbounds.certification.sizing.refits import FRACTIONS
+from transferbounds.certification.sizing.search import Costs, Sizes, cheapest
+from transferbounds.certification.sizing.theorems import THEOREMS
+from transferbounds.cli.main import main
+from transferbounds.core.errors import InputError
+from transferbounds.learning.prepare import TableColumns, prepare, role_sizes
+from transferbounds.learning.ridge.candidates import CANDIDATES, Problem
+from transferbounds.learning.scoring import score
+from transferbounds.tables.read import read_table
+from transferbounds.theory.heldout import mean_betting
+
+
+def test_the_search_matches_brute_force():
+    def upper(sizes):
+        return sum(weight / size**0.5 for weight, size in zip((2, 1, 0.5), sizes, strict=True))
+
+    costs = Costs(5, 0.1, 3)
+    everything = (Sizes(*sizes) for sizes in product(range(2, 61), repeat=3))
+    least = min(costs.of(sizes) for sizes in everything if upper(sizes) <= 0.7)
+    found = cheapest(upper, 0.7, costs, (2, 60), (2, 60), (2, 60))
+    assert upper(found) <= 0.7
+    assert costs.of(found) == pytest.approx(least, rel=0.01)
+
+
+def test_a_plan_meets_the_theorem_and_no_fewer_tasks_would():
+    sizes = plan(theorem="galanti_thm11", network=[7, 4], error=0.3, empirical=0.05).extrapolated
+    labels = sizes["labels"]
+
+    def value(tasks):
+        inputs = {"samples": sizes["samples"], "shared_weights": 32, "head_weights": 5}
+        best = bound("galanti_thm11_certificate", empirical=0.05, tasks=tasks, delta=0.05, **inputs)
+        return best.value + np.sqrt((labels + 1) * 5 * np.log(np.e * labels)) / labels
+
+    assert value(sizes["tasks"]) <= 0.3 < value(sizes["tasks"] - 1)
+
+
+@pytest.mark.parametrize("theorem", THEOREMS)
+def test_plans_follow_prices_and_can_be_unreachable(theorem):
+    given = {"theorem": theorem, "network": [7, 4], "error": 0.3}
+    usual, dear = plan(**given).extrapolated, plan(**given, label_cost=1e5).extrapolated
+    assert dear["labels"] < usual["labels"]
+    assert dear["tasks"] * dear["samples"] > usual["tasks"] * usual["samples"]
+    assert plan(**given, empirical=0.3).status == plan(**given, labels=10).status == "unreachable"
+
+
+def test_the_command(capsys):
+    words = ["plan", "--theorem", "galanti_thm13", "--network", "7,4", "--error", "0.2"]
+    assert main([*words, "--json"]) == 0
+    answer = json.loads(capsys.readouterr().out)
+    assert (answer["status"], answer["certified"]) == ("reachable", None)
+    assert main([*words, "--empirical", "0.25"]) == 0
+    assert "is unreachable" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"error": 20}, "write 0.2"),
+        ({"error": None}, "Give the wanted error"),
+        ({"theorem": "thm11"}, "galanti_thm11"),
+        ({"theorem": None}, "Give either"),
+        ({"network": [7]}, "width of each shared layer"),
+        ({"task_cost": -1}, "task_cost must be"),
+    ],
+)
+def test_refusals(change, message):
+    with pytest.raises(InputError, match=message):
+        plan(**{"theorem": "galanti_thm11", "network": [7, 4], "error": 0.3} | change)
+
+
+def test_how_many_tasks_would_do():
+    assert all(
+        role_sizes(table_size(t))[1] == t > role_sizes(table_size(t) - 1)[1] for t in range(1, 99)
+    )
+    needed = role_sizes(tasks_to_show(np.array([0.2]), 0.25, 0.025))[1]
+    enough, short = (
+        mean_betting(losses=[0.2] * t, delta=0.025).value for t in (needed, needed - 1)
+    )
+    assert enough < 0.25 <= short
+    assert tasks_to_show(np.array([0.2, 0.3]), 0.25, 0.025) is None
+
+
+def test_the_forecast_from_a_tenth_of_spi_matches_all_of_it(shared):
+    """The steps of `certify` and `plan` for one learner, without the cost of the workflow."""
+
+    def losses(data, share=1):
+        source, held = data.tasks["source"], data.tasks["certificate"]
+        both = source.plus(data.tasks["validation"])
+        both = both.select(np.arange(len(both) // share))
+        problem = Problem(source if share == 1 else both, 10, np.random.default_rng(0))
+        model = CANDIDATES["gaussian_prior"](problem)(both)
+        return score(model, held, held.episodes(10, 8, np.random.default_rng(0)))["error"]
+
+    frame, layout = read_table(shared / "data/spi.csv.gz"), TableColumns("task", "agree")
+    tenth = prepare(frame[frame["task"].str.endswith("0")], layout, 0, 11)
+    refits = {280 // share: losses(tenth, share) for share in (1, *FRACTIONS)}
+    by_training = {tasks: values.mean() for tasks, values in refits.items()}
+    forecast = Forecast(Sizes(400, 135, 10), refits[280], by_training, {135: 0}, {10: 0}, 1, 0.05)
+
+    actual = losses(prepare(frame, layout, 0, 11))
+    upper = mean_betting(losses=actual, delta=0.025).value
+    assert actual.mean() <= 0.28
+    assert upper - actual.mean() <= 0.01
+    assert forecast.estimate(Sizes(4000, 135, 10)) == pytest.approx(actual.mean(), abs=0.01)
+    assert forecast.upper(Sizes(4000, 135, 10)) == pytest.approx(upper, abs=0.01)

@@ -1,0 +1,239 @@
+"""The kinds from factory to bounds, called in this process."""
+
+import json
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+from matplotlib.figure import Figure
+from pydantic import ValidationError
+
+from transferbounds import bound
+from transferbounds.core.artifacts.arrays import write_arrays
+from transferbounds.core.artifacts.files import write_table
+from transferbounds.core.artifacts.tasks import TaskFile, write_tasks
+from transferbounds.core.bound_rows import complete
+from transferbounds.core.job import Cell, Job
+from transferbounds.core.specs import Size, Upstream
+from transferbounds.kinds.fine_tuning.specs import JointErm
+from transferbounds.kinds.sign_networks import (
+    c_erm,
+    network_rates,
+    pooled_excess,
+    recommended_sizes,
+    vc_transfer,
+)
+from transferbounds.kinds.sign_networks.environment import concept_mass
+from transferbounds.kinds.sign_networks.specs.bounds import BudgetSplit, PooledExcess, VcTransfer
+from transferbounds.kinds.sign_networks.specs.learners import (
+    BestHead,
+    CErm,
+    CountPatterns,
+    SignTeacher,
+    WorstLayer,
+)
+from transferbounds.kinds.tasks.specs.binary import Teacher
+from transferbounds.numerics.layout import dense_features
+from transferbounds.report.data import StudyData
+from transferbounds.report.plots import schematic
+from transferbounds.report.specs.schematics import Schematic
+from transferbounds.theory.uniform import thm11_expected_gap_sound
+from transferbounds.worker.execute import function_of
+
+TINY = {"inputs": 2, "points": 8, "concepts": 16, "spread": 0.5, "noise": 0.1}
+
+
+def settings(spec):
+    return {"kind": spec.kind, **spec.model_dump(mode="json")}
+
+
+def experiment(folder, factory, source, *targets, replicates=2):
+    folder.mkdir(exist_ok=True)
+    job = Job(factory, 0, replicates, {})
+    sizes = {"source": Size(factory.tasks, factory.samples), "truth": Size(30, 200, 100)}
+    for role, size in sizes.items():
+        world = function_of(factory)(replace(job, role=role, size=size))
+        job.paths[role] = folder / f"{role}.parquet"
+        write_tasks(job.paths[role], world, size, replicates, {"meta": world.meta})
+    record = {"factory_meta": world.meta}
+    model = c_erm.run(replace(job, spec=source))
+    job.paths["model"] = folder / "model.parquet"
+    write_arrays(job.paths["model"], model.arrays, record | {"meta": model.meta})
+    paths = {"source": job.paths["model"]}
+    for target in targets:
+        result = function_of(target)(
+            replace(job, spec=target.within(Upstream(factory, source, {})))
+        )
+        path = paths[f"target/{target.kind}"] = folder / f"{target.kind}.parquet"
+        write_table(path, result.table, record | {"meta": result.meta})
+    learners = {target.kind: settings(target) for target in targets}
+    return Cell(settings(factory), settings(source), learners, replicates, paths)
+
+
+def rows_of(function, spec, *cells):
+    job = Job(spec, cells=cells)
+    return complete(function(job), job)
+
+
+def measured(cell, quantity):
+    rows = cell.measurements[cell.measurements["quantity"] == quantity]
+    return rows.groupby("replicate")["value"].mean().to_numpy()
+
+
+def test_samples_follow_the_published_environment(tmp_path):
+    factory = SignTeacher(**TINY, flips=0.2, tasks=2000, samples=20)
+    experiment(tmp_path, factory, CErm(units=1), replicates=1)
+    file = TaskFile(tmp_path / "source.parquet")
+    drawn = file.replicate(0)
+    observed = np.bincount(drawn.row.ravel(), drawn.y.ravel()) / drawn.y.size
+    assert observed == pytest.approx(concept_mass(file).mean(axis=0), abs=0.012)
+
+
+@pytest.mark.parametrize("rule", ["erm", "half_sample", "pooled"])
+def test_the_stored_network_has_the_stored_training_error(tmp_path, rule):
+    cell = experiment(tmp_path, SignTeacher(**TINY, tasks=6, samples=15), CErm(head_rule=rule))
+    drawn, arrays = TaskFile(tmp_path / "source.parquet").replicate(1), cell.model.arrays[1]
+    head = arrays["shared.1" if rule == "pooled" else "specific.1"]
+    predictions = dense_features(drawn.x, [arrays["shared.0"], head], "sign")[..., 0]
+    assert arrays["task_errors"].mean() == pytest.approx((predictions != drawn.y).mean())
+    assert cell.source_meta["exact"]
+
+
+@pytest.mark.parametrize("rule", ["erm", "pooled"])
+def test_with_much_data_the_exact_risk_is_the_noise(tmp_path, rule):
+    factory = SignTeacher(**TINY | {"spread": 0}, one_head=rule == "pooled", tasks=30, samples=500)
+    cell = experiment(tmp_path, factory, CErm(head_rule=rule), BestHead())
+    assert measured(cell, "best_head_risk") == pytest.approx(0.1)
+    assert measured(cell, "excess") == pytest.approx(0)
+    statuses = rows_of(pooled_excess.run, PooledExcess(), cell)["status"]
+    assert set(statuses) == {"vacuous" if rule == "pooled" else "inapplicable"}
+
+
+def test_certificates_cover_over_redraws_and_the_control_does_not(tmp_path):
+    factory = SignTeacher(inputs=1, units=1, points=12, spread=0.3, noise=0.2, tasks=8, samples=6)
+    cell = experiment(tmp_path, factory, CErm(units=1), BestHead(), WorstLayer(), replicates=60)
+    assert np.all(measured(cell, "worst_gap") >= np.abs(measured(cell, "gap")) - 1e-12)
+    rows = rows_of(vc_transfer.run, VcTransfer(delta=0.2, control=True), cell)
+    assert set(rows["truth_kind"]) == {"exact"}
+    missed = (rows["truth"] > rows["value"]).groupby(rows["variant"]).mean()
+    assert missed["sound"] <= 0.2 < missed["invalid"]
+    first = rows.query("bound == 'galanti_thm11_certificate' and variant == 'sound'").iloc[0]
+    sizes = {"tasks": 8, "samples": 6, "shared_weights": 2, "head_weights": 2, "delta": 0.2}
+    trained = measured(cell, "training_error")[0]
+    assert first["value"] == bound("galanti_thm11_certificate", empirical=trained, **sizes).value
+
+
+def test_a_searched_supremum_is_a_lower_estimate(tmp_path):
+    cell = experiment(tmp_path, SignTeacher(tasks=4, samples=8), CErm(), BestHead(), WorstLayer())
+    rows = rows_of(vc_transfer.run, VcTransfer(), cell)
+    assert not cell.source_meta["exact"]
+    assert set(rows.query("form == 'expected_gap'")["truth_kind"]) == {"lower_estimate"}
+
+
+def test_other_factories_get_an_estimate_with_its_error(tmp_path):
+    factory = Teacher(inputs=3, network={"hidden": [2], "activation": "sign"}, tasks=20, noise=0.1)
+    cell = experiment(tmp_path, factory, CErm(), BestHead())
+    rows = rows_of(vc_transfer.run, VcTransfer(), cell).query("form == 'certificate'")
+    assert set(rows["truth_kind"]) == {"estimate"}
+    assert rows["truth"].between(0.08, 0.14).all()
+    assert rows["truth_error"].between(0.001, 0.02).all()
+
+
+@pytest.mark.parametrize(
+    ("facts", "reason"),
+    [
+        ({"activation": "relu"}, "relu units"),
+        ({"whole_layers": False}, "whole layers"),
+        ({"network": {"hidden": [2], "channels": [4]}}, "convolution"),
+    ],
+)
+def test_a_failed_assumption_leaves_a_reason_and_no_value(tmp_path, facts, reason):
+    cell = experiment(tmp_path, SignTeacher(**TINY, tasks=2), CErm(units=1))
+    cell.source_meta.update(facts)
+    rows = rows_of(vc_transfer.run, VcTransfer(), cell)
+    assert set(rows["status"]) == {"inapplicable"}
+    assert rows["reason"].str.contains(reason).all()
+    assert rows["value"].isna().all()
+
+
+def test_a_source_from_one_family_is_certified_for_no_other(tmp_path):
+    factory = SignTeacher(families=8, family_spread=2, source_families=1, concepts=4, tasks=16)
+    cell = experiment(tmp_path, factory, CErm(), BestHead())
+    assert np.all(measured(cell, "best_head_risk_seen") + 0.1 < measured(cell, "best_head_risk"))
+    assert set(rows_of(vc_transfer.run, VcTransfer(), cell)["status"]) == {"inapplicable"}
+
+
+def test_the_recommended_split_minimises_the_bound(tmp_path):
+    cells = [
+        experiment(
+            tmp_path / str(m), SignTeacher(**TINY, tasks=256 // m, samples=m), CErm(), BestHead()
+        )
+        for m in (2, 16)
+    ]
+    rows = rows_of(recommended_sizes.split, BudgetSplit(), *cells).query("variant == 'sound'")
+    costs = {
+        m: thm11_expected_gap_sound(
+            tasks=256 // m, samples=m, shared_weights=6, head_weights=3
+        ).value
+        for m in range(2, 129)
+    }
+    assert set(rows["value"]) == {min(costs, key=costs.get)}
+    risks = np.array([measured(cell, "best_head_risk") for cell in cells])
+    assert rows["truth"].tolist() == np.array([2, 16])[risks.argmin(axis=0)].tolist()
+    assert json.loads(rows["terms"].iloc[0]).keys() == {"doublings_off"}
+
+
+def test_a_crossing_follows_a_power_law_and_admits_when_it_is_out_of_range():
+    sizes = [1, 100, 10_000]
+    assert recommended_sizes.crossing(sizes, [1, 0.1, 0.01], 0.05)["truth"] == pytest.approx(400)
+    beyond = recommended_sizes.crossing(sizes, [1, 0.01, 0.1], 0.05)
+    assert beyond == {"truth": 10_000, "truth_kind": "lower_estimate"}
+
+
+def test_the_cheapest_sizes_just_reach_the_level():
+    def gap(**sizes):
+        return thm11_expected_gap_sound(**sizes, shared_weights=20, head_weights=3)
+
+    tasks, samples = network_rates.cheapest(gap, 0.1)
+    assert gap(tasks=tasks, samples=samples).value <= 0.1
+    for m in np.geomspace(100, 10**6, 200).astype(int).tolist():
+        assert gap(tasks=int(0.95 * tasks * samples / m), samples=m).value > 0.1
+
+
+@pytest.mark.parametrize(
+    ("spec", "source", "message"),
+    [
+        (BestHead(), JointErm(), "use `frozen`"),
+        (WorstLayer(units=3), CErm(), "those of the source"),
+        (WorstLayer(), CErm(head_rule="pooled"), "separate heads"),
+        (CountPatterns(), None, "64 samples"),
+    ],
+)
+def test_the_planner_is_told_what_cannot_be_computed(spec, source, message):
+    with pytest.raises(ValueError, match=message):
+        spec.within(Upstream(SignTeacher(), source, {}))
+
+
+def test_impossible_settings_are_refused():
+    with pytest.raises(ValidationError, match="lower source_families"):
+        SignTeacher(source_families=2)
+    with pytest.raises(ValidationError, match="less than or equal to 4"):
+        CErm(units=5)
+
+
+def test_a_schematic_draws_one_line_for_each_weight():
+    network = {"hidden": [4, 2], "shared_layers": 1, "shared_edges": [[1, 0, 1]]}
+    cell = Cell(settings(Teacher(inputs=3, network=network)), {}, {}, 1, {})
+    axes = Figure().add_subplot()
+    data = StudyData(pd.DataFrame(), pd.DataFrame(), [cell], [], [])
+    counts = schematic.draw(Schematic(of="sharing"), data, axes)["count"].tolist()
+    styles = [line.get_linestyle() for line in axes.lines if len(line.get_xdata()) == 2]
+    assert counts == [styles.count("-"), styles.count("--")] == [17, 12]
+
+
+def test_a_factory_must_promise_one_population(tmp_path):
+    cell = experiment(tmp_path, SignTeacher(**TINY, tasks=2), CErm(units=1))
+    assert (rows_of(vc_transfer.run, VcTransfer(), cell)["status"] != "inapplicable").any()
+    del cell.source_factory_meta["one_population"]
+    assert rows_of(vc_transfer.run, VcTransfer(), cell)["reason"].str.contains("drawn as").all()

@@ -1,0 +1,196 @@
+"""What reruns after each kind of change. Every test runs Snakemake on a copy of the checkout."""
+
+import os
+import shutil
+import time
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+from workspace import (
+    assert_same_tables,
+    copy_checkout,
+    jobs_run,
+    snakemake,
+    tables,
+    tiny_study,
+    write_study,
+)
+
+from transferbounds import load
+
+BOUNDS_AND_FIGURE = ["bounds/heldout_mean", "figure/tiny"]
+
+
+@pytest.fixture(scope="module")
+def finished(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("finished")
+    copy_checkout(folder)
+    write_study(folder, "tiny", tiny_study())
+    done = snakemake(folder, "--cores", "2")
+    assert len(jobs_run(done)) == 9
+    assert "device=auto: training on" in done.stdout
+    return folder
+
+
+@pytest.fixture
+def folder(finished, tmp_path):
+    return shutil.copytree(finished, tmp_path / "a copy")
+
+
+def edit(folder, name, old, new):
+    path = folder / name
+    text = path.read_text()
+    assert old in text
+    path.write_text(text.replace(old, new, 1))
+
+
+def append(folder, module, line):
+    with (folder / "src/transferbounds" / module).open("a") as file:
+        file.write(f"\n{line}\n")
+
+
+def touch_inputs_last(folder):
+    later = time.time() + 60
+    for path in folder.rglob("*"):
+        age = {"figure": 4, "bounds": 3, "target": 2, "source": 1}.get(path.parent.name, 0)
+        os.utime(path, (later - 10 * age,) * 2)
+
+
+def edit_comments(folder):
+    append(folder, "kinds/fine_tuning/joint.py", "# A remark.")
+    edit(folder, "src/transferbounds/theory/heldout.py", '"""', '"""Reworded. ')
+    edit(folder, "workflow/rules/source.smk", "rule source:", "# A remark.\nrule source:")
+    edit(folder, "config/studies/tiny.yaml", "replicates: 2", "replicates: 2  # a remark")
+
+
+def test_a_second_run_does_nothing(finished):
+    assert jobs_run(snakemake(finished)) == []
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda folder: None,
+        touch_inputs_last,
+        edit_comments,
+        lambda folder: shutil.rmtree(folder / ".snakemake"),
+        lambda folder: edit(folder, "config/studies/tiny.yaml", "0.001", "1e-3"),
+    ],
+    ids=["moved", "touched", "comments", "no .snakemake", "1e-3"],
+)
+def test_nothing_reruns(folder, change):
+    change(folder)
+    assert jobs_run(snakemake(folder)) == []
+
+
+def test_a_changed_delta_reruns_bounds_and_going_back_restores_the_figure(folder):
+    before, figure = tables(folder), (folder / "results/figures/tiny.png").read_bytes()
+    write_study(folder, "tiny", tiny_study(bounds={"delta": 0.01}))
+    assert jobs_run(snakemake(folder)) == BOUNDS_AND_FIGURE
+    assert set(load(folder / "results/bounds.parquet")["delta"]) == {0.01}
+    assert (folder / "results/figures/tiny.png").read_bytes() != figure
+    write_study(folder, "tiny", tiny_study())
+    assert jobs_run(snakemake(folder)) == []
+    assert (folder / "results/figures/tiny.png").read_bytes() == figure
+    assert_same_tables(before, {name: t for name, t in tables(folder).items() if name in before})
+
+
+@pytest.mark.parametrize(
+    ("module", "expected"),
+    [
+        ("theory/concentration.py", BOUNDS_AND_FIGURE),
+        ("report/plots/curves.py", ["figure/tiny"]),
+        ("kinds/fine_tuning/controls.py", [*BOUNDS_AND_FIGURE, "target/scratch"]),
+        ("kinds/fine_tuning/joint.py", [*BOUNDS_AND_FIGURE, "source/joint_erm", "target/frozen"]),
+    ],
+)
+def test_changed_code_reruns_its_jobs_and_those_downstream(folder, module, expected):
+    append(folder, module, "CHANGED = True")
+    assert jobs_run(snakemake(folder)) == expected
+
+
+def test_a_new_sweep_value_runs_only_its_cell(folder):
+    write_study(folder, "tiny", tiny_study(sweep={"factory.tasks": [8, 12]}))
+    assert jobs_run(snakemake(folder)) == [
+        "bounds/heldout_mean",
+        "factory/teacher",
+        "figure/tiny",
+        "source/joint_erm",
+        "target/frozen",
+    ]
+    write_study(folder, "tiny", tiny_study())
+    assert jobs_run(snakemake(folder)) == []
+    assert set(load(folder / "results/bounds.parquet")["tasks"]) == {8}
+
+
+def test_one_core_and_fresh_interpreters_give_the_same_tables(folder, finished):
+    shutil.rmtree(folder / "results")
+    snakemake(folder, "--cores", "1", env={"TRANSFERBOUNDS_COLD": "1"})
+    assert_same_tables(tables(finished), tables(folder))
+
+
+def test_a_run_killed_while_writing_recovers(folder, finished):
+    shutil.rmtree(folder / "results")
+    # The artifact code is keyed by its format alone, so this edit leaves every name as it was.
+    write = "writer.write_table(pa.table(filled, schema=schema), row_group_size=rows)"
+    kill = "; import os; os.environ.get('KILL') and os.killpg(0, 9)"
+    edit(folder, "src/transferbounds/core/artifacts/tasks.py", write, write + kill)
+    assert snakemake(folder, check=False, env={"KILL": "1"}).returncode == -9
+    assert list((folder / "results/factory").glob(".*.partial"))
+    assert not list((folder / "results/factory").glob("*.parquet"))
+    snakemake(folder)
+    assert_same_tables(tables(finished), tables(folder))
+
+
+def test_a_run_killed_just_after_writing_recovers(folder, finished):
+    shutil.rmtree(folder / "results")
+    rename = "temporary.replace(path)"
+    kill = "; os.environ.get('KILL') and path.suffix == '.parquet' and os.killpg(0, 9)"
+    edit(folder, "src/transferbounds/core/atomic.py", rename, rename + kill)
+    assert snakemake(folder, check=False, env={"KILL": "1"}).returncode == -9
+    assert list((folder / "results/factory").glob("*.parquet"))
+    snakemake(folder)
+    assert_same_tables(tables(finished), tables(folder))
+
+
+def test_scrambling_held_out_labels_leaves_the_source_weights_identical(folder, finished):
+    held_out = [p for p in (folder / "results/factory").iterdir() if "-source-" not in p.name]
+    assert len(held_out) == 3
+    for path in held_out:
+        with pq.ParquetFile(path) as file:
+            groups = [file.read_row_group(index) for index in range(file.num_row_groups)]
+        with pq.ParquetWriter(path, groups[0].schema) as writer:
+            for group in groups:
+                y = pa.array(np.random.default_rng(0).permutation(group["y"].to_numpy()))
+                writer.write_table(group.set_column(group.column_names.index("y"), "y", y))
+    for stage in ("source", "target", "bounds", "figure"):
+        shutil.rmtree(folder / "results" / stage)
+    assert "source/joint_erm" in jobs_run(snakemake(folder))
+    before, after = tables(finished), tables(folder)
+    (source,) = (name for name in before if name.startswith("results/source/"))
+    assert np.array_equal(*(np.concatenate(t[source]["values"]) for t in (before, after)))
+    assert not before["results/bounds.parquet"].equals(after["results/bounds.parquet"])
+
+
+def test_published_files_cover_current_studies_and_no_stale_one(folder):
+    figures = folder / "results/figures"
+    (figures / "mine.png").write_text("not the workflow's")
+    write_study(folder, "other", tiny_study(question="<script>$x$ \\bad{</script>"))
+    assert jobs_run(snakemake(folder, "--config", "studies=[other]")) == ["figure/other"]
+    assert set(load(folder / "results/claims.parquet")["study"]) == {"tiny", "other"}
+    page = (folder / "results/index.html").read_text()
+    assert "&lt;script&gt;$x$" in page and "<script" not in page
+    write_study(folder, "tiny", tiny_study(seed=1))
+    (figures / "other.png").unlink()
+    assert jobs_run(snakemake(folder, "--config", "studies=[other]")) == []
+    assert {path.stem for path in figures.iterdir()} == {"other", "mine"}
+    assert (figures / "other.png").exists()
+    assert set(load(folder / "results/bounds.parquet")["study"]) == {"other"}
+
+
+def test_until_stops_after_a_stage(folder):
+    shutil.rmtree(folder / "results")
+    done = snakemake(folder, "--dry-run", "--until", "source")
+    assert jobs_run(done) == ["factory/teacher", "source/joint_erm"]
