@@ -5,7 +5,7 @@ channels: [conda-forge, nodefaults]
 dependencies:
   - python=3.11
   - pytorch-cpu=2.13.0
-  - filelock>=3.16
+  - filelock>=4
   - jinja2>=3.1
   - matplotlib-base>=3.9
   - numpy>=2.4.5

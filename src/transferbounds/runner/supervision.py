@@ -1,7 +1,6 @@
 """What a run sets up around its jobs: a lock, a check for the GPU, and the warm process."""
 
 import atexit
-import fcntl
 import os
 import socket
 import subprocess
@@ -11,6 +10,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from transferbounds.core.errors import InputError
+from transferbounds.core.lock import locked
 from transferbounds.worker import SOCKET_VARIABLE, THREAD_VARIABLES
 from transferbounds.worker.device import NO_GPU
 
@@ -32,14 +32,8 @@ def worker_variables() -> dict[str, str]:
 
 
 def lock_directory() -> None:
-    """Unlike Snakemake's own lock, the kernel releases this one when a run is killed."""
-    path = Path(".snakemake/transferbounds.lock")
-    path.parent.mkdir(exist_ok=True)
-    file = _UNTIL_EXIT.enter_context(path.open("w"))
-    try:
-        fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except BlockingIOError:
-        raise InputError("Another run is active in this directory. Wait for it to end.") from None
+    """Until this process ends. Snakemake's own lock would outlive a run that is killed."""
+    _UNTIL_EXIT.enter_context(locked(Path()))
 
 
 def check_gpu() -> None:

@@ -1,0 +1,40 @@
+"""One run at a time in a folder."""
+
+import errno
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from transferbounds.core.errors import InputError
+
+# Within the folder of a run, whether Snakemake, `gc` or `certify` works there.
+LOCK_FILE = Path(".snakemake/transferbounds.lock")
+_NO_FLOCK = (errno.ENOSYS, errno.ENOLCK, errno.ENOTSUP)
+
+
+@contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    """Holds the folder, which is made if need be. The kernel releases it when a run is killed."""
+    lock = FileLock(folder / LOCK_FILE, blocking=False, thread_local=False, fallback_to_soft=False)
+    try:
+        lock.acquire()
+    except Timeout:
+        raise InputError(
+            f"Another run is active in {folder.absolute()}. Wait for it to end."
+        ) from None
+    except OSError as error:
+        if error.errno in _NO_FLOCK:
+            raise InputError(
+                f"The file system of {folder.absolute()} has no flock, which keeps two runs "
+                "apart. Work in a folder on another one, or have it mounted with flock."
+            ) from None
+        raise InputError(
+            f"Cannot write {folder / LOCK_FILE}: {error.strerror}. Use a folder that you can "
+            "write to, and move away any file that stands in that path."
+        ) from None
+    try:
+        yield
+    finally:
+        lock.release()
