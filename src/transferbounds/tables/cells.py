@@ -1,6 +1,6 @@
 """What the cells of a column mean: text that names something, or a number."""
 
-from collections.abc import Collection, Hashable, Iterable
+from collections.abc import Collection, Hashable, Iterable, Sequence
 from functools import cache
 
 import numpy as np
@@ -42,12 +42,31 @@ def as_text(column: pd.Series) -> pd.Series:
     return texts.iloc[codes].set_axis(column.index).rename(column.name)
 
 
+def as_names(column: pd.Series) -> pd.Series:
+    """As `as_text`, and `7.0` is `7`, as pandas writes it after a gap. `007` and `1.10` stay."""
+    return as_text(column).str.replace(r"^(0|-?[1-9]\d*)\.0$", r"\1", regex=True)
+
+
 def as_labels(column: pd.Series) -> pd.Series:
-    """As `as_text`, with the usual marks for a missing label made "" and truth in one spelling."""
-    texts = as_text(column)
+    """As `as_names`, with the usual marks for a missing label made "" and truth in one spelling."""
+    texts = as_names(column)
     texts = texts.mask(texts.isin(NO_LABEL), "")
     lowered = texts.str.lower()
     return lowered if lowered.isin(("true", "false", "")).all() else texts
+
+
+def level_places(levels: Sequence[str], column: pd.Series) -> np.ndarray:
+    """Each cell's place among levels that `as_labels` gave, or -1.
+
+    A model of format 1 may hold the level `2.0`, even beside `2`, so the exact spelling wins.
+    """
+    known = pd.Series(levels, dtype="str")
+    plain = as_names(known).drop_duplicates()
+    places = np.append(plain.index, -1)[pd.Index(plain).get_indexer(as_labels(column))]
+    if plain.equals(known):
+        return places
+    exact = pd.Index(known).get_indexer(as_text(column))
+    return np.where(exact >= 0, exact, places)
 
 
 def parse_numbers(
@@ -67,9 +86,7 @@ def parse_numbers(
     table_marks = cache(lambda: _table_marks(frame))
     for name in frame if only is None else only:
         column = frame[name]
-        if is_numeric_dtype(column):
-            values = column.to_numpy(dtype=float, na_value=np.nan)
-        elif (values := _plain_numbers(column)) is None:
+        if (values := plain_numbers(column)) is None:
             texts = _tidy(column)
             marks = _decimal_marks(texts, column, name in required)
             if not marks:
@@ -124,8 +141,10 @@ def _fits(texts: pd.Series) -> dict[str, pd.Series]:
     return {".": filled.str.fullmatch(f"(?:{_POINT})"), ",": filled.str.fullmatch(f"(?:{_COMMA})")}
 
 
-def _plain_numbers(column: pd.Series) -> np.ndarray | None:
+def plain_numbers(column: pd.Series) -> np.ndarray | None:
     """The fast path, for a column that a program wrote; None unless it is beyond doubt."""
+    if is_numeric_dtype(column):
+        return column.to_numpy(dtype=float, na_value=np.nan)
     if not isinstance(column.dtype, pd.StringDtype):
         return None
     try:

@@ -1,28 +1,41 @@
-"""Finds the column that a user means."""
+"""Finds the column that a user means, and the columns that only label the rows."""
 
+import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Collection
+from itertools import takewhile
 
 from transferbounds.core.errors import InputError, suggest
+
+UNNAMED = "Unnamed: "
+"""With its place after it, the name of a column that has no heading, as in pandas."""
+
+_SAVED_INDEX = re.compile(rf"{UNNAMED}0(\.\d+)*|__index_level_\d+__")
 
 
 def fold(name: str) -> str:
     return unicodedata.normalize("NFKC", name).strip().casefold()
 
 
-def match_column(name: str, columns: Iterable[str]) -> str | None:
+def match_column(name: str, columns: Collection[str]) -> str | None:
     """The column with this name, or else the only one that differs just in case or spacing."""
-    known = list(columns)
-    if name in known:
+    if name in columns:
         return name
-    alike = [column for column in known if fold(column) == fold(name)]
+    folded = fold(name)
+    alike = [column for column in columns if fold(column) == folded]
     return alike[0] if len(alike) == 1 else None
 
 
-def find_column(name: str, columns: Iterable[str]) -> str:
+def find_column(name: str, columns: Collection[str]) -> str:
     """As `match_column`, but a name that matches nothing is refused with its near matches."""
-    known = list(columns)
-    found = match_column(name, known)
+    found = match_column(name, columns)
     if found is None:
-        raise InputError(f"The table has no column {name!r}. {suggest(name, known)}")
+        raise InputError(f"The table has no column {name!r}. {suggest(name, columns)}")
     return found
+
+
+def row_labels(columns: Collection[str]) -> list[str]:
+    """A saved index or R's row names: the columns before the first heading. They are no data."""
+    names = list(columns)
+    leading = set(takewhile(lambda name: name.startswith(UNNAMED), names))
+    return [name for name in names if name in leading or _SAVED_INDEX.fullmatch(name)]

@@ -16,14 +16,13 @@ import pyarrow.parquet as pq
 
 from transferbounds.core.errors import InputError
 from transferbounds.tables.limits import check_size
-from transferbounds.tables.names import fold
+from transferbounds.tables.names import UNNAMED, fold
 
 Row = tuple[int, list[str]]
 
 SEPARATORS = ",\t;|"
 HEADER_SEARCH = 50
 BATCH_CELLS = 500_000
-UNNAMED = "Unnamed: "
 _TOTAL = re.compile(r"(grand )?totals?:?|sum:?", re.IGNORECASE)
 
 
@@ -129,7 +128,9 @@ def _read_workbook(path: Path, expect: Sequence[str]) -> pd.DataFrame:
 
 
 def _named(cells: Sequence[str], expect: Sequence[str]) -> int:
-    return len({fold(name) for name in expect} & {fold(cell) for cell in cells})
+    """How many of the expected names are among the cells. `A,B` may stand for two columns."""
+    found = {fold(cell) for cell in cells}
+    return sum(fold(name) in found or found >= set(map(fold, name.split(","))) for name in expect)
 
 
 def _fit(rows: Iterable[Row], expect: Sequence[str]) -> tuple[int, int, int]:
