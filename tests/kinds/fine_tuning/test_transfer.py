@@ -1,5 +1,7 @@
 """Joint ERM and the target learners."""
 
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 import torch
@@ -34,15 +36,15 @@ def risk(table):
 
 
 def test_transfer_nears_the_oracle_and_beats_every_control(tmp_path):
-    model = learn(tmp_path, TEACHER, JointErm(network=NARROW, steps=150, learning_rate=0.03))
-    curve = model.arrays[0]["loss_curve"]
+    source = JointErm(network=NARROW, steps=150, learning_rate=0.03)
+    curve = learn(tmp_path, TEACHER, source).arrays[0]["loss_curve"]
     assert len(curve) == 150 and curve[-1] < curve[0] / 3
-    oracle = risk(measure(tmp_path, TEACHER, TeacherFeatures(**NEW)))
+    oracle = risk(measure(tmp_path, TEACHER, None, TeacherFeatures(**NEW)))
     learned = [
-        risk(measure(tmp_path, TEACHER, kind(**NEW), model)) for kind in (Frozen, Partial, Full)
+        risk(measure(tmp_path, TEACHER, source, kind(**NEW))) for kind in (Frozen, Partial, Full)
     ]
     controls = [
-        risk(measure(tmp_path, TEACHER, kind(network=NARROW, **NEW, **more)))
+        risk(measure(tmp_path, TEACHER, None, kind(network=NARROW, **NEW, **more)))
         for kind, more in (
             (Scratch, {}),
             (RandomFeatures, {}),
@@ -77,18 +79,19 @@ def test_any_part_of_the_network_can_be_shared(tmp_path, sharing, stored):
     # With everything shared only one concept can be learned, so the teacher has just one.
     everything = {"shared_layers": 2} if sharing["shared_layers"] == 3 else {}
     teacher = Teacher(inputs=4, network=NARROW | everything, tasks=30)
-    model = learn(tmp_path, teacher, JointErm(network=network, steps=100, learning_rate=0.03))
+    source = JointErm(network=network, steps=100, learning_rate=0.03)
+    model = learn(tmp_path, teacher, source)
     assert sorted(name for name in model.arrays[0] if "." in name) == stored.split()
     for kind in (Frozen, Full):
-        assert risk(measure(tmp_path, teacher, kind(**NEW), model)) < 0.35
+        assert risk(measure(tmp_path, teacher, source, kind(**NEW))) < 0.35
 
 
 def test_exact_risk_on_the_pool_agrees_with_many_queries(tmp_path):
     factory = ClassPairs(dataset="digits", tasks=8)
-    model = learn(tmp_path, factory, JointErm(network={"hidden": [4]}, steps=20))
+    source = JointErm(network={"hidden": [4]}, steps=20)
     tasks = {"validation": 0, "certificate": 400, "truth": 400}
     table = measure(
-        tmp_path, factory, Frozen(labels=[40], tasks=tasks, penalty=1, learning_rate=1), model
+        tmp_path, factory, source, Frozen(labels=[40], tasks=tasks, penalty=1, learning_rate=1)
     )
     means = table.groupby(["role", "quantity"])["value"].agg(["mean", "sem"])
     exact, sampled = means.loc["truth", "risk"], means.loc["certificate", "risk"]
@@ -105,31 +108,35 @@ class Killed(Exception):
     pass
 
 
-class Dying(Checkpoint):
-    """Saves after every step, and dies after some."""
+@pytest.fixture
+def fuse(monkeypatch):
+    """A job dies at the checkpoint that brings `left` down to 0."""
+    fuse, save = SimpleNamespace(left=-1), Checkpoint.save
 
-    def __init__(self, path, saves):
-        super().__init__(path, 0)
-        self.left = saves
-
-    def save(self, state):
-        super().save(state)
-        self.left -= 1
-        if not self.left:
+    def save_and_die(checkpoint, state):
+        save(checkpoint, state)
+        fuse.left -= 1
+        if not fuse.left:
             raise Killed
+
+    monkeypatch.setattr(Checkpoint, "save", save_and_die)
+    return fuse
 
 
 @pytest.mark.parametrize("streamed", [False, True])
 @pytest.mark.parametrize("factory", [TEACHER, ClassSplits(dataset="digits", tasks=40, samples=60)])
-def test_interrupted_training_resumes_to_the_same_weights(tmp_path, monkeypatch, factory, streamed):
+def test_interrupted_training_resumes_to_the_same_weights(
+    tmp_path, monkeypatch, fuse, factory, streamed
+):
     if streamed:
         monkeypatch.setattr(task_files, "_GROUP_VALUES", 10_000)
         monkeypatch.setattr(joint_runs, "_TOGETHER_VALUES", 1)
     spec = JointErm(network={"hidden": [3], "activation": "sign"}, steps=12, batch=1000, passes=2)
-    whole, kills = learn(tmp_path, factory, spec, 2), 0
+    whole, kills = learn(tmp_path / "whole", factory, spec, 2), 0
     while True:
+        fuse.left = 11
         try:
-            resumed = learn(tmp_path, factory, spec, 2, checkpoint=Dying(tmp_path / "state", 11))
+            resumed = learn(tmp_path, factory, spec, 2, checkpoint_seconds=0)
             break
         except Killed:
             kills += 1
@@ -139,33 +146,37 @@ def test_interrupted_training_resumes_to_the_same_weights(tmp_path, monkeypatch,
         assert all(np.array_equal(first[name], second[name]) for name in first)
 
 
-def test_interrupted_fine_tuning_keeps_its_finished_replicates(tmp_path):
-    spec = Scratch(network=NARROW, steps=4, **NEW)
+def test_interrupted_fine_tuning_keeps_its_finished_replicates(tmp_path, fuse):
+    def run(folder, **settings):
+        spec = Scratch(network=NARROW, steps=4, **NEW)
+        return measure(folder, TEACHER, None, spec, replicates=3, **settings)
+
+    fuse.left = 2
     with pytest.raises(Killed):
-        measure(tmp_path, TEACHER, spec, replicates=3, checkpoint=Dying(tmp_path / "state", 2))
-    checkpoint = Dying(tmp_path / "state", 2)
-    resumed = measure(tmp_path, TEACHER, spec, replicates=3, checkpoint=checkpoint)
-    assert checkpoint.left == 1
-    assert resumed.equals(measure(tmp_path, TEACHER, spec, replicates=3))
+        run(tmp_path, checkpoint_seconds=0)
+    fuse.left = 2
+    resumed = run(tmp_path, checkpoint_seconds=0)
+    assert fuse.left == 1
+    assert resumed.equals(run(tmp_path / "whole"))
 
 
 def test_streamed_training_learns_as_well(tmp_path, monkeypatch):
     spec = JointErm(network=NARROW, steps=150, learning_rate=0.03)
     whole = learn(tmp_path, TEACHER, spec).arrays[0]["task_errors"]
     monkeypatch.setattr(task_files, "_GROUP_VALUES", 10_000)
-    streamed = learn(tmp_path, TEACHER, spec).arrays[0]["task_errors"]
+    streamed = learn(tmp_path / "streamed", TEACHER, spec).arrays[0]["task_errors"]
     assert len(streamed) == 40 and streamed.mean() < whole.mean() + 0.03
 
 
 @cuda
 def test_a_gpu_agrees_with_the_cpu_and_each_opens_what_the_other_wrote(tmp_path):
     spec = JointErm(network=NARROW, steps=100)
-    models = {device: learn(tmp_path, TEACHER, spec, device=device) for device in ("cpu", "cuda")}
+    models = {on: learn(tmp_path / on, TEACHER, spec, device=on) for on in ("cpu", "cuda")}
     weights = [model.arrays[0]["shared.0"] for model in models.values()]
     assert weights[0] == pytest.approx(weights[1], abs=1e-2)
     risks = [
-        risk(measure(tmp_path, TEACHER, Full(**NEW), model, device=device))
-        for model in models.values()
-        for device in models
+        risk(measure(tmp_path / f"{by}-{on}", TEACHER, spec, Full(**NEW), model=model, device=on))
+        for by, model in models.items()
+        for on in models
     ]
     assert np.ptp(risks) < 0.01

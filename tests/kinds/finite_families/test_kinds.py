@@ -1,59 +1,34 @@
-"""The kinds over exact families, run stage by stage without Snakemake."""
+"""The kinds over exact families, from factory to bounds."""
 
 from math import inf, log
 
 import numpy as np
 import pandas as pd
 import pytest
+from stages import draw, evaluate, experiment, measure
 
-from transferbounds.core.artifacts.arrays import write_arrays
-from transferbounds.core.artifacts.files import write_table
-from transferbounds.core.artifacts.tasks import TaskFile, write_tasks
+from transferbounds.core.artifacts.tasks import TaskFile
 from transferbounds.core.errors import InputError
-from transferbounds.core.job import Cell, Job
 from transferbounds.core.specs import Size, Upstream
 from transferbounds.kinds.finite_families.labels_needed import labels_needed
 from transferbounds.planner.kinds import build
-from transferbounds.worker.execute import function_of
 
 # One source concept, 00, fits both biases.
 FORK = "bias,a,b\nleft,0,0\nleft,1,0\nright,0,0\nright,0,1\n"
+T_ERM = {"kind": "t_erm", "labels": 64, "tasks": {"truth": 3}}
 
 
-def call(spec, **job):
-    return function_of(spec)(Job(spec, **job))
+def adversary(**settings):
+    return {"kind": "adversary", "tasks": 6, "samples": 8, **settings}
 
 
-class Stages:
-    def __init__(self, folder, replicates=4, **factory):
-        self.folder, self.replicates = folder, replicates
-        self.factory = build("factory", {"tasks": 6, "samples": 8, **factory}, "factory")
-        self.paths = {role: folder / f"{role}.parquet" for role in ("source", "truth")}
-        sizes = {"source": Size(self.factory.tasks, self.factory.samples), "truth": Size(3, 64)}
-        for role, size in sizes.items():
-            world = call(self.factory, role=role, size=size)
-            write_tasks(self.paths[role], world, size, replicates, {"meta": world.meta})
+def latent(folder, factory, role, replicate=0):
+    size = Size(3, 64) if role == "truth" else None
+    return TaskFile(draw(folder, factory, role, size, 4)).replicate(replicate).latent
 
-    def latent(self, role, replicate):
-        return TaskFile(self.paths[role]).replicate(replicate).latent
 
-    def source(self, kind):
-        spec = build("source", {"kind": kind}, "source")
-        self.paths["model"] = self.folder / "model.parquet"
-        model = call(spec, replicates=self.replicates, paths=self.paths)
-        write_arrays(self.paths["model"], model.arrays, {})
-        return self
-
-    def target(self, kind, **settings):
-        spec = build("target", {"kind": kind, **settings}, "target")
-        return call(spec, replicates=self.replicates, paths=self.paths)
-
-    def bounds(self, target, kind, **settings):
-        write_table(path := self.folder / "target.parquet", self.target(target), {})
-        factory, targets = self.factory.model_dump(), {"it": {"kind": target}}
-        cell = Cell(factory, {}, targets, self.replicates, {"target/it": path})
-        spec = build("bounds", {"kind": kind, **settings}, "bounds")
-        return pd.DataFrame(call(spec, cells=(cell,)))
+def bounds(folder, factory, target, kind, replicates=4):
+    return evaluate(kind, experiment(folder, factory, None, target, replicates=replicates))
 
 
 def values(table, quantity):
@@ -70,12 +45,12 @@ def adversary_file(tmp_path, code):
     return {"kind": "file", "path": str(path)}
 
 
-@pytest.mark.parametrize("adversary", ["benign", "pathological", "worst_target"])
+@pytest.mark.parametrize("chooser", ["benign", "pathological", "worst_target"])
 @pytest.mark.parametrize(("family", "concept"), [("juntas", 1), ("disks", 1), ("sines", 0)])
-def test_one_target_of_the_subject_is_never_a_source(tmp_path, adversary, family, concept):
-    run = Stages(tmp_path, kind="adversary", family=family, adversary=adversary, tasks=40)
+def test_one_target_of_the_subject_is_never_a_source(tmp_path, chooser, family, concept):
+    factory = adversary(family=family, adversary=chooser, tasks=40)
     for replicate in range(4):
-        sources, targets = run.latent("source", replicate), run.latent("truth", replicate)
+        sources, targets = (latent(tmp_path, factory, r, replicate) for r in ("source", "truth"))
         (target,) = set(targets[:, concept])
         assert target not in sources[:, concept]
         assert len({*sources[:, -1], *targets[:, -1]}) == 1
@@ -84,17 +59,18 @@ def test_one_target_of_the_subject_is_never_a_source(tmp_path, adversary, family
 def test_no_single_bias_serves_where_the_union_of_the_tied_ones_does(tmp_path):
     """The counter-example to reading Definition 6 with N(S) in C."""
     family = table_family(tmp_path, subject="right")
-    run = Stages(tmp_path, kind="adversary", family=family, adversary="pathological")
-    one = run.source("class_erm").target("t_erm", labels=64)
+    factory = adversary(family=family, adversary="pathological")
+    one = measure(tmp_path, factory, "class_erm", T_ERM, replicates=4)
     assert set(values(one, "narrowing_loss")) == set(values(one, "risk")) == {0.5}
-    union = run.source("tied_biases").target("t_erm", labels=64)
+    union = measure(tmp_path, factory, "tied_biases", T_ERM, replicates=4)
     assert set(values(union, "narrowing_loss")) == set(values(union, "risk")) == {0}
 
 
 def test_every_count_of_a_table(tmp_path):
-    run = Stages(tmp_path, 1, kind="adversary", family=table_family(tmp_path), tasks=2, samples=1)
+    factory = adversary(family=table_family(tmp_path), tasks=2, samples=1)
     of = ["vc_dimension", "growth", "transfer_growth", "adversary_growth", "w_candidate"]
-    assert run.target("counts", of=of).set_index("quantity")["value"].to_dict() == {
+    table = measure(tmp_path, factory, None, {"kind": "counts", "of": of})
+    assert table.set_index("quantity")["value"].to_dict() == {
         "vc_dimension": 1,
         "bias_vc_dimension": 1,
         "growth": 2,
@@ -108,11 +84,11 @@ def test_every_count_of_a_table(tmp_path):
 
 
 def test_a_user_s_adversary_chooses_the_concepts(tmp_path):
-    adversary = adversary_file(tmp_path, "def choose(distances, rng):\n    return 3, [1, 2]\n")
+    chooser = adversary_file(tmp_path, "def choose(distances, rng):\n    return 3, [1, 2]\n")
     family = {"kind": "cube", "shared": 1, "free": 2, "subject": 1}
-    run = Stages(tmp_path, kind="adversary", family=family, adversary=adversary, tasks=30)
-    assert set(run.latent("truth", 0)[:, 1]) == {4 + 3}
-    assert set(run.latent("source", 0)[:, 1]) == {4 + 1, 4 + 2}
+    factory = adversary(family=family, adversary=chooser, tasks=30)
+    assert set(latent(tmp_path, factory, "truth")[:, 1]) == {4 + 3}
+    assert set(latent(tmp_path, factory, "source")[:, 1]) == {4 + 1, 4 + 2}
 
 
 @pytest.mark.parametrize(
@@ -127,9 +103,7 @@ def test_a_user_s_adversary_chooses_the_concepts(tmp_path):
 )
 def test_an_adversary_that_breaks_the_rules_is_refused(tmp_path, code, message):
     with pytest.raises(InputError, match=message):
-        Stages(
-            tmp_path, kind="adversary", family="juntas", adversary=adversary_file(tmp_path, code)
-        )
+        draw(tmp_path, adversary(family="juntas", adversary=adversary_file(tmp_path, code)))
 
 
 @pytest.mark.parametrize(
@@ -145,7 +119,7 @@ def test_an_adversary_that_breaks_the_rules_is_refused(tmp_path, code, message):
 )
 def test_a_factory_that_cannot_be_built_says_why(tmp_path, factory, message):
     with pytest.raises(InputError, match=message):
-        Stages(tmp_path, kind="adversary", **factory)
+        draw(tmp_path, adversary(**factory))
 
 
 def test_the_planner_refuses_too_many_guesses_and_the_wrong_family():
@@ -157,17 +131,19 @@ def test_the_planner_refuses_too_many_guesses_and_the_wrong_family():
 
 def test_the_reduction_never_loses_a_bias_that_t_erm_would_use(tmp_path):
     family = {"kind": "juntas", "variables": 4, "concentration": None}
-    run = Stages(tmp_path, 12, kind="adversary", family=family, tasks=2, samples=4)
-    transfer = values(run.source("class_erm").target("t_erm", labels=32), "risk").to_numpy()
-    reduction = values(run.target("guessed_sources", labels=64), "risk").to_numpy()
+    factory = adversary(family=family, tasks=2, samples=4)
+    transfer, reduction = (
+        values(measure(tmp_path, factory, "class_erm", target, replicates=12), "risk").to_numpy()
+        for target in (T_ERM | {"labels": 32}, T_ERM | {"kind": "guessed_sources"})
+    )
     assert (reduction[transfer == 0] == 0).all()
     assert reduction.mean() < transfer.mean()
 
 
 @pytest.mark.parametrize("family", ["juntas", "disks"])
 def test_empirical_compatibility_tends_to_the_exact_one(tmp_path, family):
-    run = Stages(tmp_path, 1, kind="adversary", family=family, tasks=60, samples=3000)
-    table = run.target("compatibility", listed=60)
+    factory = adversary(family=family, tasks=60, samples=3000)
+    table = measure(tmp_path, factory, None, {"kind": "compatibility", "listed": 60})
     np.testing.assert_allclose(values(table, "err_o"), values(table, "err_p"), atol=0.05)
     on_samples = table[table["quantity"] == "err_o"].groupby("bias")["value"].mean()
     np.testing.assert_allclose(on_samples, values(table, "empirical_compatibility"))
@@ -176,10 +152,12 @@ def test_empirical_compatibility_tends_to_the_exact_one(tmp_path, family):
 
 
 def test_the_counter_examples_to_theorems_1_and_7(tmp_path):
-    one = Stages(tmp_path, kind="sparse_sets", tasks=1, samples=1000)
-    rows = [one.bounds("worst_gap", "uniform_gap")]
-    many = Stages(tmp_path, kind="sparse_sets", point_masses=True, tasks=1000, samples=1)
-    rows.append(many.bounds("worst_transfer_gap", "transfer_gap"))
+    one = {"kind": "sparse_sets", "tasks": 1, "samples": 1000}
+    many = {"kind": "sparse_sets", "point_masses": True, "tasks": 1000, "samples": 1}
+    rows = [
+        bounds(tmp_path, one, "worst_gap", "uniform_gap"),
+        bounds(tmp_path, many, "worst_transfer_gap", "transfer_gap"),
+    ]
     for table in rows:
         np.testing.assert_allclose(table["truth"], 1, atol=2e-6)
         means = table.groupby("variant")["value"].mean()
@@ -188,14 +166,14 @@ def test_the_counter_examples_to_theorems_1_and_7(tmp_path):
 
 def test_the_counter_example_to_theorem_5(tmp_path):
     sparse = {"kind": "sparse_sets", "size": 1, "point_masses": True, "tasks": 300, "samples": 100}
-    rows = Stages(tmp_path, 2, **sparse).bounds("compatibility", "perturbed_compatibility")
+    rows = bounds(tmp_path, sparse, "compatibility", "perturbed_compatibility", 2)
     assert set(rows["reason"]) == {""}
     assert ((rows["value"] < rows["truth"]) == (rows["variant"] == "printed")).all()
 
 
 def test_theorem_7_takes_the_exact_growth_of_the_juntas(tmp_path):
-    run = Stages(tmp_path, kind="random_concepts", family="juntas", tasks=50, samples=50)
-    rows = run.bounds("worst_transfer_gap", "transfer_gap")
+    factory = {"kind": "random_concepts", "family": "juntas", "tasks": 50, "samples": 50}
+    rows = bounds(tmp_path, factory, "worst_transfer_gap", "transfer_gap")
     sound = rows[(rows["variant"] == "sound") & (rows["form"] == "expected_gap")]
     assert rows["exact_growth"].all()
     expected = np.sqrt(51) / 50 * (np.sqrt(log(2 * 10)) + np.sqrt(log(2 * 16)))

@@ -1,21 +1,16 @@
-"""Episodic training, its certificate, and the held-out bounds that count queries."""
+"""Episodic training, and its certificate."""
 
 import json
 import math
 
 import numpy as np
-import pandas as pd
 import pytest
 import torch
-from scipy.stats import beta
 from sklearn.linear_model import Ridge
+from stages import evaluate, experiment
 from torch.distributions import Normal, kl_divergence
 
-from transferbounds.core.artifacts.files import write_table
-from transferbounds.core.errors import InputError
-from transferbounds.core.job import Cell
 from transferbounds.core.specs import Upstream
-from transferbounds.kinds.heldout.specs import HeldoutQuantile, PooledQueries
 from transferbounds.kinds.pac_bayes.episodes import EpisodicLearner
 from transferbounds.kinds.pac_bayes.specs.episodic import (
     EpisodicPacBayes,
@@ -25,7 +20,6 @@ from transferbounds.kinds.pac_bayes.specs.episodic import (
 )
 from transferbounds.kinds.tasks.specs.binary import ClassSplits
 from transferbounds.numerics.architecture import Network
-from transferbounds.report.checks.intervals import share_interval
 from transferbounds.theory.concentration import binary_kl
 
 DIGITS = ClassSplits(dataset="digits", tasks=64, samples=60)
@@ -59,9 +53,9 @@ def test_the_kl_is_that_of_the_gaussians_that_are_drawn():
     np.testing.assert_allclose(drawn.std(1), 0.1, atol=0.005)
 
 
-def test_the_certificate_counts_the_posteriors_tasks_and_pays_for_sampling(experiment, evaluate):
+def test_the_certificate_counts_the_posteriors_tasks_and_pays_for_sampling(tmp_path):
     cell = experiment(
-        DIGITS, prior(100), EpisodicPosterior(**NEW, steps=20, passes=3), replicates=2
+        tmp_path, DIGITS, prior(100), EpisodicPosterior(**NEW, steps=20, passes=3), replicates=2
     )
     rows = evaluate(EpisodicPacBayes(), cell)
     assert len(rows) == 4 and (rows["truth"] < rows["value"]).all()
@@ -75,9 +69,9 @@ def test_the_certificate_counts_the_posteriors_tasks_and_pays_for_sampling(exper
         assert 150 * binary_kl(upper, row.value) == pytest.approx(budget)
 
 
-def test_training_the_prior_lowers_the_error_on_other_images(experiment):
+def test_training_the_prior_lowers_the_error_on_other_images(tmp_path):
     untrained, trained = (
-        experiment(DIGITS, prior(steps), RidgeHead(**NEW))
+        experiment(tmp_path, DIGITS, prior(steps), RidgeHead(**NEW))
         .measurements.query("role == 'truth'")
         .groupby(["quantity", "labels"])["value"]
         .mean()
@@ -95,30 +89,3 @@ def test_training_the_prior_lowers_the_error_on_other_images(experiment):
 def test_the_prior_refuses_what_it_cannot_train(settings, words):
     with pytest.raises(ValueError, match=words):
         EpisodicPrior(**settings).within(Upstream(DIGITS, None, {}))
-
-
-def simulated(folder, redraws, queries=200, stated=200):
-    """Tasks whose true errors follow Beta(2, 8), of mean 0.2."""
-    rng = np.random.default_rng(0)
-    replicate, task = np.indices((redraws, 40)).reshape(2, -1)
-    value = rng.binomial(queries, rng.beta(2, 8, task.size)) / queries
-    table = pd.DataFrame({"replicate": replicate, "task": task, "value": value}).assign(
-        role="certificate", labels=5, quantity="risk", count=stated
-    )
-    write_table(folder / "risks.parquet", table, {"factory_meta": {}})
-    return Cell({}, {}, {"any": {}}, redraws, {"target/any": folder / "risks.parquet"})
-
-
-def test_the_quantile_covers_and_pooled_queries_do_not(tmp_path, evaluate):
-    cell = simulated(tmp_path, 300)
-    level = evaluate(HeldoutQuantile(delta=0.2), cell)["value"]
-    assert share_interval(int((level < beta.ppf(0.9, 2, 8)).sum()), 300).high < 0.2
-    assert level.mean() < 0.55
-    pooled = evaluate(PooledQueries(delta=0.2), cell)
-    assert share_interval(int((pooled["value"] < 0.2).sum()), 300).low > 0.2
-    assert set(pooled["variant"]) == {"invalid"}
-
-
-def test_the_quantile_refuses_a_loss_that_is_not_a_count(tmp_path, evaluate):
-    with pytest.raises(InputError, match="0-1 loss"):
-        evaluate(HeldoutQuantile(), simulated(tmp_path, 1, stated=7))

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 import torch
 from scipy.stats import norm
-from stages import learn, tasks_of
+from stages import evaluate, experiment, learn, tasks_of
 from torch.utils._python_dispatch import TorchDispatchMode
 
 from transferbounds.core.errors import InputError
@@ -45,10 +45,10 @@ def by_name(rows):
 
 
 @pytest.mark.parametrize("theorem", [12, 13])
-def test_each_rule_is_best_at_its_own_bound(experiment, evaluate, theorem):
+def test_each_rule_is_best_at_its_own_bound(tmp_path, theorem):
     values = {}
     for trained in ("printed", "sound"):
-        cell = experiment(FACTORY, rule(theorem=theorem, variant=trained), TRUTH)
+        cell = experiment(tmp_path, FACTORY, rule(theorem=theorem, variant=trained), TRUTH)
         rows = by_name(evaluate(PacBayesTransfer(), cell))
         assert len(rows) == 9 and (rows["reason"] == "").all()
         assert (rows["truth"] < 0.3).all() and (rows["value"] > rows["truth"]).all()
@@ -77,9 +77,9 @@ def test_stored_numbers_are_those_of_the_stored_weights_with_edges_shared(tmp_pa
     np.testing.assert_allclose(arrays["task_errors"], errors, rtol=1e-12)
 
 
-def test_a_sampled_error_pays_its_monte_carlo_term_within_delta(experiment, evaluate):
+def test_a_sampled_error_pays_its_monte_carlo_term_within_delta(tmp_path):
     deep = Network(hidden=(1, 1), activation="sign")
-    cell = experiment(FACTORY, rule(deep, draws=30_000))
+    cell = experiment(tmp_path, FACTORY, rule(deep, draws=30_000))
     arrays, row = (
         cell.model.arrays[0],
         by_name(evaluate(PacBayesTransfer(), cell)).loc["galanti_thm13", "sound"],
@@ -101,33 +101,40 @@ def test_a_sampled_error_pays_its_monte_carlo_term_within_delta(experiment, eval
     assert row["value"] == pytest.approx(expected.value) and row["delta"] == 0.05
 
 
-def test_the_truth_is_the_known_risk_of_a_noisy_copy_of_the_teacher(experiment, tmp_path):
+def test_the_truth_is_the_known_risk_of_a_noisy_copy_of_the_teacher(tmp_path):
     factory = Teacher(inputs=3, network=UNIT, tasks=4, samples=4)
     direction = tasks_of(tmp_path, factory).latent[0, :4]
     mean = 6 * direction / np.linalg.norm(direction)
     meta = learn(tmp_path, factory, rule(steps=1)).meta
     model = Model([{"shared.0": mean[:, None]}], meta)
     cell = experiment(
-        factory, rule(), PosteriorBestHead(tasks={"truth": 1000}, labels=100), model=model
+        tmp_path,
+        factory,
+        rule(steps=1),
+        PosteriorBestHead(tasks={"truth": 1000}, labels=100),
+        model=model,
     )
     x = np.random.default_rng(0).normal(size=(200_000, 3))
     known = norm.cdf(-abs(x @ mean[:3]) / np.sqrt((x**2).sum(1) + 1)).mean()
     assert cell.measurements["value"].mean() == pytest.approx(known, abs=0.006)
 
 
-def test_the_search_finds_heads_in_a_hidden_layer(experiment):
+def test_the_search_finds_heads_in_a_hidden_layer(tmp_path):
     # Nothing is shared, so the best head is the teacher, which makes no mistakes.
     network = Network(hidden=(1,), activation="sign", shared_layers=0)
     factory = Teacher(inputs=3, network=network, tasks=4, samples=10)
     search = PosteriorBestHead(labels=300, tasks={"truth": 40})
-    assert experiment(factory, rule(network, steps=20), search).measurements["value"].mean() < 0.04
+    assert (
+        experiment(tmp_path, factory, rule(network, steps=20), search).measurements["value"].mean()
+        < 0.04
+    )
 
 
-def test_regression_has_theorem_9_alone_and_beats_guessing(experiment, evaluate):
+def test_regression_has_theorem_9_alone_and_beats_guessing(tmp_path):
     factory = RegressionTeacher(
         inputs=3, input_law="signs", network=UNIT, tasks=400, samples=200, noise=0.1
     )
-    cell = experiment(factory, rule(deviation=0.2, draws=1), TRUTH)
+    cell = experiment(tmp_path, factory, rule(deviation=0.2, draws=1), TRUTH)
     rows = by_name(evaluate(PacBayesTransfer(), cell))
     applicable = rows[rows["status"] != "inapplicable"].index.get_level_values("bound")
     assert set(applicable) == {"galanti_thm9", "amit_meir"}
@@ -137,8 +144,10 @@ def test_regression_has_theorem_9_alone_and_beats_guessing(experiment, evaluate)
     assert row["trivial"] == pytest.approx(guess, abs=0.03)
 
 
-def test_assumptions_that_fail_make_a_bound_inapplicable(experiment, evaluate):
-    cell = experiment(FACTORY, rule(Network(hidden=(1,), activation="tanh"), steps=2, draws=1))
+def test_assumptions_that_fail_make_a_bound_inapplicable(tmp_path):
+    cell = experiment(
+        tmp_path, FACTORY, rule(Network(hidden=(1,), activation="tanh"), steps=2, draws=1)
+    )
     reasons = by_name(evaluate(PacBayesTransfer(epsilon=0.1), cell))["reason"]
     assert set(reasons[reasons == ""].index) == {
         ("galanti_thm8", "sound"),
@@ -157,13 +166,14 @@ def test_a_size_is_enough_once_the_risk_stays_below_the_level(risks, place):
     assert crossing(np.array(risks), 0.3) == pytest.approx(place)
 
 
-def test_equation_8_is_given_the_kl_where_the_risk_crosses_epsilon(experiment, evaluate):
+def test_equation_8_is_given_the_kl_where_the_risk_crosses_epsilon(tmp_path):
     cells = [
         experiment(
+            tmp_path,
             FACTORY.model_copy(update={"tasks": tasks, "samples": 20}),
             rule(theorem=12, variant="printed"),
             TRUTH,
-            **{"factory.tasks": tasks},
+            params={"factory.tasks": tasks},
         )
         for tasks in (400, 4)
     ]
@@ -225,8 +235,8 @@ def test_a_rule_refuses_what_it_cannot_train(factory, settings, words):
 
 
 @pytest.mark.parametrize("kind", [ClassSplits, ClassPairs])
-def test_source_tasks_certify_no_tasks_from_another_pool(experiment, evaluate, kind):
+def test_source_tasks_certify_no_tasks_from_another_pool(tmp_path, kind):
     factory = kind(dataset="digits", shrink=4, tasks=4, samples=4)
-    rows = evaluate(PacBayesTransfer(), experiment(factory, rule(steps=2)))
+    rows = evaluate(PacBayesTransfer(), experiment(tmp_path, factory, rule(steps=2)))
     assert set(rows["status"]) == {"inapplicable"}
     assert rows["reason"].str.contains("drawn as the source").all()

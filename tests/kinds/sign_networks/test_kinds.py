@@ -1,28 +1,23 @@
 """The kinds from factory to bounds, called in this process."""
 
 import json
-from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
 import pytest
 from matplotlib.figure import Figure
 from pydantic import ValidationError
+from stages import draw, evaluate, tasks_of
+from stages import experiment as run
 
 from transferbounds import bound
-from transferbounds.core.artifacts.arrays import write_arrays
-from transferbounds.core.artifacts.files import write_table
-from transferbounds.core.artifacts.tasks import TaskFile, write_tasks
-from transferbounds.core.bound_rows import complete
-from transferbounds.core.job import Cell, Job
-from transferbounds.core.specs import Size, Upstream
+from transferbounds.core.artifacts.tasks import TaskFile
+from transferbounds.core.specs import Upstream
 from transferbounds.kinds.fine_tuning.specs import JointErm
 from transferbounds.kinds.sign_networks import (
-    c_erm,
     network_rates,
-    pooled_excess,
     recommended_sizes,
-    vc_transfer,
 )
 from transferbounds.kinds.sign_networks.environment import concept_mass
 from transferbounds.kinds.sign_networks.specs.bounds import BudgetSplit, PooledExcess, VcTransfer
@@ -39,41 +34,9 @@ from transferbounds.report.data import StudyData
 from transferbounds.report.plots import schematic
 from transferbounds.report.specs.schematics import Schematic
 from transferbounds.theory.uniform import thm11_expected_gap_sound
-from transferbounds.worker.execute import function_of
 
 TINY = {"inputs": 2, "points": 8, "concepts": 16, "spread": 0.5, "noise": 0.1}
-
-
-def settings(spec):
-    return {"kind": spec.kind, **spec.model_dump(mode="json")}
-
-
-def experiment(folder, factory, source, *targets, replicates=2):
-    folder.mkdir(exist_ok=True)
-    job = Job(factory, 0, replicates, {})
-    sizes = {"source": Size(factory.tasks, factory.samples), "truth": Size(30, 200, 100)}
-    for role, size in sizes.items():
-        world = function_of(factory)(replace(job, role=role, size=size))
-        job.paths[role] = folder / f"{role}.parquet"
-        write_tasks(job.paths[role], world, size, replicates, {"meta": world.meta})
-    record = {"factory_meta": world.meta}
-    model = c_erm.run(replace(job, spec=source))
-    job.paths["model"] = folder / "model.parquet"
-    write_arrays(job.paths["model"], model.arrays, record | {"meta": model.meta})
-    paths = {"source": job.paths["model"]}
-    for target in targets:
-        result = function_of(target)(
-            replace(job, spec=target.within(Upstream(factory, source, {})))
-        )
-        path = paths[f"target/{target.kind}"] = folder / f"{target.kind}.parquet"
-        write_table(path, result.table, record | {"meta": result.meta})
-    learners = {target.kind: settings(target) for target in targets}
-    return Cell(settings(factory), settings(source), learners, replicates, paths)
-
-
-def rows_of(function, spec, *cells):
-    job = Job(spec, cells=cells)
-    return complete(function(job), job)
+experiment = partial(run, replicates=2)
 
 
 def measured(cell, quantity):
@@ -83,8 +46,7 @@ def measured(cell, quantity):
 
 def test_samples_follow_the_published_environment(tmp_path):
     factory = SignTeacher(**TINY, flips=0.2, tasks=2000, samples=20)
-    experiment(tmp_path, factory, CErm(units=1), replicates=1)
-    file = TaskFile(tmp_path / "source.parquet")
+    file = TaskFile(draw(tmp_path, factory))
     drawn = file.replicate(0)
     observed = np.bincount(drawn.row.ravel(), drawn.y.ravel()) / drawn.y.size
     assert observed == pytest.approx(concept_mass(file).mean(axis=0), abs=0.012)
@@ -92,8 +54,9 @@ def test_samples_follow_the_published_environment(tmp_path):
 
 @pytest.mark.parametrize("rule", ["erm", "half_sample", "pooled"])
 def test_the_stored_network_has_the_stored_training_error(tmp_path, rule):
-    cell = experiment(tmp_path, SignTeacher(**TINY, tasks=6, samples=15), CErm(head_rule=rule))
-    drawn, arrays = TaskFile(tmp_path / "source.parquet").replicate(1), cell.model.arrays[1]
+    factory = SignTeacher(**TINY, tasks=6, samples=15)
+    cell = experiment(tmp_path, factory, CErm(head_rule=rule))
+    drawn, arrays = tasks_of(tmp_path, factory, replicate=1), cell.model.arrays[1]
     head = arrays["shared.1" if rule == "pooled" else "specific.1"]
     predictions = dense_features(drawn.x, [arrays["shared.0"], head], "sign")[..., 0]
     assert arrays["task_errors"].mean() == pytest.approx((predictions != drawn.y).mean())
@@ -106,7 +69,7 @@ def test_with_much_data_the_exact_risk_is_the_noise(tmp_path, rule):
     cell = experiment(tmp_path, factory, CErm(head_rule=rule), BestHead())
     assert measured(cell, "best_head_risk") == pytest.approx(0.1)
     assert measured(cell, "excess") == pytest.approx(0)
-    statuses = rows_of(pooled_excess.run, PooledExcess(), cell)["status"]
+    statuses = evaluate(PooledExcess(), cell)["status"]
     assert set(statuses) == {"vacuous" if rule == "pooled" else "inapplicable"}
 
 
@@ -114,7 +77,7 @@ def test_certificates_cover_over_redraws_and_the_control_does_not(tmp_path):
     factory = SignTeacher(inputs=1, units=1, points=12, spread=0.3, noise=0.2, tasks=8, samples=6)
     cell = experiment(tmp_path, factory, CErm(units=1), BestHead(), WorstLayer(), replicates=60)
     assert np.all(measured(cell, "worst_gap") >= np.abs(measured(cell, "gap")) - 1e-12)
-    rows = rows_of(vc_transfer.run, VcTransfer(delta=0.2, control=True), cell)
+    rows = evaluate(VcTransfer(delta=0.2, control=True), cell)
     assert set(rows["truth_kind"]) == {"exact"}
     missed = (rows["truth"] > rows["value"]).groupby(rows["variant"]).mean()
     assert missed["sound"] <= 0.2 < missed["invalid"]
@@ -126,15 +89,15 @@ def test_certificates_cover_over_redraws_and_the_control_does_not(tmp_path):
 
 def test_a_searched_supremum_is_a_lower_estimate(tmp_path):
     cell = experiment(tmp_path, SignTeacher(tasks=4, samples=8), CErm(), BestHead(), WorstLayer())
-    rows = rows_of(vc_transfer.run, VcTransfer(), cell)
+    rows = evaluate(VcTransfer(), cell)
     assert not cell.source_meta["exact"]
     assert set(rows.query("form == 'expected_gap'")["truth_kind"]) == {"lower_estimate"}
 
 
 def test_other_factories_get_an_estimate_with_its_error(tmp_path):
     factory = Teacher(inputs=3, network={"hidden": [2], "activation": "sign"}, tasks=20, noise=0.1)
-    cell = experiment(tmp_path, factory, CErm(), BestHead())
-    rows = rows_of(vc_transfer.run, VcTransfer(), cell).query("form == 'certificate'")
+    cell = experiment(tmp_path, factory, CErm(), BestHead(tasks={"truth": 30}))
+    rows = evaluate(VcTransfer(), cell).query("form == 'certificate'")
     assert set(rows["truth_kind"]) == {"estimate"}
     assert rows["truth"].between(0.08, 0.14).all()
     assert rows["truth_error"].between(0.001, 0.02).all()
@@ -151,7 +114,7 @@ def test_other_factories_get_an_estimate_with_its_error(tmp_path):
 def test_a_failed_assumption_leaves_a_reason_and_no_value(tmp_path, facts, reason):
     cell = experiment(tmp_path, SignTeacher(**TINY, tasks=2), CErm(units=1))
     cell.source_meta.update(facts)
-    rows = rows_of(vc_transfer.run, VcTransfer(), cell)
+    rows = evaluate(VcTransfer(), cell)
     assert set(rows["status"]) == {"inapplicable"}
     assert rows["reason"].str.contains(reason).all()
     assert rows["value"].isna().all()
@@ -161,17 +124,15 @@ def test_a_source_from_one_family_is_certified_for_no_other(tmp_path):
     factory = SignTeacher(families=8, family_spread=2, source_families=1, concepts=4, tasks=16)
     cell = experiment(tmp_path, factory, CErm(), BestHead())
     assert np.all(measured(cell, "best_head_risk_seen") + 0.1 < measured(cell, "best_head_risk"))
-    assert set(rows_of(vc_transfer.run, VcTransfer(), cell)["status"]) == {"inapplicable"}
+    assert set(evaluate(VcTransfer(), cell)["status"]) == {"inapplicable"}
 
 
 def test_the_recommended_split_minimises_the_bound(tmp_path):
     cells = [
-        experiment(
-            tmp_path / str(m), SignTeacher(**TINY, tasks=256 // m, samples=m), CErm(), BestHead()
-        )
+        experiment(tmp_path, SignTeacher(**TINY, tasks=256 // m, samples=m), CErm(), BestHead())
         for m in (2, 16)
     ]
-    rows = rows_of(recommended_sizes.split, BudgetSplit(), *cells).query("variant == 'sound'")
+    rows = evaluate(BudgetSplit(), *cells).query("variant == 'sound'")
     costs = {
         m: thm11_expected_gap_sound(
             tasks=256 // m, samples=m, shared_weights=6, head_weights=3
@@ -222,9 +183,9 @@ def test_impossible_settings_are_refused():
         CErm(units=5)
 
 
-def test_a_schematic_draws_one_line_for_each_weight():
+def test_a_schematic_draws_one_line_for_each_weight(tmp_path):
     network = {"hidden": [4, 2], "shared_layers": 1, "shared_edges": [[1, 0, 1]]}
-    cell = Cell(settings(Teacher(inputs=3, network=network)), {}, {}, 1, {})
+    cell = experiment(tmp_path, Teacher(inputs=3, network=network), None)
     axes = Figure().add_subplot()
     data = StudyData(pd.DataFrame(), pd.DataFrame(), [cell], [], [])
     counts = schematic.draw(Schematic(of="sharing"), data, axes)["count"].tolist()
@@ -234,6 +195,6 @@ def test_a_schematic_draws_one_line_for_each_weight():
 
 def test_a_factory_must_promise_one_population(tmp_path):
     cell = experiment(tmp_path, SignTeacher(**TINY, tasks=2), CErm(units=1))
-    assert (rows_of(vc_transfer.run, VcTransfer(), cell)["status"] != "inapplicable").any()
+    assert (evaluate(VcTransfer(), cell)["status"] != "inapplicable").any()
     del cell.source_factory_meta["one_population"]
-    assert rows_of(vc_transfer.run, VcTransfer(), cell)["reason"].str.contains("drawn as").all()
+    assert evaluate(VcTransfer(), cell)["reason"].str.contains("drawn as").all()

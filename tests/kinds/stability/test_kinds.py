@@ -8,12 +8,9 @@ import pytest
 from pydantic import ValidationError
 from scipy.stats import beta as beta_law
 from scipy.stats import norm
+from stages import draw, evaluate, experiment
 
-from transferbounds.core.artifacts.arrays import write_arrays
-from transferbounds.core.artifacts.files import write_table
-from transferbounds.core.artifacts.tasks import write_tasks
-from transferbounds.core.bound_rows import complete
-from transferbounds.core.job import Cell, Job
+from transferbounds.core.artifacts.tasks import TaskFile
 from transferbounds.core.specs import Size, Upstream
 from transferbounds.kinds.stability import specs as kinds
 from transferbounds.kinds.stability.source_prior import train_posterior
@@ -22,14 +19,9 @@ from transferbounds.kinds.tasks.specs.domain_shift import (
     ScrambledDigits,
     SparseFeatures,
 )
-from transferbounds.worker.execute import function_of
 
 E1, E2 = {"x": [1, 0]}, {"x": [0, 1]}
 PAIRS = ScrambledDigits(classes=2, components=8, samples=100)
-
-
-def call(job):
-    return function_of(job.spec)(job)
 
 
 @pytest.fixture
@@ -37,24 +29,11 @@ def run(tmp_path):
     """Gives one replicate's measurements, and the rows of a bounds kind if one is given."""
 
     def run(factory, target, bounds=None, source=None):
-        paths = {}
-        for role, size in {
-            "source": Size(factory.tasks, factory.samples),
-            **target.draws(),
-        }.items():
-            world, paths[role] = call(Job(factory, role=role, size=size)), tmp_path / role
-            write_tasks(paths[role], world, size, 1, {"meta": world.meta})
-        if source:
-            model, paths["model"] = call(Job(source, paths=paths)), tmp_path / "model"
-            write_arrays(paths["model"], model.arrays, {"meta": model.meta})
-        measured = call(Job(target, paths=paths))
+        cell = experiment(tmp_path, factory, source, target)
         if bounds is None:
-            return measured.table
-        record = {"meta": measured.meta, "factory_meta": world.meta}
-        write_table(tmp_path / "target", measured.table, record)
-        settings = {"it": {"kind": target.kind, **target.model_dump()}}
-        job = Job(bounds, cells=(Cell({}, {}, settings, 1, {"target/it": tmp_path / "target"}),))
-        return measured.table, complete(call(job), job).set_index(["bound", "variant"]).sort_index()
+            return cell.measurements
+        rows = evaluate(bounds, cell).set_index(["bound", "variant"]).sort_index()
+        return cell.measurements, rows
 
     return run
 
@@ -212,8 +191,11 @@ def test_source_labels_leave_the_inputs_alone_and_match_moves_the_score(run, kin
     assert value(turned, "structure_match") < value(same, "structure_match") - 0.02
 
 
-def test_source_and_target_share_no_image():
-    pools = [call(Job(ScrambledDigits(), role=role)).pool for role in ("source", "truth")]
+def test_source_and_target_share_no_image(tmp_path):
+    pools = [
+        TaskFile(draw(tmp_path, ScrambledDigits(), role, Size(1, 5))).pool
+        for role in ("source", "truth")
+    ]
     assert len(np.unique(np.vstack(pools), axis=0)) == 1797
 
 
