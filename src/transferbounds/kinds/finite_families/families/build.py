@@ -28,7 +28,9 @@ def build_setting(spec: specs.AnyFamily, rng: np.random.Generator, noise: float 
     return FiniteTasks(family, distributions, noise, subject)
 
 
-def _finite(spec: specs.Boolean | specs.Cube | specs.Juntas | specs.Strips | specs.Table) -> Family:
+def _finite(
+    spec: specs.Boolean | specs.Cube | specs.Juntas | specs.Strips | specs.TabulatedFamily,
+) -> Family:
     match spec:
         case specs.Boolean():
             return catalogue.boolean(spec.variables)
@@ -38,5 +40,5 @@ def _finite(spec: specs.Boolean | specs.Cube | specs.Juntas | specs.Strips | spe
             return catalogue.juntas(spec.variables, spec.relevant)
         case specs.Strips():
             return catalogue.strips(spec.count)
-        case specs.Table():
+        case specs.TabulatedFamily():
             return read_family(spec.path)
