@@ -9,7 +9,7 @@ figures: $(VENV)/.installed
 	$(RUN) snakemake --cores all $(OPTIONS)
 
 test: $(VENV)/.installed
-	$(RUN) pytest --numprocesses=auto --maxprocesses=4 --dist=loadfile $(OPTIONS)
+	$(RUN) pytest --numprocesses=auto --maxprocesses=4 --dist=loadfile --no-loadscope-reorder $(OPTIONS)
 
 lint: $(VENV)/.installed
 	$(RUN) ruff check .

@@ -8,6 +8,13 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 
+def pytest_collection_modifyitems(items):
+    """The runner's files take longest, so they start first and the short ones fill the end."""
+    items.sort(
+        key=lambda item: (item.path.parent.name != "runner", item.path.stem != "test_studies")
+    )
+
+
 @pytest.fixture(scope="session")
 def shared():
     """The folder of reference data beside the checkout; tests that ask for it skip without it."""

@@ -1,16 +1,20 @@
-"""Runs the workflow in a folder of its own, for tests."""
+"""Runs a folder of studies. Snakemake takes seconds to start: use it where it is the subject."""
 
 import copy
 import os
 import re
 import shutil
 import subprocess
+import sys
+from contextlib import chdir
 from pathlib import Path
 
 import pandas as pd
 import yaml
 
 from transferbounds import load
+from transferbounds.planner.plan import make_plan
+from transferbounds.runner.in_process import run_jobs
 from transferbounds.runner.launch import snakemake_command
 
 REPOSITORY = Path(__file__).resolve().parents[1]
@@ -84,6 +88,39 @@ def jobs_run(done):
     """The `stage/kind` of each job that Snakemake started, sorted."""
     found = re.findall(r"^ +output: results/(\w+/\w+)-", done.stdout, re.MULTILINE)
     return sorted(found)
+
+
+_PRINT_PATHS = """
+from transferbounds.planner.plan import make_plan
+print(*(job.path for job in make_plan({}).jobs.values()))
+"""
+
+
+def missing_results(folder):
+    """The results that a run would make. A new interpreter reads the folder's own code for it."""
+    code = (folder if (folder / "src").exists() else REPOSITORY) / "src"
+    words = [sys.executable, "-P", "-c", _PRINT_PATHS]
+    env = os.environ | {"PYTHONPATH": str(code)}
+    paths = subprocess.check_output(words, cwd=folder, env=env, text=True).split()
+    return {path for path in paths if not (folder / path).exists()}
+
+
+def jobs_due(folder):
+    """As `jobs_run`, for the next run."""
+    return sorted(path.removeprefix("results/").split("-")[0] for path in missing_results(folder))
+
+
+def run_here(folder):
+    """As `jobs_run`, of a run in this process, which publishes nothing."""
+    started = []
+
+    def note(done, total, job):
+        started.append(f"{job.stage}/{job.key.split('-')[0]}")
+
+    with chdir(folder):
+        plan = make_plan({})
+        run_jobs(plan.figures.values(), Path("results"), plan.settings, note)
+    return sorted(started)
 
 
 def tables(folder):

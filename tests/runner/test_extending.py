@@ -6,7 +6,7 @@ import subprocess
 import sys
 
 import pytest
-from workspace import REPOSITORY, jobs_run, snakemake, write_study
+from workspace import REPOSITORY, jobs_due, jobs_run, missing_results, snakemake, write_study
 
 from transferbounds import InputError, load
 from transferbounds.planner.plan import make_plan
@@ -64,7 +64,7 @@ def test_the_guide_s_kinds_run_beside_ours(finished):
 def test_an_edit_reruns_the_kind_that_it_touches(folder, old, new, expected):
     assert old in block("python")
     (folder / "my_kinds.py").write_text(block("python").replace(old, new))
-    assert jobs_run(snakemake(folder, "--dry-run")) == expected
+    assert jobs_due(folder) == expected
 
 
 def test_a_module_beside_the_plugin_is_part_of_the_key(folder):
@@ -72,8 +72,7 @@ def test_a_module_beside_the_plugin_is_part_of_the_key(folder):
     outputs = []
     for text in ("A = 1", "A = 22"):
         (folder / "my_helper.py").write_text(text)
-        lines = snakemake(folder, "--dry-run").stdout.splitlines()
-        outputs.append({line for line in lines if "output: " in line})
+        outputs.append(missing_results(folder))
     assert outputs[0] and not outputs[0] & outputs[1]
 
 
@@ -112,7 +111,7 @@ def test_gc_asks_and_removes_only_what_no_study_needs(folder):
     assert command(folder, "gc", answer="y\n").returncode == 0
     assert {path.parent.name for path in before if not path.exists()} == {"bounds", "figure"}
     assert (folder / "results/bounds/notes.txt").exists()
-    assert jobs_run(snakemake(folder, "-n")) == [
+    assert jobs_due(folder) == [
         "bounds/heldout_mean",
         "bounds/hoeffding",
         "figure/mine",

@@ -1,13 +1,13 @@
 """What a user sees when a run cannot go on."""
 
 import fcntl
+import re
 
 import pytest
 import torch
-from workspace import jobs_run, snakemake, tiny_study, write_study
+from workspace import jobs_run, run_here, snakemake, tiny_study, write_study
 
 from transferbounds import InputError
-from transferbounds.runner.launch import run_quietly
 
 
 def refusal(folder, *options):
@@ -33,12 +33,11 @@ def test_cuda_without_a_gpu_is_an_error(tmp_path):
     assert jobs_run(done) == []
 
 
-def test_a_diverged_run_fails_and_says_so(tmp_path):
+def test_a_diverged_run_fails_and_repeats_why_at_the_end(tmp_path):
     source = {"learning_rate": 1e6, "head_learning_rate": 1e6}
     write_study(tmp_path, "tiny", tiny_study(source=source))
-    with pytest.raises(InputError, match=r"diverged.*Lower learning_rate"):
-        run_quietly(tmp_path, ["--until", "source"])
-    assert "Traceback" not in (tmp_path / "results/logs/run.log").read_text()
+    end = "".join(refusal(tmp_path, "--until", "source").stdout.splitlines()[-6:])
+    assert re.search(r"diverged.*Lower learning_rate", end)
     assert not list(tmp_path.glob("results/source/*.parquet"))
 
 
@@ -50,7 +49,8 @@ def test_a_second_run_in_one_directory_is_refused(tmp_path):
         assert "Another run is active" in refusal(tmp_path).stdout
 
 
-def test_a_failed_job_s_message_is_repeated_at_the_end(tmp_path):
+def test_a_mistyped_column_of_a_figure_is_named(tmp_path):
     figure = {"kind": "curves", "x": "lables"}
     write_study(tmp_path, "tiny", tiny_study(figure=figure, target={"kinds": ["frozen"]}))
-    assert "Did you mean 'labels'" in "".join(refusal(tmp_path).stdout.splitlines()[-6:])
+    with pytest.raises(InputError, match="Did you mean 'labels'"):
+        run_here(tmp_path)

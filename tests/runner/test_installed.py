@@ -9,6 +9,7 @@ import subprocess
 import sys
 import sysconfig
 import venv
+from zipfile import ZipFile
 
 import numpy as np
 import pandas as pd
@@ -28,16 +29,34 @@ def call(*words, cwd=None):
     return done.stdout
 
 
-@pytest.mark.parametrize("origin", ["wheel", "git"])
-def test_init_run_and_certify(tmp_path, origin):
-    if origin == "git" and not (REPOSITORY / ".git").exists():
-        pytest.skip("this is not a git checkout")
+def build(origin, folder):
+    call(*PIP, *BUILD, folder, origin)
+    (built,) = folder.glob("*.whl")
+    return built
+
+
+@pytest.fixture(scope="module")
+def wheel(tmp_path_factory):
+    return build(REPOSITORY, tmp_path_factory.mktemp("wheel"))
+
+
+def test_git_gives_the_same_wheel(tmp_path, wheel):
+    """So what the next test shows of one holds for the other."""
+    if not (REPOSITORY / ".git").exists() or call("git", "status", "--porcelain", cwd=REPOSITORY):
+        pytest.skip("this is not a git checkout with everything committed")
+    ours, cloned = (
+        {entry.filename: entry.CRC for entry in ZipFile(path).infolist()}
+        for path in (wheel, build(f"git+{REPOSITORY.as_uri()}", tmp_path))
+    )
+    assert cloned == ours
+
+
+def test_init_run_and_certify(tmp_path, wheel):
     home = tmp_path / "a path with spaces"
     venv.create(home / "env")
     python, command = home / "env/bin/python", home / "env/bin/transferbounds"
     site = call(python, "-c", "import site; print(site.getsitepackages()[0], end='')")
-    call(*PIP, *BUILD, home, REPOSITORY if origin == "wheel" else f"git+{REPOSITORY.as_uri()}")
-    call(*PIP, "--python", python, "install", "--no-deps", *home.glob("*.whl"))
+    call(*PIP, "--python", python, "install", "--no-deps", wheel)
     (home / site / "dependencies.pth").write_text(sysconfig.get_path("purelib"))
     snakefile = call(python, "-c", "import transferbounds as t; print(t.SNAKEFILE)", cwd=home)
     assert snakefile.startswith(site)

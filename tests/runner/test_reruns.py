@@ -1,4 +1,4 @@
-"""What reruns after each kind of change. Every test runs Snakemake on a copy of the checkout."""
+"""What reruns after each kind of change. Every test works on a copy of the checkout."""
 
 import os
 import shutil
@@ -11,7 +11,9 @@ import pytest
 from workspace import (
     assert_same_tables,
     copy_checkout,
+    jobs_due,
     jobs_run,
+    run_here,
     snakemake,
     tables,
     tiny_study,
@@ -69,19 +71,16 @@ def test_a_second_run_does_nothing(finished):
     assert jobs_run(snakemake(finished)) == []
 
 
-@pytest.mark.parametrize(
-    "change",
-    [
-        lambda folder: None,
-        touch_inputs_last,
-        edit_comments,
-        lambda folder: shutil.rmtree(folder / ".snakemake"),
-        lambda folder: edit(folder, "config/studies/tiny.yaml", "0.001", "1e-3"),
-    ],
-    ids=["moved", "touched", "comments", "no .snakemake", "1e-3"],
-)
-def test_nothing_reruns(folder, change):
-    change(folder)
+def test_nothing_reruns_after_changes_that_mean_nothing(folder):
+    """The folder has been moved, too. Any one of these that caused a rerun would show."""
+    edit_comments(folder)
+    edit(folder, "config/studies/tiny.yaml", "0.001", "1e-3")
+    touch_inputs_last(folder)
+    assert jobs_run(snakemake(folder)) == []
+
+
+def test_nothing_reruns_without_snakemake_s_own_records(folder):
+    shutil.rmtree(folder / ".snakemake")
     assert jobs_run(snakemake(folder)) == []
 
 
@@ -108,18 +107,20 @@ def test_a_changed_delta_reruns_bounds_and_going_back_restores_the_figure(folder
 )
 def test_changed_code_reruns_its_jobs_and_those_downstream(folder, module, expected):
     append(folder, module, "CHANGED = True")
-    assert jobs_run(snakemake(folder)) == expected
+    assert jobs_due(folder) == expected
 
 
 def test_a_new_sweep_value_runs_only_its_cell(folder):
     write_study(folder, "tiny", tiny_study(sweep={"factory.tasks": [8, 12]}))
-    assert jobs_run(snakemake(folder)) == [
+    assert run_here(folder) == [
         "bounds/heldout_mean",
         "factory/teacher",
         "figure/tiny",
         "source/joint_erm",
         "target/frozen",
     ]
+    assert jobs_run(snakemake(folder)) == []
+    assert set(load(folder / "results/bounds.parquet")["tasks"]) == {8, 12}
     write_study(folder, "tiny", tiny_study())
     assert jobs_run(snakemake(folder)) == []
     assert set(load(folder / "results/bounds.parquet")["tasks"]) == {8}
@@ -131,7 +132,7 @@ def test_one_core_and_fresh_interpreters_give_the_same_tables(folder, finished):
     assert_same_tables(tables(finished), tables(folder))
 
 
-def test_a_run_killed_while_writing_recovers(folder, finished):
+def test_a_run_killed_while_writing_and_again_just_after_recovers(folder, finished):
     shutil.rmtree(folder / "results")
     # The artifact code is keyed by its format alone, so this edit leaves every name as it was.
     write = "writer.write_table(pa.table(filled, schema=schema), row_group_size=rows)"
@@ -140,12 +141,8 @@ def test_a_run_killed_while_writing_recovers(folder, finished):
     assert snakemake(folder, check=False, env={"KILL": "1"}).returncode == -9
     assert list((folder / "results/factory").glob(".*.partial"))
     assert not list((folder / "results/factory").glob("*.parquet"))
-    snakemake(folder)
-    assert_same_tables(tables(finished), tables(folder))
 
-
-def test_a_run_killed_just_after_writing_recovers(folder, finished):
-    shutil.rmtree(folder / "results")
+    edit(folder, "src/transferbounds/core/artifacts/tasks.py", kill, "")
     rename = "temporary.replace(path)"
     kill = "; os.environ.get('KILL') and path.suffix == '.parquet' and os.killpg(0, 9)"
     edit(folder, "src/transferbounds/core/atomic.py", rename, rename + kill)
@@ -167,11 +164,12 @@ def test_scrambling_held_out_labels_leaves_the_source_weights_identical(folder, 
                 writer.write_table(group.set_column(group.column_names.index("y"), "y", y))
     for stage in ("source", "target", "bounds", "figure"):
         shutil.rmtree(folder / "results" / stage)
-    assert "source/joint_erm" in jobs_run(snakemake(folder))
+    assert "source/joint_erm" in run_here(folder)
     before, after = tables(finished), tables(folder)
     (source,) = (name for name in before if name.startswith("results/source/"))
     assert np.array_equal(*(np.concatenate(t[source]["values"]) for t in (before, after)))
-    assert not before["results/bounds.parquet"].equals(after["results/bounds.parquet"])
+    (bounds,) = (name for name in before if name.startswith("results/bounds/"))
+    assert not before[bounds].equals(after[bounds])
 
 
 def test_published_files_cover_current_studies_and_no_stale_one(folder):
