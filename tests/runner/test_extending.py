@@ -84,9 +84,11 @@ def test_a_broken_plugin_is_reported_by_line(tmp_path, monkeypatch):
 
 
 def test_another_workflow_imports_this_one(folder):
-    shutil.rmtree(folder / "results")
+    for name in ("figure", "logs"):
+        shutil.rmtree(folder / "results" / name)
+    next(folder.glob("results/bounds/hoeffding-*.parquet")).unlink()
     (folder / "Snakefile").write_text(block("snakemake"))
-    assert "figure/mine" in jobs_run(snakemake(folder, "--cores", "2"))
+    assert jobs_run(snakemake(folder, "--cores", "2")) == ["bounds/hoeffding", "figure/mine"]
     assert (folder / "count.txt").read_text().strip() == "18"
 
 

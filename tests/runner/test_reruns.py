@@ -132,21 +132,49 @@ def test_one_core_and_fresh_interpreters_give_the_same_tables(folder, finished):
     assert_same_tables(tables(finished), tables(folder))
 
 
-def test_a_run_killed_while_writing_and_again_just_after_recovers(folder, finished):
+# An edit to the code that writes would change every name, so the interpreter gets a hook instead.
+KILL_AT_RENAME = """
+import os, sys
+
+def kill(event, paths):
+    if event == "os.rename" and os.fspath(paths[1]).endswith(".parquet") and "KILL" in os.environ:
+        if os.environ.pop("KILL") == "before":
+            os.truncate(paths[0], 100)
+        else:
+            os.replace(*paths[:2])
+        os.killpg(0, 9)
+
+sys.addaudithook(kill)
+"""
+
+
+# An edit to the code that writes would change every name, so the interpreter gets a hook instead.
+KILL_AT_RENAME = """
+import os, sys
+
+def kill(event, paths):
+    if event == "os.rename" and os.fspath(paths[1]).endswith(".parquet") and "KILL" in os.environ:
+        if os.environ.pop("KILL") == "before":
+            os.truncate(paths[0], 100)
+        else:
+            os.replace(*paths[:2])
+        os.killpg(0, 9)
+
+sys.addaudithook(kill)
+"""
+
+
+def test_a_run_killed_while_writing_and_again_just_after_recovers(folder, finished, tmp_path):
+    def killed(when):
+        env = {"KILL": when, "PYTHONPATH": str(tmp_path)}
+        return snakemake(folder, "--cores", "1", check=False, env=env).returncode == -9
+
     shutil.rmtree(folder / "results")
-    # The artifact code is keyed by its format alone, so this edit leaves every name as it was.
-    write = "writer.write_table(pa.table(filled, schema=schema), row_group_size=rows)"
-    kill = "; import os; os.environ.get('KILL') and os.killpg(0, 9)"
-    edit(folder, "src/transferbounds/core/artifacts/tasks.py", write, write + kill)
-    assert snakemake(folder, check=False, env={"KILL": "1"}).returncode == -9
+    (tmp_path / "sitecustomize.py").write_text(KILL_AT_RENAME)
+    assert killed("before")
     assert list((folder / "results/factory").glob(".*.partial"))
     assert not list((folder / "results/factory").glob("*.parquet"))
-
-    edit(folder, "src/transferbounds/core/artifacts/tasks.py", kill, "")
-    rename = "temporary.replace(path)"
-    kill = "; os.environ.get('KILL') and path.suffix == '.parquet' and os.killpg(0, 9)"
-    edit(folder, "src/transferbounds/core/atomic.py", rename, rename + kill)
-    assert snakemake(folder, check=False, env={"KILL": "1"}).returncode == -9
+    assert killed("after")
     assert list((folder / "results/factory").glob("*.parquet"))
     snakemake(folder)
     assert_same_tables(tables(finished), tables(folder))
