@@ -23,6 +23,7 @@ bench: $(VENV)/.installed
 
 docs: $(VENV)/.installed
 	$(RUN) transferbounds.planner.reference
+	$(RUN) transferbounds.runner.claims_pages
 
 $(VENV)/.installed: requirements.txt pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or newer is needed: make PYTHON=python3.11")'

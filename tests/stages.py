@@ -15,8 +15,10 @@ from transferbounds.planner.jobs import JobMaker
 from transferbounds.planner.kinds import build
 from transferbounds.planner.settings import RunSettings
 from transferbounds.planner.studies import expand_study
+from transferbounds.report.checks.claims import judge_claims
+from transferbounds.report.data import gather
 from transferbounds.runner.in_process import run_jobs
-from transferbounds.worker.execute import function_of
+from transferbounds.worker.execute import _cells, function_of
 
 # One for all tests, so that each module's code is parsed once.
 _CODE = CodeDigests()
@@ -92,3 +94,14 @@ def evaluate(bounds, *cells):
     spec = bounds if isinstance(bounds, Spec) else build("bounds", _section(bounds), "bounds")
     job = Job(spec, replicates=cells[0].replicates, cells=cells)
     return complete(function_of(spec)(job), job)
+
+
+def judge(folder, document):
+    """The rows of a study's claims, without drawing its figure."""
+    figure = _maker().figure(expand_study("test", document, RunSettings()))
+    paths = {name: _run(folder, job) for name, job in figure.inputs.items()}
+    wide = [path for name, path in paths.items() if name.startswith("study/")]
+    data = gather(_cells(figure.params["cells"], paths), wide)
+    checks = figure.specs[len(figure.params["panels"]) :]
+    kinds = ((check, function_of(check)) for check in checks)
+    return list(judge_claims(figure.params["claims"], kinds, data))

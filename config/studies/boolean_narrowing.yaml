@@ -13,6 +13,12 @@ cases:
     replicates: 1
     sweep: {factory.family.variables: [2, 3, 4]}
   learning: {sweep: {factory.tasks: [1, 3, 21]}}
+  # The point that tells the biases apart weighs just over ε, so that the wrong bias breaks the promise.
+  redrawn:
+    factory: {kind: adversary, family: {kind: boolean, concentration: null, first_mass: 0.11}, tasks: 21, samples: 22}
+    target: {kinds: [t_erm], labels: 1, tasks: {truth: 1}}
+    bounds: {kinds: [promised_error], quantity: narrowing_loss, epsilon: 0.1, delta: 0.2}
+    replicates: 200
 replicates: 60
 figure:
   caption: >-
@@ -33,17 +39,19 @@ figure:
       x: tasks
       spread: mean
       ylabel: error of the best function kept
-      series: {measured: {quantity: narrowing_loss}, label: narrowed class, colour: frozen}
+      series: {measured: {quantity: narrowing_loss, case: learning}, label: narrowed class, colour: frozen}
     - kind: curves
       title: What it gains
       x: labels
       spread: mean
       series:
-        - {measured: {quantity: risk, tasks: 21, learner: erm}, label: ERM, colour: scratch}
-        - {measured: {quantity: risk, tasks: 21, learner: t_erm}, label: T-ERM, colour: frozen}
+        - {measured: {quantity: risk, case: learning, tasks: 21, learner: erm}, label: ERM, colour: scratch}
+        - {measured: {quantity: risk, case: learning, tasks: 21, learner: t_erm}, label: T-ERM, colour: frozen}
 claims:
   galanti-lemma3:
-    statement: The Boolean functions have VC dimension 2ⁿ, and narrowing finds a class of dimension 2ⁿ − 1 that keeps the target.
+    origin: paper
+    statement: Some binary setting transfers non-trivially. The Boolean functions have VC dimension 2ⁿ, and transfer VC dimension at most 2ⁿ − 1.
+    note: Non-trivial has the second of section 4.2's two meanings, that the dimensions differ, as in the proof.
     checks:
       - kind: difference
         label: A bias has a lower dimension than the class
@@ -52,16 +60,17 @@ claims:
         direction: lower
         exact: true
       - {kind: equals, label: At n = 3 the narrowed class has dimension 7, measured: {quantity: vc_dimension, case: learning, learner: t_erm}, to: 7}
-      - {kind: threshold, label: At the sizes of the proof it loses less than 0.01, measured: {quantity: narrowing_loss, tasks: 21}, below: 0.01}
+      - {kind: covers, label: At the k and m of the proof narrowing loses at most ε, bounds: {bound: promised_error}}
     also:
       kind: difference
       label: The error of T-ERM against ERM at 8 labels
-      measured: {quantity: risk, tasks: 21, labels: 8, learner: t_erm}
-      against: {measured: {quantity: risk, tasks: 21, labels: 8, learner: erm}}
+      measured: {quantity: risk, case: learning, tasks: 21, labels: 8, learner: t_erm}
+      against: {measured: {quantity: risk, case: learning, tasks: 21, labels: 8, learner: erm}}
       direction: lower
 scales:
   smoke:
     replicates: 2
     cases.dimensions.sweep: {factory.family.variables: [2]}
     cases.learning.sweep: {factory.tasks: [21]}
+    cases.redrawn.replicates: 2
   full: {replicates: 2000, cases.learning.sweep: {factory.tasks: [1, 2, 3, 4, 6, 8, 12, 21]}}

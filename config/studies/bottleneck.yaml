@@ -25,7 +25,9 @@ figure:
       series: {bounds: {}, by: variant, label: Theorem 11}
 claims:
   galanti-bottleneck:
-    statement: At few labels, too wide a representation hurts.
+    origin: paper
+    statement: Transferring too much hurts. At few labels a narrower representation transfers better, up to a best size.
+    note: The paper offers this as an observation about learners, so it is judged on them.
     checks:
       kind: optimum
       label: With 10 labels the best width is interior

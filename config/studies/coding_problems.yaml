@@ -46,7 +46,12 @@ figure:
     - {kind: curves, title: "Error, digits", x: source.atoms, series: {measured: {quantity: risk, case: digits}}}
 claims:
   liu-eq3-eq4:
-    statement: Problems (3) and (4) are equivalent, for overcomplete bases too.
+    origin: paper
+    statement: Problems (3) and (4) are equivalent if we write v = Bᵀw, where B may be overcomplete.
+    severity: conditional
+    note: >-
+      This reads "equivalent" as having the same minimum, with v free in (3). If v is confined to the form Bᵀw, the two
+      are one problem. Theorem 2 holds for both either way.
     checks:
       - kind: equals
         label: The least objectives with overcomplete bases
@@ -56,7 +61,10 @@ claims:
         label: The same in the counter-example
         measured: {quantity: objective, learner: (3) codes, case: three points}
         against: {measured: {quantity: objective, learner: (4) reconstructions, case: three points}}
-    also:
+  liu-eq3-eq4-repaired:
+    origin: ours
+    statement: Problems (3) and (4) have the same minimum when the bases are linearly independent.
+    checks:
       kind: equals
       label: With independent bases
       measured: {quantity: objective, learner: (3) codes, source.atoms: [8, 16]}

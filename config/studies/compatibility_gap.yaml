@@ -35,11 +35,16 @@ figure:
         over: bias
 claims:
   galanti-thm4:
+    origin: paper
     statement: The min-max bound holds for the expected worst gap between true and empirical compatibility error.
+    doubt: its proof misapplies Hoeffding's inequality, and its first term does not shrink with k. We know no counter-example.
     checks: {kind: covers, label: As printed, bounds: {variant: printed}}
     also:
       - {kind: threshold, label: The printed first term is above 1 at the largest k, bounds: {variant: printed, case: juntas, tasks: 512}, y: terms.task, above: 1}
-      - {kind: covers, label: Sound, bounds: {variant: sound}}
+  galanti-thm4-repaired:
+    origin: ours
+    statement: Counting vectors of errors in place of configurations gives a min-max bound that holds, and shrinks with k.
+    checks: {kind: covers, label: Sound, bounds: {variant: sound}}
 scales:
   smoke: {replicates: 2, factory.samples: 32, sweep.factory.tasks: [8, 512], cases: {juntas: {}}}
   full: {replicates: 20, factory.samples: 1024, sweep.factory.tasks: [8, 32, 128, 512, 2048]}

@@ -84,6 +84,7 @@ figure:
         - {bounds: {variant: invalid}, y: slack, label: invalid, colour: invalid}
 claims:
   certificate-coverage:
+    origin: ours
     statement: Every certificate misses in at most a share δ of redraws, and the same check catches an invalid one.
     checks:
       - {kind: covers, label: The certificates, bounds: {variant: [printed, sound]}}

@@ -86,10 +86,18 @@ figure:
         - {measured: {case: many digit tasks, quantity: risk, learner: plain_ridge}, label: plain ridge, colour: scratch}
 claims:
   liu-thm4:
-    statement: Solvers of the two-task dictionary problem (16) are uniformly stable.
+    origin: paper
+    statement: Algorithms that solve the two-task dictionary problem (16) are uniformly stable, with the β of Equation 17.
+    severity: conditional
+    note: >-
+      This reads the theorem as its first sentence does: all of (16) is solved again when an example is replaced. If only
+      γ0 is refitted, as the notation of Equation 17 suggests, and the rest has not seen the target sample, it holds.
     checks: {kind: covers, label: Printed, bounds: {bound: liu_thm4_beta, variant: printed}}
+  liu-thm4-repaired:
+    origin: ours
+    statement: Equation 17 holds when only the shared code is refitted, and the dictionary and offsets have not seen the target sample.
+    checks: {kind: covers, label: Refitting only the shared code, bounds: {bound: liu_thm4_beta, variant: sound}}
     also:
-      - {kind: covers, label: Refitting only the shared code, bounds: {bound: liu_thm4_beta, variant: sound}}
       - kind: difference
         label: A matched dictionary beats plain ridge
         measured: {quantity: risk, factory.match: 1, learner: dictionary_code}

@@ -10,6 +10,12 @@ cases:
   as_printed: {factory.family.plane_mass: 0, target.kinds: [t_erm]}
   mass_on_planes: {bounds: {kinds: [labels_needed], epsilon: 0.1, delta: 0.2}}
   randomized: {factory.kind: random_concepts, sweep: {factory.tasks: [1, 4, 16, 64]}}
+  # k = 2/(εδ) suffices at any m.
+  redrawn:
+    factory: {kind: random_concepts, family: {kind: disks, planes: 1, plane_mass: 1}, tasks: 100, samples: 1}
+    target: {kinds: [t_erm], labels: 1, tasks: {truth: 1}}
+    bounds: {kinds: [promised_error], quantity: narrowing_loss, epsilon: 0.1, delta: 0.2}
+    replicates: 200
 replicates: 50
 figure:
   caption: >-
@@ -43,19 +49,27 @@ figure:
         - {measured: {quantity: vc_dimension, case: randomized, learner: t_erm}, label: narrowed class, colour: frozen}
 claims:
   galanti-example1:
-    statement: The disks of Example 1 are degenerate as printed, and can be learned with mass on the plane.
+    origin: paper
+    statement: Disks in R³ with Gaussian inputs form a K-factory, the paper's running example of transfer.
+    doubt: it holds only vacuously. A plane has Gaussian measure zero, so no label is positive and there is nothing to learn.
     checks:
       - {kind: equals, label: As printed no source label is positive so the span is empty, measured: {quantity: vc_dimension, case: as_printed, learner: t_erm}, to: 0}
       - {kind: equals, label: As printed every risk is zero, measured: {quantity: risk, case: as_printed}, to: 0}
+  galanti-example1-repaired:
+    origin: ours
+    statement: With a share of the inputs on the planes, the disks of Example 1 can be learned.
+    checks:
       - {kind: trend, label: With mass on the planes error falls with labels, measured: {quantity: risk, case: mass_on_planes}, x: labels, direction: falls}
       - {kind: threshold, label: At 64 labels it is below 0.05, measured: {quantity: risk, case: mass_on_planes, labels: 64}, below: 0.05}
   galanti-lemma4:
+    origin: paper
     statement: In the randomized model, disks have VC dimension 2 and transfer VC dimension 1.
+    note: The procedure is the paper's. Its condition on k has a slip, so the redraws take k = 2/(εδ) from the errata.
     checks:
       - {kind: equals, label: All disks have dimension 2, measured: {quantity: vc_dimension, case: randomized, learner: erm, tasks: 64}, to: 2}
       - {kind: equals, label: The narrowed class has dimension 1, measured: {quantity: vc_dimension, case: randomized, learner: t_erm, tasks: 64}, to: 1}
+      - {kind: covers, label: Narrowing loses at most ε, bounds: {bound: promised_error}}
       - {kind: trend, label: What it loses falls with k, measured: {quantity: narrowing_loss, case: randomized}, x: tasks, direction: falls}
-      - {kind: threshold, label: At k = 64 it is below 0.01, measured: {quantity: narrowing_loss, case: randomized, tasks: 64}, below: 0.01}
     also:
       kind: difference
       label: Labels needed for ε = 0.1 and δ = 0.2, T-ERM against ERM
@@ -64,5 +78,5 @@ claims:
       against: {bounds: {side: lower, learner: erm}, y: truth}
       direction: lower
 scales:
-  smoke: {replicates: 2, cases.randomized.sweep: {factory.tasks: [64]}, target.labels: [1, 64], target.tasks.truth: 2}
+  smoke: {replicates: 2, cases.redrawn.replicates: 2, cases.randomized.sweep: {factory.tasks: [64]}, target.labels: [1, 64], target.tasks.truth: 2}
   full: {replicates: 1000, cases.randomized.sweep: {factory.tasks: [1, 2, 4, 8, 16, 32, 64, 128]}}

@@ -44,12 +44,15 @@ figure:
         - {bounds: {bound: paired_gain, side: lower, learner: [frozen, partial, full]}, label: lower bound}
 claims:
   open-fine-tuning:
+    origin: ours
     statement: Frozen, partly and fully fine-tuned networks each have an informative held-out certificate.
+    note: Retraining this 200 times costs too much; the study coverage redraws the same bound on a smaller learner.
     checks:
       - {kind: covers, label: Frozen, bounds: {bound: heldout_mean_betting, learner: frozen}}
       - {kind: covers, label: Partly fine-tuned, bounds: {bound: heldout_mean_betting, learner: partial}}
       - {kind: covers, label: Fully fine-tuned, bounds: {bound: heldout_mean_betting, learner: full}}
     also:
+      - {kind: threshold, label: Each is below a guess's 0.5, bounds: {bound: heldout_mean_betting, learner: [frozen, partial, full]}, below: 0.5}
       - kind: difference
         label: Full fine-tuning beats frozen features
         measured: {quantity: risk, role: truth, learner: full}

@@ -22,6 +22,7 @@ figure:
     - {measured: {quantity: log_predictions}, label: predictions, colour: truth}
 claims:
   galanti-lemma6:
+    origin: paper
     statement: The transfer growth function is at most the number of encodings, which is at most (e·mk)^I.
     checks:
       - {kind: covers, label: As printed, bounds: {variant: printed}}

@@ -37,8 +37,11 @@ figure:
         - {bounds: {quantity: tasks_needed}, by: variant, label: Theorem 11}
         - {bounds: {quantity: tasks_needed, variant: sound}, y: truth, label: measured, colour: truth}
 claims:
-  galanti-head-capacity:
-    statement: The samples needed grow about as J log J, and the tasks needed hardly grow with J.
+  measured-head-capacity:
+    origin: ours
+    statement: Small networks need in practice what the bound asks for, in that their samples grow about as J log J and their tasks hardly at all.
+    severity: conditional
+    note: The paper calls these sizes sufficient, not necessary. A size is read from a searched supremum, which is a lower estimate.
     checks:
       - kind: slope
         label: Exponent of the measured m (J log J has 1.9 here)

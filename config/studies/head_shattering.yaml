@@ -22,6 +22,7 @@ figure:
     - {bounds: {}, y: truth, label: found, colour: truth}
 claims:
   galanti-lemma7:
+    origin: paper
     statement: The VC dimension of a bias is O(J log J).
     checks:
       - {kind: covers, label: With the constant that its proof gives, bounds: {}}

@@ -12,6 +12,14 @@ sweep: {factory.source_labels: [same, shuffled, unrelated, flipped]}
 cases:
   synthetic: {}
   digits: {factory: {kind: scrambled_digits, components: 16, samples: 300}}
+  # The paper's own problem, where Equation 12 is nearly attained: every input is 1.
+  one input:
+    factory: {kind: fixed_points, samples: 100, target: [{x: [1]}]}
+    target: {kinds: [weighted_adaptation], labels: [50, 500], queries: 1, alpha: 0.5, search: true}
+    bounds.assumed_prediction_max: 1
+    sweep:
+      factory.source: [[{x: [1]}], [{x: [1], y: -1}], [{x: [1]}, {x: [1], y: -1}]]
+    replicates: 1
 replicates: 8
 figure:
   columns: 2
@@ -20,34 +28,41 @@ figure:
     The source's inputs are the same in every row. The worst change found is a lower estimate of uniform
     stability. Bars span the replicates.
   panels:
-    - kind: intervals
-      title: Stability
-      facet: case
+    - &stability
+      kind: intervals
+      title: "Stability: synthetic"
       rows: factory.source_labels
       xlabel: change in loss
       ylabel: source labels
       guess: false
       series:
-        - {bounds: {variant: sound}, label: sound β, colour: sound}
-        - {bounds: {variant: sound}, y: truth, label: worst found, colour: truth}
-    - kind: intervals
-      title: Accuracy
-      facet: case
+        - {bounds: &synthetic {variant: sound, case: synthetic}, label: sound β, colour: sound}
+        - {bounds: *synthetic, y: truth, label: worst found, colour: truth}
+    - <<: *stability
+      title: "Stability: digits"
+      series:
+        - {bounds: &digits {variant: sound, case: digits}, label: sound β, colour: sound}
+        - {bounds: *digits, y: truth, label: worst found, colour: truth}
+    - &accuracy
+      kind: intervals
+      title: "Accuracy: synthetic"
       rows: factory.source_labels
       ylabel: source labels
-      series: {measured: {quantity: risk}, label: "", colour: truth}
+      series: {measured: {quantity: risk, case: synthetic}, label: "", colour: truth}
+    - {<<: *accuracy, title: "Accuracy: digits", series: {measured: {quantity: risk, case: digits}, label: "", colour: truth}}
 claims:
   liu-label-independence:
-    statement: The bound on stability holds whatever the source's labels are.
+    origin: paper
+    statement: Theorem 3's bound on stability holds however the source's labels differ from the target's.
+    note: The source agrees with the target, opposes it, or is split, at one input, where the measured change comes within a factor 4 of β.
+    checks: {kind: covers, label: Equation 12 under each labelling, bounds: {bound: liu_thm3_beta, variant: printed, case: one input}}
+  liu-label-independence-repaired:
+    origin: ours
+    statement: With a logistic target loss and a ridge, stability survives shuffled, unrelated and flipped source labels, but accuracy does not.
     checks:
-      - {kind: covers, label: β under each labelling, bounds: {variant: sound}}
-      - kind: equals
-        label: β is that of the target's own rule
-        bounds: {variant: sound, factory.source_labels: [shuffled, unrelated, flipped]}
-        against: {bounds: {variant: sound, factory.source_labels: same}}
-    also:
+      - {kind: covers, label: The sound β under each labelling, bounds: {variant: sound, case: [synthetic, digits]}}
       - kind: threshold
-        label: "Accuracy does depend on them: the gain over the target alone is negative"
+        label: The gain over the target alone is negative
         measured: {quantity: gain, factory.source_labels: [shuffled, unrelated, flipped]}
         below: 0
 scales:

@@ -24,9 +24,11 @@ figure:
     - {bounds: {bound: heldout_mean_kl}, y: truth, label: "prior's mean: truth", colour: frozen}
 claims:
   open-learned-head:
+    origin: ours
     statement: >-
       With a prior learned on other images, episodic PAC-Bayes certifies the head learned from 50 labels, on random
       splits of the digits over a pool of images that the prior never saw.
+    note: Retraining this 200 times costs too much; the study coverage redraws the same bound on a smaller learner.
     checks:
       - {kind: covers, label: The certificate, bounds: {bound: episodic_pac_bayes}}
       - kind: threshold

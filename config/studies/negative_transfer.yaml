@@ -29,7 +29,9 @@ figure:
         - {bounds: {bound: paired_gain, learner: frozen, side: lower}, label: lower bound, colour: frozen}
 claims:
   open-negative-transfer:
-    statement: As sources become unrelated, transfer hurts, and a paired bound says so.
+    origin: ours
+    statement: As sources become unrelated, transfer hurts, and the paired bound on the gain changes sign with it.
+    note: This is about the bound's values. How often it misses is tested in the study coverage.
     checks:
       - kind: trend
         label: The true gain rises with relatedness

@@ -26,6 +26,7 @@ figure:
       series: {bounds: {}, by: variant}
 claims:
   galanti-eq6:
+    origin: paper
     statement: Equation 6 bounds the excess error of one network fitted to k noisy streams.
     checks: {kind: covers, label: As printed, bounds: {variant: printed}}
     also:

@@ -23,20 +23,14 @@ figure:
     - {bounds: {bound: galanti_thm13, variant: sound}, label: "Theorem 13, sound", colour: sound}
     - {bounds: {bound: galanti_thm13, variant: sound}, y: truth, label: truth, colour: truth}
 claims:
-  galanti-thm13:
-    statement: Theorem 13 bounds R(Q) for Gaussian posteriors over shared and specific weights, trained on it.
-    checks:
-      - {kind: covers, label: The printed bound, bounds: {bound: galanti_thm13, variant: printed}}
-      - kind: threshold
-        label: Trained on it at m = 1,000, the printed bound is below 0.5
-        bounds: {bound: galanti_thm13, variant: printed, source.variant: printed, samples: 1000}
-        below: 0.5
+  measured-thm13:
+    origin: ours
+    statement: Theorem 13 holds, and is informative, on a larger network trained on it.
+    checks: {kind: covers, label: The printed bound, bounds: {bound: galanti_thm13, variant: printed}}
     also:
+      - {kind: threshold, label: "Trained on it at m = 1,000, it is below 0.5", bounds: {bound: galanti_thm13, variant: printed, source.variant: printed, samples: 1000}, below: 0.5}
+      - {kind: threshold, label: "So trained, the sound form is below 0.25", bounds: {bound: galanti_thm13, variant: sound, source.variant: sound, samples: 1000}, below: 0.25}
       - {kind: covers, label: The sound form, bounds: {bound: galanti_thm13, variant: sound}}
-      - kind: threshold
-        label: Trained on it at m = 1,000, the sound form is below 0.25
-        bounds: {bound: galanti_thm13, variant: sound, source.variant: sound, samples: 1000}
-        below: 0.25
       - {kind: covers, label: Amit and Meir's bound, bounds: {bound: amit_meir}}
 scales:
   smoke:

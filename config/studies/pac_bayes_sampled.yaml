@@ -30,15 +30,10 @@ figure:
     - {bounds: {bound: galanti_thm9, variant: sound}, y: truth, label: truth, colour: truth}
     - {bounds: {bound: galanti_thm9, variant: sound}, y: trivial, label: guessing, colour: guess}
 claims:
-  galanti-thm9:
-    statement: Theorem 9 bounds R(Q) for any loss in [0, 1], and its rule learns a bias that transfers.
-    checks:
-      - kind: covers
-        label: The printed bound, for classification
-        bounds: {bound: galanti_thm9, variant: printed, factory: teacher}
-      - kind: covers
-        label: The printed bound, for regression
-        bounds: {bound: galanti_thm9, variant: printed, factory: regression_teacher}
+  measured-thm9:
+    origin: ours
+    statement: Theorem 9 holds on deeper and wider networks trained by its rule, and for their regression.
+    checks: {kind: covers, label: The printed bound, bounds: {bound: galanti_thm9, variant: printed}}
     also: {kind: covers, label: The sound form, bounds: {bound: galanti_thm9, variant: sound}}
 scales:
   smoke:

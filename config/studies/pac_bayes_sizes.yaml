@@ -49,15 +49,19 @@ figure:
         - {bounds: *shared, y: truth, label: "measured, printed rule", colour: printed}
         - {bounds: {case: shared_rule, variant: sound}, label: "Equation 8, sound", colour: sound}
 claims:
-  galanti-eq7:
-    statement: Under the printed bound, the KL is proportional to the weights, and so are the samples that its rule needs.
+  measured-eq7:
+    origin: ours
+    statement: In practice the KL is proportional to the weights, and so are the samples that the printed rule needs.
+    note: Equation 7 sizes a term of the bound, and says nothing of what a rule needs.
     checks:
       - {kind: slope, label: The shared KL at that risk has an exponent near 1, bounds: *printed, y: terms.kl, x: model.shared_weights, between: [0.6, 1.4]}
       - {kind: slope, label: So has the measured need, bounds: *printed, y: truth, x: weights, between: [0.6, 1.4]}
     also:
       - {kind: threshold, label: The sound rule needs fewer than 10 samples, bounds: *sound, y: truth, over: weights, below: 10}
-  galanti-eq8:
-    statement: Under the printed bound, the KL is proportional to the shared weights, and so are the tasks that its rule needs.
+  measured-eq8:
+    origin: ours
+    statement: In practice the KL is proportional to the shared weights, and so are the tasks that the printed rule needs.
+    note: Equation 8 sizes a term of the bound, and says nothing of what a rule needs.
     checks:
       - {kind: slope, label: The KL at that risk has an exponent near 1, bounds: *shared, y: terms.kl, x: weights, between: [0.6, 1.4]}
       - {kind: slope, label: So has the measured need, bounds: *shared, y: truth, x: weights, between: [0.6, 1.4]}

@@ -45,12 +45,16 @@ figure:
         - {bounds: {case: chosen_subject, tasks: 512}, y: missed, label: chosen subject, by: variant}
 claims:
   galanti-thm5:
+    origin: paper
     statement: The perturbed min-max bound holds with probability 1 − δ for all posteriors and all subjects at once.
+    severity: false
+    note: Only the words "for all K" fail. The proof gives the bound for a subject fixed beforehand, as a factory's is.
     checks: {kind: covers, label: As printed, bounds: {variant: printed}}
-    also:
-      - {kind: covers, label: As printed for a fixed subject, bounds: {variant: printed, case: [fixed_subject, redrawn]}}
-      - {kind: covers, label: Sound, bounds: {variant: sound}}
-      - {kind: covers, label: Sound over 200 redraws, bounds: {variant: sound, case: redrawn}}
+    also: {kind: covers, label: As printed for a fixed subject, bounds: {variant: printed, case: [fixed_subject, redrawn]}}
+  galanti-thm5-repaired:
+    origin: ours
+    statement: A perturbed min-max bound holds for every subject of a list fixed beforehand, if it pays the logarithm of its length.
+    checks: {kind: covers, label: Sound, bounds: {variant: sound}}
 scales:
   smoke:
     factory.samples: 20

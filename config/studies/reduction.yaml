@@ -2,23 +2,54 @@ question: Can a transfer learner be made to learn without source labels?
 factory: {kind: adversary, family: {kind: juntas, variables: 6, concentration: null}, tasks: 2, samples: 9}
 source: {kind: class_erm}
 target: {kinds: [t_erm, guessed_sources, erm], labels: [2, 4, 8, 16, 32, 64], tasks: {truth: 5}}
+cases:
+  juntas: {}
+  lone concepts:
+    factory: {kind: adversary, family: {kind: constants, lone: true}, tasks: 1, samples: 1}
+    target: {kinds: [t_erm, erm], ties: worst, labels: 1, tasks: {truth: 1}}
+    sweep: {factory.family.points: [2, 4, 8]}
+    replicates: 10
 replicates: 50
 figure:
+  columns: 2
   caption: >-
-    Functions of two among six Boolean variables. The reduction runs T-ERM under all 2¹⁸ labellings of the source inputs, on half of the target's labels, and lets the
-    other half choose. T-ERM alone levels off where 18 source labels chose the wrong bias. Every finite class can be
-    learned, so this shows that the reduction works, and cannot show Theorem 3's equivalence for infinite classes.
-    Bands are 95% intervals over replicates.
-  kind: curves
-  x: labels
-  spread: mean
-  series:
-    - {measured: {quantity: risk, learner: erm}, label: ERM, colour: scratch}
-    - {measured: {quantity: risk, learner: t_erm}, label: T-ERM with source labels, colour: frozen}
-    - {measured: {quantity: risk, learner: guessed_sources}, label: the reduction without them, colour: sound}
+    Left: functions of two among six Boolean variables. The reduction runs T-ERM under all 2¹⁸ labellings of the source inputs, on
+    half of the target's labels, and lets the other half choose. T-ERM alone levels off where 18 source labels chose the wrong bias.
+    Bands are 95% intervals. Right: the two constants share a bias, and every other function is a bias of its own. One label
+    transfers at every size of the domain, while the class shatters all of it.
+  panels:
+    - kind: curves
+      title: Every concept can be a target
+      x: labels
+      spread: mean
+      series:
+        - {measured: {quantity: risk, case: juntas, learner: erm}, label: ERM, colour: scratch}
+        - {measured: {quantity: risk, case: juntas, learner: t_erm}, label: T-ERM with source labels, colour: frozen}
+        - {measured: {quantity: risk, case: juntas, learner: guessed_sources}, label: the reduction without them, colour: sound}
+    - kind: curves
+      title: Only the constants can
+      x: factory.family.points
+      xlabel: points of the domain
+      ylabel: VC dimension
+      series:
+        - {measured: &whole {quantity: vc_dimension, case: lone concepts, learner: erm}, label: whole class, colour: scratch}
+        - {measured: &narrowed {quantity: vc_dimension, case: lone concepts, learner: t_erm}, label: narrowed class, colour: frozen}
 claims:
   galanti-thm3:
-    statement: A transfer learner yields a learner, on classes in which every concept can be a target. Without that assumption the theorem fails; see the errata.
+    origin: paper
+    statement: For binary classification, finite transfer dimension, PAC-transferability and PAC-learnability are equivalent.
+    severity: false
+    note: >-
+      The example uses concepts that are alone in their bias, and so are never a target; without those the theorem is
+      true. Its sizes do not depend on the domain, so on an infinite one the class transfers and cannot be learned.
+    given:
+      - {kind: equals, label: With k = m = n = 1 T-ERM is never wrong, measured: {quantity: risk, case: lone concepts, learner: t_erm}, to: 0}
+      - {kind: equals, label: The transfer dimension stays at 1, measured: *narrowed, to: 1}
+    checks: {kind: slope, label: The VC dimension stays bounded too, measured: *whole, x: factory.family.points, between: [-0.1, 0.1]}
+  galanti-thm3-repaired:
+    origin: ours
+    statement: Where every concept shares a bias with another, a transfer learner yields a learner.
+    note: A finite class can always be learned, so this tests the reduction on which the proof in the errata rests.
     checks:
       - {kind: trend, label: The error of the reduction falls with labels, measured: {quantity: risk, learner: guessed_sources}, x: labels, direction: falls}
       - kind: difference
@@ -29,5 +60,5 @@ claims:
         margin: 0.02
         negate: true
 scales:
-  smoke: {replicates: 2, factory.samples: 4}
+  smoke: {replicates: 2, factory.samples: 4, cases.lone concepts.sweep: {factory.family.points: [2]}, cases.lone concepts.replicates: 2}
   full: {replicates: 1000}

@@ -17,7 +17,7 @@ figure:
   caption: >-
     C-ERM with I = 34 and J = 3. At spread 0 all tasks have the same hidden units; at 0.8 each has its own perturbed
     copy. The bounds see only the weights, and so give both the same advice. Theorem 13 is given a KL of 0.5 for
-    each weight. Bands and bars span the replicates.
+    each weight, and the closed forms a constant of 1. Bands and bars span the replicates.
   panels:
     - kind: curves
       x: samples
@@ -32,25 +32,25 @@ figure:
       series:
         - {bounds: {bound: galanti_thm11_expected_gap, factory.spread: 0}, by: variant, label: Theorem 11}
         - {bounds: {bound: galanti_thm13, factory.spread: 0}, label: "Theorem 13, printed", colour: printed}
+        - {bounds: {bound: galanti_thm11_closed_form, factory.spread: 0}, label: "Theorem 11, closed form", colour: printed}
+        - {bounds: {bound: galanti_thm13_closed_form, factory.spread: 0}, label: "Theorem 13, closed form", colour: printed}
         - {bounds: {bound: galanti_thm13}, y: truth, by: factory.spread, label: measured, colour: truth}
 claims:
   galanti-budget:
-    statement: At fixed k·m the best m lies between the extremes, within a factor 4 of what Theorems 11 and 13 recommend.
-    checks:
-      - {kind: optimum, label: The best m is interior, measured: {quantity: best_head_risk}, x: samples}
-      - kind: threshold
-        label: Doublings from the advice as printed to the best m
-        bounds: {variant: printed}
-        y: terms.doublings_off
-        above: -2
-        below: 2
+    origin: paper
+    statement: At fixed k·m the best m is about √(M·J log J/(I log IJ)) by Theorem 11, and √(M·E/I) by Theorem 13.
+    doubt: the closed forms hide constants, and one budget on one network tests no rate. galanti-closed-form tests them on the bounds.
+    checks: &interior {kind: optimum, label: The best m is interior, measured: {quantity: best_head_risk}, x: samples}
     also:
-      kind: threshold
-      label: The same for the sound Theorem 11
-      bounds: {variant: sound}
-      y: terms.doublings_off
-      above: -2
-      below: 2
+      - {kind: threshold, label: "The closed forms, with constants of 1, are above 1", bounds: {bound: &closed [galanti_thm11_closed_form, galanti_thm13_closed_form], factory.spread: 0}, above: 1}
+      - &near {kind: threshold, label: Doublings from them to the best m, bounds: {bound: *closed}, y: terms.doublings_off, above: -2, below: 2}
+  galanti-budget-repaired:
+    origin: ours
+    statement: On one small network the best m lies between the extremes, within a factor 4 of the exact minimisers of the printed Theorems 11 and 13.
+    checks:
+      - *interior
+      - {<<: *near, label: Doublings from the minimisers to the best m, bounds: {bound: [galanti_thm11_expected_gap, galanti_thm13], variant: printed}}
+    also: {<<: *near, label: The same for the sound Theorem 11, bounds: {variant: sound}}
 scales:
   smoke:
     cases: {m = 4: {factory.tasks: 16, factory.samples: 4}}

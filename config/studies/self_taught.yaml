@@ -42,7 +42,9 @@ figure:
         - {measured: {quantity: risk, factory.match: 1, learner: plain_ridge}, over: source.atoms, label: plain ridge, colour: scratch}
 claims:
   liu-self-taught:
-    statement: Bases learned from unlabelled data help a target with few labels, by how well they match it.
+    origin: ours
+    statement: Bases learned from unlabelled data help more the better they match the target, and on digits with 100 labels beat plain ridge.
+    note: The paper cites the success of self-taught learning, and proves only its stability.
     checks:
       - kind: trend
         label: The error with 100 labels falls as the match rises

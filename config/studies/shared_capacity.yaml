@@ -54,8 +54,11 @@ figure:
         - {bounds: {case: few samples}, by: variant, label: Theorem 11}
         - {bounds: &few {case: few samples, variant: printed}, y: truth, label: measured, colour: truth}
 claims:
-  galanti-shared-capacity:
-    statement: The tasks needed grow about as I log I, whose exponent here is 1.3, however many samples each has.
+  measured-shared-capacity:
+    origin: ours
+    statement: Small networks need in practice about I log I tasks, whose exponent here is 1.3, however many samples each has.
+    severity: conditional
+    note: The paper calls this size sufficient, not necessary. A size is read from a searched supremum, which is a lower estimate.
     checks:
       - &slope
         kind: slope

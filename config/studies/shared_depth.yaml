@@ -25,7 +25,14 @@ figure:
         - {bounds: {variant: sound, quantity: tasks_needed}, label: source tasks, colour: sound, style: dotted}
 claims:
   galanti-labels:
-    statement: Sharing more layers saves labels of the new task, and costs source tasks.
+    origin: paper
+    statement: By Theorem 11 and Lemma 7, sharing more of a network lowers the labels that suffice, and raises the tasks.
+    checks:
+      - {kind: trend, label: Labels that the printed bound asks for, bounds: {variant: printed, quantity: samples_needed}, x: source.network.shared_layers, direction: falls}
+      - {kind: trend, label: Tasks that it asks for, bounds: {variant: printed, quantity: tasks_needed}, x: source.network.shared_layers, direction: rises}
+  measured-labels:
+    origin: ours
+    statement: In practice too, sharing more layers saves labels of the new task, and costs source tasks.
     checks:
       - kind: trend
         label: With many tasks and few labels, sharing more helps

@@ -51,25 +51,25 @@ figure:
         - {measured: {quantity: best_head_risk, source.head_rule: half_sample}, label: truth, colour: truth}
 claims:
   galanti-thm10:
-    statement: For sign networks with a head learner other than ERM, Theorem 10 bounds the expected worst gap.
-    checks:
-      kind: covers
-      label: As printed
-      bounds: {bound: galanti_thm10_expected_gap, variant: printed, source.head_rule: half_sample}
-    also:
-      - kind: covers
-        label: Sound
-        bounds: {bound: galanti_thm10_expected_gap, variant: sound, source.head_rule: half_sample}
-      - {kind: covers, label: Its certificate, bounds: {bound: galanti_thm10_certificate, source.head_rule: half_sample}}
+    origin: paper
+    statement: For sign networks with any head learner that meets Equations 2 and 3, Theorem 10 bounds the expected worst gap.
+    doubt: &flaw it rests on Theorem 7, whose proof misapplies Hoeffding's inequality. We know no counter-example.
+    checks: {kind: covers, label: As printed, bounds: &ten {bound: galanti_thm10_expected_gap, variant: printed, source.head_rule: half_sample}}
+  galanti-thm10-repaired:
+    origin: ours
+    statement: Theorem 10 holds with the split lemma's task term, which for large networks is about √2 times the printed one.
+    checks: {kind: covers, label: Sound, bounds: {<<: *ten, variant: sound}}
+    also: {kind: covers, label: Its certificate, bounds: {bound: galanti_thm10_certificate, source.head_rule: half_sample}}
   galanti-thm11:
+    origin: paper
     statement: For sign networks with ERM heads, Theorem 11 bounds the expected worst gap.
-    checks:
-      kind: covers
-      label: As printed
-      bounds: {bound: galanti_thm11_expected_gap, variant: printed, source.head_rule: erm}
-    also:
-      - {kind: covers, label: Sound, bounds: {bound: galanti_thm11_expected_gap, variant: sound, source.head_rule: erm}}
-      - {kind: covers, label: Its certificate, bounds: {bound: galanti_thm11_certificate, source.head_rule: erm}}
+    doubt: *flaw
+    checks: {kind: covers, label: As printed, bounds: &eleven {bound: galanti_thm11_expected_gap, variant: printed, source.head_rule: erm}}
+  galanti-thm11-repaired:
+    origin: ours
+    statement: Theorem 11 holds with both terms from the split lemma.
+    checks: {kind: covers, label: Sound, bounds: {<<: *eleven, variant: sound}}
+    also: {kind: covers, label: Its certificate, bounds: {bound: galanti_thm11_certificate, source.head_rule: erm}}
 scales:
   smoke:
     cases: {k = m = 10: {factory.tasks: 10, factory.samples: 10}}

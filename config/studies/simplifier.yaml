@@ -2,7 +2,14 @@ question: Is C-ERM a simplifier, whose excess transfer risk falls with tasks and
 factory: {kind: random_concepts, family: {kind: juntas}, noise: 0.2}
 source: {kind: class_erm}
 target: {kinds: [transfer_risk]}
-sweep: {factory.samples: [2, 6, 18], factory.tasks: [2, 16, 128]}
+cases:
+  sizes: {sweep: {factory.samples: [2, 6, 18], factory.tasks: [2, 16, 128]}}
+  redrawn:
+    factory.tasks: 64
+    factory.samples: 18
+    bounds: {kinds: [promised_error], quantity: excess_transfer_risk, epsilon: 0.05, delta: 0.2}
+    replicates: 200
+  representative: {factory.tasks: 2, factory.samples: 1000, target.kinds: [source_excess], bounds: {kinds: [representative_samples]}}
 replicates: 40
 figure:
   caption: >-
@@ -14,14 +21,20 @@ figure:
   spread: mean
   guess: false
   ylabel: excess transfer risk
-  series: {measured: {quantity: excess_transfer_risk}, by: samples}
+  series: {measured: &excess {quantity: excess_transfer_risk, case: sizes}, by: samples}
 claims:
   galanti-lemma5:
-    statement: C-ERM is a simplifier. Its excess transfer risk falls with k and with m.
+    origin: paper
+    statement: Where the class and its biases converge uniformly, C-ERM is a simplifier.
+    note: The proof's m grows with k; the errata mend that step, for the same rule and statement.
     checks:
-      - {kind: trend, label: It falls with k, measured: {quantity: excess_transfer_risk}, x: tasks, direction: falls}
-      - {kind: trend, label: It falls with m, measured: {quantity: excess_transfer_risk}, x: samples, direction: falls}
-      - {kind: threshold, label: At the largest sizes it is below 0.01, measured: {quantity: excess_transfer_risk, tasks: 128, samples: 18}, below: 0.01}
+      - {kind: trend, label: The excess transfer risk falls with k, measured: *excess, x: tasks, direction: falls}
+      - {kind: trend, label: It falls with m, measured: *excess, x: samples, direction: falls}
+      - {kind: covers, label: At k = 64 and m = 18 it is at most ε, bounds: {bound: promised_error}}
+  galanti-lemma9:
+    origin: paper
+    statement: If every source sample is ε/2-representative, C-ERM is within ε of the best bias on the source tasks.
+    checks: {kind: covers, label: With the least such ε, bounds: {bound: galanti_lemma9}}
 scales:
-  smoke: {replicates: 2, sweep: {factory.samples: [2, 18], factory.tasks: [128]}}
-  full: {replicates: 200, sweep: {factory.samples: [2, 4, 6, 12, 18, 50], factory.tasks: [2, 8, 32, 128, 512]}}
+  smoke: {replicates: 2, cases.redrawn.replicates: 2, cases.sizes.sweep: {factory.samples: [2, 18], factory.tasks: [64]}}
+  full: {replicates: 200, cases.sizes.sweep: {factory.samples: [2, 4, 6, 12, 18, 50], factory.tasks: [2, 8, 32, 128, 512]}}

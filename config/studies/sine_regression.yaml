@@ -48,12 +48,21 @@ figure:
         - {measured: {quantity: risk, case: constants_at_rare_inputs}, label: bounded constants, colour: sound}
 claims:
   galanti-lemma2:
-    statement: Some regression class transfers though it cannot be learned. The proof's own family does so only where inputs are not rare.
+    origin: paper
+    statement: Some regression setting is PAC-transferable but not PAC-learnable with the squared loss.
+    doubt: >-
+      the family in its proof transfers only where inputs are not rare. That is no counter-example to the lemma, which
+      another family bears out (galanti-lemma2-repaired).
     checks:
-      - {kind: slope, label: The labels that ERM needs grow with the inputs, bounds: {side: lower, learner: erm}, y: truth, x: factory.family.points, between: [0.7, 1.5]}
-      - {kind: equals, label: T-ERM needs one label, bounds: {side: lower, learner: t_erm}, y: truth, to: 1}
-      - {kind: equals, label: With bounded partners its loss is zero at rare inputs too, measured: {quantity: risk, case: constants_at_rare_inputs}, to: 0}
+      - &unlearnable {kind: slope, label: The labels that ERM needs grow with the inputs, bounds: {side: lower, learner: erm}, y: truth, x: factory.family.points, between: [0.7, 1.5]}
+      - {kind: equals, label: Where no input is rare T-ERM needs one label, bounds: {side: lower, learner: t_erm}, y: truth, to: 1}
     also: {kind: threshold, label: "The proof's lines at rare inputs, which should have a loss below 0.1", measured: {quantity: risk, case: lines_at_rare_inputs, labels: 16}, below: 0.1}
+  galanti-lemma2-repaired:
+    origin: ours
+    statement: Waves paired with bounded constants transfer from one label at any inputs, though the waves cannot be learned.
+    checks:
+      - *unlearnable
+      - {kind: equals, label: The loss of T-ERM is zero at rare inputs too, measured: {quantity: risk, case: constants_at_rare_inputs}, to: 0}
 scales:
   smoke: {replicates: 2, cases.lines.sweep: {factory.family.points: [12]}}
   full: {replicates: 500, cases.lines.sweep: {factory.family.points: [4, 8, 12, 16, 24, 36]}}

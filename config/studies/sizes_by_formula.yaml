@@ -41,9 +41,11 @@ figure:
       series: {bounds: {bound: galanti_eq6_excess, depth: 1}, by: variant}
 claims:
   galanti-baxter:
-    statement: >-
-      As rates with unknown constants, this analysis needs fewer samples than Baxter's for classification as networks
-      deepen; for regression it needs no more tasks, but more samples.
+    origin: paper
+    statement: Against Baxter's analysis, this one mostly needs fewer samples for classification; for regression it needs fewer tasks, but more samples.
+    doubt: >-
+      it compares upper bounds with unknown constants, Baxter's as the paper quotes them. What is left is arithmetic on
+      counts of weights, which cannot fail.
     checks:
       - kind: slope
         label: Classification samples over Baxter's fall with depth

@@ -101,6 +101,7 @@ figure:
         - {bounds: {case: overfitted, variant: invalid}, y: missed, label: "overfitted: control with β = 0", colour: invalid}
 claims:
   liu-thm1:
+    origin: paper
     statement: A β-stable learner's risk is at most its training loss plus β + (2nβ + M)·√(ln(1/δ)/2n).
     checks: {kind: covers, label: In the training loss, bounds: {bound: liu_thm1}}
     also:
@@ -109,11 +110,18 @@ claims:
       - {kind: covers, label: The test set over 200 redraws, bounds: {bound: test_set_upper, case: coverage}}
       - {kind: covers, label: The control with β = 0 is caught, bounds: {variant: invalid}, negate: true}
   liu-rate:
-    statement: The generalisation bound of Theorem 1 falls as 1/n, as β does.
+    origin: paper
+    statement: The generalisation bound of Theorem 1 is of order 1/n.
+    severity: false
+    note: This is a remark in section 4. Theorem 1 itself is right, and so is the order 1/n of β.
     checks: {kind: slope, label: The bound above the training loss, bounds: *excess, y: terms.excess, x: labels, between: [-1.2, -0.8]}
-    also:
+  liu-rate-repaired:
+    origin: ours
+    statement: At fixed α, β and the worst change found fall as 1/n, and the bound of Theorem 1 as 1/√n.
+    checks:
       - {kind: slope, label: β, bounds: *beta, x: labels, between: [-1.2, -0.8]}
       - {kind: slope, label: The worst change found, bounds: *beta, y: truth, x: labels, between: [-1.2, -0.8]}
+      - {kind: slope, label: The bound above the training loss, bounds: *excess, y: terms.excess, x: labels, between: [-0.7, -0.3]}
 scales:
   smoke:
     target.kinds: *learners

@@ -46,11 +46,22 @@ figure:
         - {bounds: *eq29, y: truth, label: worst found, colour: truth}
 claims:
   liu-eq11:
-    statement: Target points close to the span of the source keep weighted domain adaptation stable.
+    origin: paper
+    statement: Theorem 3 holds for target points within ε2 of the span of the source (Equation 11).
+    severity: false
+    note: >-
+      The change is 4 for every ε2 > 0 and every n, so no constant in O(ε2) mends it. σ holds for every prediction that
+      occurs on the domain. The case ε2 = 0, Equation 12, stands.
     checks: {kind: covers, label: Printed, bounds: *eq11}
-    also: {kind: covers, label: With a ridge, bounds: *repaired}
+  liu-eq11-repaired:
+    origin: ours
+    statement: With a ridge μ‖w‖², weighted domain adaptation is uniformly stable off the span of the source too.
+    checks: {kind: covers, label: With a ridge, bounds: *repaired}
   liu-eq29:
-    statement: The bound on stability holds without the factor n_s.
+    origin: paper
+    statement: The last line of the proof of Theorem 3, Equation 29, bounds the change in loss.
+    severity: typo
+    note: The proof drops a factor n_s at Equation 22. The theorem itself has it, and is right.
     checks: {kind: covers, label: Equation 29, bounds: *eq29}
     also: {kind: covers, label: Equation 12, bounds: *eq12}
 scales:

@@ -70,6 +70,7 @@ figure:
         - {bounds: *f, y: truth, label: worst found, colour: truth}
 claims:
   liu-thm3:
+    origin: paper
     statement: Weighted domain adaptation is uniformly stable where the source spans the target (Equation 12).
     checks: {kind: covers, label: Printed, bounds: {bound: liu_thm3_beta, variant: printed, learner: [square, pooled]}}
     also:

@@ -42,6 +42,7 @@ figure:
       series: {<<: *change, measured: {quantity: gain}}
 claims:
   open-structure-match:
+    origin: ours
     statement: Among sources that share the target's rule, a label-free score of their span ranks them by stability and by gain.
     checks:
       - {<<: *change, kind: correlation, label: With the worst change, x: against, between: [-1, 0]}

@@ -43,7 +43,9 @@ figure:
         - {measured: {quantity: risk, learner: fixed, alpha: 1}, label: target alone, colour: scratch}
 claims:
   liu-alpha:
-    statement: α acts as a regularisation parameter, with a best value between the ends.
+    origin: paper
+    statement: α acts as a regularisation parameter. It trades few target labels against a less relevant source, and is worth tuning.
+    note: A small ridge makes α = 1 well posed, as section 4 allows.
     checks:
       kind: optimum
       label: With a partly matched source

@@ -29,6 +29,7 @@ figure:
     - {measured: {quantity: best_head_risk_seen}, label: new task of a source family, colour: frozen}
 claims:
   open-hierarchy:
+    origin: ours
     statement: Transfer is better within a family than across families, and more families help where more tasks do not.
     checks:
       - kind: difference

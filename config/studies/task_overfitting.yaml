@@ -24,8 +24,9 @@ figure:
       lines: {at: 0.5, label: largest possible gap}
       series: {bounds: {bound: galanti_thm11_expected_gap, variant: printed}, by: tasks}
 claims:
-  galanti-task-overfitting:
-    statement: At fixed k, more samples do not close the gap to new tasks.
+  galanti-task-overfitting-repaired:
+    origin: ours
+    statement: At fixed k, more samples do not close the measured gap to new tasks, and more tasks do.
     checks:
       - {kind: threshold, label: The gap at k = 2 and the largest m, measured: {quantity: gap, tasks: 2, samples: 8192}, above: 0.05}
       - {kind: trend, label: More tasks close it, measured: {quantity: gap, samples: 8192}, x: tasks, direction: falls}

@@ -17,6 +17,10 @@ cases:
   ε = 0.02: {factory.family.first_mass: 0.68, bounds.epsilon: 0.02}
   ε = 0.01: {factory.family.first_mass: 0.84, bounds.epsilon: 0.01, sweep: {factory.family.free: [2, 4, 8]}}
   ε = 0.005: {factory.family.first_mass: 0.92, bounds.epsilon: 0.005}
+  two constants:
+    factory: {kind: adversary, family: {kind: constants}, tasks: 1, samples: 1}
+    target: {kinds: [t_erm], ties: worst, labels: [1, 10, 100], tasks: {truth: 1}}
+    sweep: {bounds.epsilon: [0.1, 0.001, 0.00001]}
 replicates: 10
 figure:
   caption: >-
@@ -51,7 +55,17 @@ figure:
         - {bounds: {side: lower, factory.family.free: 2, learner: t_erm}, y: truth, label: T-ERM, colour: frozen}
 claims:
   galanti-cor1:
-    statement: The labels that T-ERM needs grow like (vc + ln 1/δ)/ε, the lower rate of Corollary 1, when there is no noise.
+    origin: paper
+    statement: In every setting of transfer VC dimension vc, a two-step program needs between C₁(vc + ln 1/δ)/ε and C₂(vc + ln 1/δ)/ε² labels.
+    severity: false
+    note: >-
+      Only the lower bound fails, on a class too small for the result that it cites: the two constant functions. One
+      label is enough at every ε and δ, so no C₁ > 0 will do.
+    given: {kind: equals, label: The narrowed class has dimension 1, measured: {quantity: vc_dimension, case: two constants}, to: 1}
+    checks: {kind: slope, label: The labels needed grow at least as 1/ε, bounds: {side: lower, case: two constants}, y: truth, x: terms.epsilon, between: [-10, -0.7]}
+  galanti-cor1-repaired:
+    origin: ours
+    statement: On a hard distribution with no noise, the labels that T-ERM needs grow as the lower rate of Corollary 1, (vc + ln 1/δ)/ε.
     checks:
       - {kind: slope, label: Exponent of ε, bounds: {side: lower, learner: t_erm, factory.family.free: 2}, y: truth, x: terms.epsilon, between: [-1.3, -0.7]}
       - {kind: slope, label: Exponent of the dimension, bounds: {side: lower, learner: t_erm, case: ε = 0.01}, y: truth, x: factory.family.free, between: [0.5, 1.3]}
@@ -65,6 +79,8 @@ claims:
 scales:
   smoke:
     replicates: 2
-    cases: {ε = 0.01: {factory.family.first_mass: 0.84, bounds.epsilon: 0.01}}
+    cases:
+      ε = 0.01: {factory.family.first_mass: 0.84, bounds.epsilon: 0.01}
+      two constants: {factory: {kind: adversary, family: constants, tasks: 1, samples: 1}, sweep: {}}
     target.tasks.truth: 4
   full: {replicates: 50, sweep.factory.family.free: [2, 4, 8], target.tasks.truth: 100}

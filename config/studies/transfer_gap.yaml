@@ -50,11 +50,19 @@ figure:
       series: {bounds: {form: certificate, case: redrawn}, y: missed, label: certificate, colour: sound}
 claims:
   galanti-thm7:
+    origin: paper
     statement: The expected worst gap over biases is at most (4 + √ln τ(2k, m, r))/√(2k) + ε(m).
+    severity: conditional
+    note: >-
+      The counter-example reads Equation 2 as a condition on the tasks of the environment, which is all that the proof
+      uses. If it is a condition on every distribution, we know none, and the proof still misapplies Hoeffding's inequality.
     checks: {kind: covers, label: As printed, bounds: {form: expected_gap, variant: printed}}
-    also:
-      - {kind: covers, label: Sound, bounds: {form: expected_gap, variant: sound}}
-      - {kind: covers, label: The sound certificate over 200 redraws, bounds: {form: certificate, case: redrawn}}
+  galanti-thm7-repaired:
+    origin: ours
+    statement: Theorem 7 holds with the task term √((k + 1)·ln 2τ(2k, m, r))/k, and has a form that holds with probability 1 − δ.
+    checks:
+      - {kind: covers, label: The expected gap, bounds: {form: expected_gap, variant: sound}}
+      - {kind: covers, label: The certificate, bounds: {form: certificate}}
 scales:
   smoke:
     replicates: 2

@@ -42,6 +42,7 @@ figure:
         - {measured: {quantity: risk, learner: t_erm, case: worst_target_on_juntas, tasks: 64}, label: T-ERM, colour: frozen}
 claims:
   galanti-trivial-transfer:
+    origin: paper
     statement: Against the adversary of section 4.2 the sources reveal nothing, however many there are.
     checks:
       - {kind: equals, label: No source label is positive so the span is empty, measured: {quantity: vc_dimension, learner: t_erm, case: pathological_on_disks}, to: 0}

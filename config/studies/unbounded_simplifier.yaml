@@ -4,6 +4,11 @@ source: {kind: class_erm}
 target: {kinds: [transfer_risk]}
 cases:
   simplifier: {sweep: {factory.family.count: [2, 8], factory.tasks: [1, 8, 64]}}
+  redrawn:
+    factory.family.count: 8
+    factory.tasks: 64
+    bounds: {kinds: [promised_error], quantity: excess_transfer_risk, epsilon: 0.02, delta: 0.2}
+    replicates: 200
   strips:
     factory: {kind: random_concepts, family: {kind: strips}, tasks: 1, samples: 1}
     source: null
@@ -31,7 +36,7 @@ figure:
       spread: mean
       guess: false
       ylabel: excess transfer risk
-      series: {measured: {quantity: excess_transfer_risk}, by: factory.family.count, label: strips}
+      series: {measured: &excess {quantity: excess_transfer_risk, case: simplifier}, by: factory.family.count, label: strips}
     - kind: curves
       title: The second part
       x: against
@@ -46,14 +51,25 @@ figure:
           label: single concepts
 claims:
   galanti-thm6:
-    statement: A class of unbounded VC dimension can have a simplifier, when labels have no noise. This is the theorem's first part; its second is false as worded.
+    origin: paper
+    statement: Some class of infinite VC dimension has a simplifier; and in every such class the biases have unbounded VC dimension.
+    severity: false
+    note: >-
+      Only the second sentence fails, and only because it omits the simplifier that its proof assumes. Every function
+      on d points is a bias of its own here, which carries over to an infinite domain.
+    given: {kind: trend, label: The dimension of the class grows, measured: {quantity: vc_dimension, case: single_concepts}, x: factory.family.shared, direction: rises, exact: true}
+    checks: {kind: trend, label: So does that of its biases, measured: {quantity: bias_vc_dimension, case: single_concepts}, x: factory.family.shared, direction: rises, exact: true}
+  galanti-thm6-repaired:
+    origin: ours
+    statement: If every task is labelled by a concept of the class, C-ERM is a simplifier for the strips of Theorem 6, whose biases grow without limit.
     checks:
-      - {kind: trend, label: The excess falls with k at every dimension, measured: {quantity: excess_transfer_risk}, x: tasks, direction: falls}
-      - {kind: threshold, label: At k = 64 it is below 0.01, measured: {quantity: excess_transfer_risk, tasks: 64}, below: 0.01}
-    also: {kind: trend, label: "Second part, that the dimension of biases grows with that of the class", measured: {quantity: bias_vc_dimension, case: single_concepts}, x: factory.family.shared, direction: rises, exact: true}
+      - {kind: trend, label: The excess falls with k at every dimension, measured: *excess, x: tasks, direction: falls}
+      - {kind: covers, label: At k = 64 it is at most ε, bounds: {bound: promised_error}}
+      - {kind: trend, label: The dimension of the biases grows, measured: {quantity: bias_vc_dimension, case: strips}, x: factory.family.count, direction: rises, exact: true}
 scales:
   smoke:
     replicates: 2
+    cases.redrawn.replicates: 2
     cases.simplifier.sweep: {factory.family.count: [2], factory.tasks: [64]}
     cases.strips.sweep: {factory.family.count: [2]}
     cases.single_concepts.sweep: {factory.family.shared: [2]}

@@ -45,10 +45,15 @@ figure:
         - {bounds: *eleven, y: truth, label: true best-head risk, colour: truth}
 claims:
   vc-certificate-coverage:
+    origin: ours
     statement: The certificates for sign networks miss in at most a share δ of redraws, and the same check catches an invalid one.
     checks:
       - {kind: covers, label: The certificates, bounds: {form: certificate, variant: [printed, sound]}}
       - {kind: covers, label: The training error is caught, bounds: *control, negate: true}
+  galanti-eq6-repaired:
+    origin: ours
+    statement: The excess error of one network fitted to k noisy streams has a bound with ln(1/δ) for 1/δ, and no term in m alone.
+    checks: {kind: covers, label: Sound, bounds: *six}
 scales:
   smoke: {factory.tasks: 8, factory.samples: 8, cases.noisy streams.factory.tasks: 8, replicates: 4}
   full: {factory.tasks: 500, factory.samples: 400, replicates: 1000}

@@ -59,13 +59,21 @@ figure:
         - {bounds: {bound: galanti_thm2, variant: sound, samples: 128}, y: missed, label: "Theorem 2, kl form", colour: sound}
 claims:
   galanti-thm1:
+    origin: paper
     statement: The expected worst gap is at most (4 + √ln τ(2m))/√(2m).
+    severity: false
+    note: The paper quotes this from the literature. Only its constant fails, by a factor below √2; the rate stands.
     checks: {kind: covers, label: As printed, bounds: {bound: galanti_thm1_expected_gap, variant: printed}}
-    also:
-      - {kind: covers, label: Sound, bounds: {bound: galanti_thm1_expected_gap, variant: sound}}
-      - {kind: covers, label: The sound certificate, bounds: {bound: galanti_thm1_certificate}}
+  galanti-thm1-repaired:
+    origin: ours
+    statement: The expected worst gap is at most √((m + 1)·ln 2τ(2m))/m, and with ln(1/δ) for ln 2 one side of it holds with probability 1 − δ.
+    checks:
+      - {kind: covers, label: The expected gap, bounds: {bound: galanti_thm1_expected_gap, variant: sound}}
+      - {kind: covers, label: The certificate, bounds: {bound: galanti_thm1_certificate}}
   galanti-thm2:
+    origin: paper
     statement: McAllester's bound holds for the Gibbs risk with probability 1 − δ.
+    note: The posterior is fitted to each sample.
     checks: {kind: covers, label: As printed, bounds: {bound: galanti_thm2, variant: printed}}
     also: {kind: covers, label: The kl form, bounds: {bound: galanti_thm2, variant: sound}}
 scales:

@@ -42,11 +42,16 @@ figure:
         - {bounds: {case: *paired, variant: sound}, over: *cells, label: sound, colour: sound}
 claims:
   galanti-thm14:
+    origin: paper
     statement: A w-candidate (k, m, n) bounds the VC dimension by 4n ln 2n + 2(k+1)(m+1) ln 2.
+    severity: false
+    note: The example uses concepts that are alone in their bias; without those the theorem is true.
     checks: {kind: covers, label: As printed, bounds: {variant: printed}}
-    also:
-      - {kind: covers, label: As printed where no concept is alone in its bias, bounds: {variant: printed, case: *paired}}
-      - {kind: covers, label: Sound, bounds: {variant: sound}}
+    also: {kind: covers, label: As printed where no concept is alone in its bias, bounds: {variant: printed, case: *paired}}
+  galanti-thm14-repaired:
+    origin: ours
+    statement: With a w-candidate (k, m, n) and L concepts alone in their biases, a shattered set of d points has 2^d ≤ 2^m·Σ_{i<n} C(d, i) + L.
+    checks: {kind: covers, label: Sound, bounds: {variant: sound}}
 scales:
   smoke:
     cases:

@@ -85,12 +85,13 @@ def test_differences_are_paired_by_replicate_and_setting():
 @pytest.mark.parametrize(
     ("data", "expected"),
     [
-        (bounds(0.3, [0.2] * 5), "supported"),
+        (bounds(0.3, [0.2] * 199), "inconclusive"),
+        (bounds(0.3, [0.2] * 200), "supported"),
         (bounds(0.3, [0.2] * 190 + [0.4] * 10), "supported"),
         (bounds(0.3, [0.2] * 160 + [0.4] * 40), "inconclusive"),
         (bounds(0.3, [0.2] * 130 + [0.4] * 70), "refuted"),
         (bounds(0.3, [0.2] * 130 + [0.4] * 70, truth_error=0.06), "inconclusive"),
-        (bounds(0.6, [0.2] * 5), "inconclusive"),
+        (bounds(0.6, [0.2] * 200), "inconclusive"),
         (bounds(0.3, [0.4] * 50, reason="needs sign units"), "inconclusive"),
         (bounds(0.3, [0.2] * 50, side="lower", trivial=0), "refuted"),
         (bounds(0.3, [0.1] * 30 + [0.4] * 20, form="expected_gap"), "supported"),

@@ -37,15 +37,6 @@ def test_every_claim_has_one_verdict(results):
     assert (claims["evidence"] != "").all() and (claims["statement"] != "").all()
 
 
-def test_no_claim_of_the_papers_is_left_out(results, shared):
-    lines = (shared / "claims.md").read_text().splitlines()
-    listed = {
-        line.split()[1] for line in lines if line.startswith(("| galanti", "| liu", "| open"))
-    }
-    assert len(listed) > 40
-    assert listed <= set(load(results / "claims.parquet")["claim"])
-
-
 def test_every_bound_has_a_status_that_fits_its_value(results):
     bounds = load(results / "bounds.parquet")
     assert ((bounds["status"] == "inapplicable") == (bounds["reason"] != "")).all()

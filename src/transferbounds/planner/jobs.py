@@ -197,11 +197,7 @@ class JobMaker:
             inputs[f"study/bounds/{index}"] = self._bounds(spec, cells)
         shown = study.presentation
         claims = {
-            name: {
-                "statement": claim.statement,
-                "checks": [self._values(check) for check in claim.checks],
-                "also": [self._values(check) for check in claim.also],
-            }
+            name: claim.words | {part: [*map(self._values, c)] for part, c in claim.parts.items()}
             for name, claim in shown.claims.items()
         }
         params = {
@@ -213,7 +209,7 @@ class JobMaker:
             "claims": claims,
             "cells": [self._view(cell, cell.targets, named=True) for cell in study.cells],
         }
-        checks = [c for claim in shown.claims.values() for c in (*claim.checks, *claim.also)]
+        checks = [c for claim in shown.claims.values() for c in claim.checks]
         cost = Cost(1000, 20 + 0.1 * len(inputs))
         return self._job("figure", study.name, "", [*shown.panels, *checks], params, inputs, cost)
 

@@ -2,15 +2,22 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field
+from pydantic import BeforeValidator, Field, model_validator
 
 from transferbounds.core.specs import Count, Settings, Several
 from transferbounds.planner.documents import validate
 from transferbounds.planner.kinds import build
 from transferbounds.report.specs.checks import CheckSpec
 from transferbounds.report.specs.figures import PanelSpec
+
+# YAML reads a bare `false` as a Boolean.
+Severity = Annotated[
+    Literal["false", "conditional", "typo"],
+    BeforeValidator(lambda value: "false" if value is False else value),
+]
+_PARTS = ("given", "checks", "also")
 
 
 class FigureLayout(Settings):
@@ -29,17 +36,38 @@ class ClaimLayout(Settings):
 
     statement: str = ""
     """The claim, in words."""
+    origin: Literal["paper", "ours"] = "ours"
+    """`paper` only for a paper's own statement, under its own conditions and quantifiers."""
+    severity: Severity = "false"
+    """What a refutation would mean: the counter-example meets every stated condition, it needs a
+    reading of the statement, or the paper's own final statement is right."""
+    note: str = ""
+    """Words that open the evidence. A `conditional` claim names its reading here."""
+    doubt: str = ""
+    """Why checks that pass leave it inconclusive, such as a flaw in its proof."""
+    given: Several[dict[str, Any]] = ()
+    """Checks that the cases meet the statement's conditions. It is inconclusive unless all hold."""
     checks: Several[dict[str, Any]] = Field(min_length=1)
     """Refuted if one of them is, supported if all are, and otherwise inconclusive."""
     also: Several[dict[str, Any]] = ()
-    """Checks that are reported as evidence but do not decide, such as a sound variant's."""
+    """Checks that are reported as evidence but do not decide."""
+
+    @model_validator(mode="after")
+    def _names_its_reading(self) -> Self:
+        if self.severity == "conditional" and not self.note:
+            raise ValueError("A conditional refutation needs a reading. Name it in `note`")
+        return self
 
 
 @dataclass(frozen=True)
 class Claim:
-    statement: str
-    checks: list[CheckSpec]
-    also: list[CheckSpec]
+    # The keys of its layout that are words, and those that list checks.
+    words: dict[str, str]
+    parts: dict[str, list[CheckSpec]]
+
+    @property
+    def checks(self) -> list[CheckSpec]:
+        return [check for part in self.parts.values() for check in part]
 
 
 @dataclass(frozen=True)
@@ -59,16 +87,19 @@ def _lifted(values: Any, layout: type[Settings], key: str) -> Any:
     return {**own, key: [{name: value for name, value in values.items() if name not in own}]}
 
 
+def claim_layout(name: str, values: Any) -> ClaimLayout:
+    return validate(ClaimLayout, _lifted(values, ClaimLayout, "checks"), f"claims.{name}")
+
+
 def present(question: str, figure: Mapping[str, Any], claims: Mapping[str, Any]) -> Presentation:
     layout = validate(FigureLayout, _lifted(figure, FigureLayout, "panels"), "figure")
     judged = {}
     for name, values in claims.items():
-        key = f"claims.{name}"
-        claim = validate(ClaimLayout, _lifted(values, ClaimLayout, "checks"), key)
-        judged[name] = Claim(
-            claim.statement,
-            [build("check", check, key) for check in claim.checks],
-            [build("check", check, key) for check in claim.also],
-        )
+        claim = claim_layout(name, values)
+        parts = {
+            part: [build("check", check, f"claims.{name}") for check in getattr(claim, part)]
+            for part in _PARTS
+        }
+        judged[name] = Claim(claim.model_dump(exclude=set(_PARTS)), parts)
     panels = [build("figure", panel, "figure") for panel in layout.panels]
     return Presentation(question, layout.caption, layout.columns, panels, judged)

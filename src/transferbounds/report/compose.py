@@ -1,6 +1,6 @@
 """The figure job: judges a study's claims, draws its page and stores both."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -14,39 +14,13 @@ from transferbounds.core.artifacts.files import write_table
 from transferbounds.core.atomic import replacing
 from transferbounds.core.errors import InputError
 from transferbounds.core.job import Cell
-from transferbounds.report.checks.verdicts import Verdict, all_of, opposite
-from transferbounds.report.data import StudyData, gather, published_bounds
+from transferbounds.report.checks.claims import Kind, judge_claims
+from transferbounds.report.data import gather, published_bounds
 from transferbounds.report.plots.page import draw_page
 from transferbounds.report.plots.style import RC
 from transferbounds.report.selection import show
 
-Kind = tuple[Any, Callable[..., Any]]
 _MOST_SERIES = 6
-
-
-def _verdict(kind: Kind, data: StudyData) -> Verdict:
-    spec, check = kind
-    answer, evidence = check(spec, data)
-    answer = opposite(answer) if spec.negate else answer
-    return Verdict(answer, f"{spec.label or spec.kind.capitalize()} ({answer}): {evidence}.")
-
-
-def _claims(
-    claims: Mapping[str, Any], kinds: Iterator[Kind], data: StudyData
-) -> Iterator[dict[str, str]]:
-    for name, claim in claims.items():
-        try:
-            deciding = [_verdict(next(kinds), data) for _ in claim["checks"]]
-            further = [_verdict(next(kinds), data) for _ in claim["also"]]
-        except InputError as error:
-            raise InputError(f"claims.{name}: {error}") from None
-        lines = [v.evidence for v in deciding] + [f"Also: {v.evidence}" for v in further]
-        yield {
-            "claim": name,
-            "statement": claim["statement"],
-            "verdict": all_of(verdict.answer for verdict in deciding),
-            "evidence": "\n".join(lines),
-        }
 
 
 def _answer(plotted: pd.DataFrame) -> list[str]:
@@ -81,7 +55,7 @@ def compose(
     panels, checks = kinds[: len(params["panels"])], kinds[len(params["panels"]) :]
     with rc_context(RC):
         try:
-            claims = list(_claims(params["claims"], iter(checks), data))
+            claims = list(judge_claims(params["claims"], iter(checks), data))
             figure, plotted = draw_page(
                 params["question"], params["caption"], params["columns"], panels, data
             )

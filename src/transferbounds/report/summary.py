@@ -8,8 +8,9 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from transferbounds.core.artifacts.files import read_frame, read_record, write_table
 from transferbounds.core.atomic import replacing
+from transferbounds.report.tally import claim_order, tally
 
-_CLAIM_COLUMNS = ["claim", "study", "verdict", "evidence", "statement"]
+_CLAIM_COLUMNS = ["claim", "study", "verdict", "evidence", "statement", "origin", "severity"]
 
 
 def write_summaries(root: Path, figures: Mapping[str, Path], scale: str) -> None:
@@ -20,10 +21,8 @@ def write_summaries(root: Path, figures: Mapping[str, Path], scale: str) -> None
     record = {"inputs": {study: f"figure/{stem.name}" for study, stem in figures.items()}}
     bounds = [read_frame(Path(f"{stem}.bounds.parquet")) for stem in figures.values()]
     write_table(root / "bounds.parquet", pd.concat(bounds, ignore_index=True), record)
+    claims.sort(key=lambda claim: claim_order(claim["claim"]))
     table = pd.DataFrame(claims, columns=_CLAIM_COLUMNS, dtype="str")
-    # Padded, so that thm2 comes before thm10.
-    order = table["claim"].str.replace(r"\d+", lambda number: number[0].zfill(9), regex=True)
-    table = table.loc[order.sort_values(kind="stable").index]
     write_table(root / "claims.parquet", table, record)
     templates = Environment(
         loader=PackageLoader("transferbounds", "report"), autoescape=True, undefined=StrictUndefined
@@ -31,5 +30,5 @@ def write_summaries(root: Path, figures: Mapping[str, Path], scale: str) -> None
     page = templates.get_template("index.html")
     with replacing(root / "index.html") as temporary:
         temporary.write_text(
-            page.render(studies=studies, claims=table.to_dict("records"), scale=scale), "utf-8"
+            page.render(studies=studies, claims=claims, counts=tally(claims), scale=scale), "utf-8"
         )

@@ -11,7 +11,7 @@ from transferbounds.core.atomic import replacing
 from transferbounds.core.paths import FIGURE_FILES
 
 _PACKAGE = Path(__file__).parents[1]
-_CODE = ("runner/publish.py", "report/summary.py", "report/index.html")
+_CODE = ("runner/publish.py", "report/summary.py", "report/tally.py", "report/index.html")
 _SUMMARIES = ("bounds.parquet", "claims.parquet", "index.html")
 _JOINED = (".parquet", ".bounds.parquet")
 _COPIED = (".parquet", ".png", ".pdf")

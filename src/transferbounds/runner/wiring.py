@@ -17,9 +17,11 @@ from snakemake.logging import logger
 
 from transferbounds.core.atomic import replacing
 from transferbounds.core.errors import InputError
-from transferbounds.core.paths import log_path
+from transferbounds.core.paths import RESULTS, log_path
 from transferbounds.planner.jobs import PlannedJob
 from transferbounds.planner.plan import make_plan
+from transferbounds.planner.settings import config_folder
+from transferbounds.runner.expected import check_run
 from transferbounds.runner.orders import order_for
 from transferbounds.runner.publish import publish
 from transferbounds.runner.supervision import (
@@ -149,7 +151,8 @@ class Wiring:
 
     def report_failures(self) -> None:
         """Repeats the jobs' own messages, which Snakemake's output has long scrolled past."""
-        logs = (description.with_suffix(".log") for description in sorted(self._described))
+        logs = [description.with_suffix(".log") for description in sorted(self._described)]
+        logs.append(RESULTS / "logs/publish.log")
         recent = (log for log in logs if log.is_file() and log.stat().st_mtime >= self._began)
         lines = (line for log in recent for line in log.read_text().splitlines())
         for line in dict.fromkeys(line for line in lines if line.startswith(FAILED)):
@@ -161,3 +164,10 @@ class Wiring:
         current = publish(root, keys, self._settings.scale)
         Path(log).write_text("".join(f"{name}: {keys[name]}\n" for name in current))
         logger.info(f"{len(current)} of {len(keys)} studies are current: {root / 'index.html'}")
+        try:
+            if self._settings.scale == "default" and (said := check_run(root, config_folder())):
+                logger.info(said)
+        except InputError as error:
+            with Path(log).open("a") as file:
+                file.write(f"{FAILED}{error}\n")
+            raise WorkflowError("The verdicts are not the expected ones.") from None

@@ -12,6 +12,11 @@ from transferbounds.theory.pac_bayes import printed_transfer_bound
 from transferbounds.theory.result import Bound, total
 
 
+def eq10_deviation(*, samples: int, log_growth: float, delta: float) -> Bound:
+    """How far the true disagreement of any two concepts passes that on one sample, w.p. 1−δ."""
+    return Bound(sqrt((2 * log_growth + log(4 / delta)) / samples) + 1 / samples)
+
+
 def thm4_expected_gap_printed(
     *,
     tasks: int,
@@ -56,7 +61,7 @@ def thm5_printed(
     epsilon: float,
 ) -> Bound:
     """The compatibility error of B ~ Q, with probability 1−δ, claimed for all Q and all K."""
-    sample = sqrt((2 * log_growth + log(8 / epsilon)) / samples) + 1 / samples
+    sample = eq10_deviation(samples=samples, log_growth=log_growth, delta=epsilon / 2).value
     return replace(
         printed_transfer_bound(empirical, sample, kl, tasks, delta, epsilon),
         caveat="False for all subjects at once; it holds for one subject fixed beforehand.",

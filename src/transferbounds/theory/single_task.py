@@ -1,6 +1,6 @@
 """Bounds for one task with m i.i.d. samples: Galanti et al.'s Theorems 1 and 2, and kin."""
 
-from math import log
+from math import log, sqrt
 
 from transferbounds.theory.concentration import (
     mcallester_term,
@@ -8,7 +8,9 @@ from transferbounds.theory.concentration import (
     printed_growth_term,
     split_term,
 )
+from transferbounds.theory.growth import unit_log_growth
 from transferbounds.theory.result import Bound, total
+from transferbounds.theory.roots import least_integer
 
 
 def thm1_expected_gap_printed(*, samples: int, log_growth: float) -> Bound:
@@ -27,6 +29,21 @@ def thm1_expected_gap_sound(*, samples: int, log_growth: float) -> Bound:
 def thm1_certificate(*, empirical: float, samples: int, log_growth: float, delta: float) -> Bound:
     """The true error of every member of a class at once, with probability 1−δ."""
     return total({"emp": empirical, "sample": split_term(samples, log_growth - log(delta))})
+
+
+def lemma1_labels(*, dimension: int, epsilon: float, delta: float) -> Bound:
+    """N_u(ε, δ): labels that bring ERM within ε of the best in any class of VC dimension u.
+
+    The paper gives no formula. Half of δ goes to the certificate above, with Sauer's bound on τ,
+    and half to Hoeffding's inequality for the one best concept.
+    """
+    confidence = log(2) - log(delta)
+
+    def excess(labels: int) -> float:
+        growth = unit_log_growth(dimension, 2 * labels) if dimension else 0.0
+        return split_term(labels, growth + confidence) + sqrt(confidence / (2 * labels))
+
+    return Bound(least_integer(lambda labels: excess(labels) <= epsilon))
 
 
 def thm2_printed(*, empirical: float, kl: float, samples: int, delta: float) -> Bound:

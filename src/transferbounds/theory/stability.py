@@ -81,7 +81,7 @@ def eq29_beta(*, alpha: float, lipschitz: float, r2: float, convexity: float, la
     """Equation 12 without its factor n_s."""
     return Bound(
         2 * alpha * lipschitz**2 * r2**2 / (convexity * (1 - alpha) * labels),
-        caveat="False: its derivation drops 1/n_s. Use liu_thm3_beta.",
+        caveat="A typo: it lacks the factor n_s that Theorem 3 has. Use liu_thm3_beta.",
     )
 
 
@@ -106,7 +106,7 @@ def thm4_beta_printed(
         convexity=convexity,
         labels=labels,
     )
-    return Bound(beta.value, caveat="False when each task fits its own code, as in problem (16).")
+    return Bound(beta.value, caveat="False if each task's whole code is refitted, as in (16).")
 
 
 def square_loss_certificate(

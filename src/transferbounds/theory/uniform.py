@@ -22,7 +22,7 @@ def thm7_expected_gap_printed(*, tasks: int, log_growth_tasks: float, head_gap: 
     """The expected worst gap between transfer risk and training error, from ln τ(2k, m, r)."""
     return total(
         {"task": printed_growth_term(tasks, log_growth_tasks), "sample": head_gap},
-        caveat="False: with 1000 point-mass tasks the gap can be 1 where this gives 0.92.",
+        caveat="False if Equation 2 covers only the environment's tasks: 0.92 for a gap of 1.",
     )
 
 

@@ -14,12 +14,17 @@ from transferbounds.core.job import Cell, Job
 from transferbounds.kinds.sign_networks.sign_truths import truths
 from transferbounds.kinds.sign_networks.specs.bounds import BudgetSplit, SizeNeeded
 from transferbounds.theory.pac_bayes import thm13_printed
+from transferbounds.theory.rates import thm11_best_samples, thm13_best_samples
 from transferbounds.theory.result import Bound
 from transferbounds.theory.roots import least_integer
 from transferbounds.theory.uniform import thm11_expected_gap_printed, thm11_expected_gap_sound
 
 Row = dict[str, Any]
 _THM11 = {"printed": thm11_expected_gap_printed, "sound": thm11_expected_gap_sound}
+_CLOSED_FORMS = {
+    "galanti_thm11_closed_form": thm11_best_samples,
+    "galanti_thm13_closed_form": thm13_best_samples,
+}
 
 
 def _weights(cell: Cell) -> dict[str, int]:
@@ -110,16 +115,21 @@ def split(job: Job[BudgetSplit]) -> Iterator[Row]:
         }
         formulas["galanti_thm13", "printed"] = partial(_thm13, job, weights)
         risks = [truths(cell, "best_head_risk") for cell in cells]
-        for (name, variant), formula in formulas.items():
+        advised: dict[tuple[str, str], float] = {}
+        for key, formula in formulas.items():
             costs = [formula(tasks=budget // m, samples=m).value for m in choices]
-            advice = choices[int(np.argmin(costs))]
+            advised[key] = choices[int(np.argmin(costs))]
+        if weights["head_weights"] > 1:
+            for name, closed in _CLOSED_FORMS.items():
+                advised[name, "printed"] = closed(budget=budget, **weights)
+        for (name, variant), advice in advised.items():
             for replicate in risks[0]:
                 best = cells[int(np.argmin([each[replicate]["truth"] for each in risks]))]
                 yield {
                     "cell": indices[0],
                     "replicate": replicate,
-                    "tasks": budget // advice,
-                    "samples": advice,
+                    "tasks": int(budget // advice),
+                    "samples": round(advice),
                     "bound": name,
                     "variant": variant,
                     "form": "heuristic",

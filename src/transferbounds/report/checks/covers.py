@@ -9,6 +9,9 @@ from transferbounds.report.data import StudyData
 from transferbounds.report.selection import grouped, select
 from transferbounds.report.specs.checks import Covers
 
+# A statement made with probability 1 − δ is supported on no fewer.
+REDRAWS = 200
+
 
 def _judge(rows: pd.DataFrame, groups: int) -> Verdict:
     """A refutation pays for the number of groups, since any one of them could give it."""
@@ -35,8 +38,12 @@ def _judge(rows: pd.DataFrame, groups: int) -> Verdict:
         answer = "refuted"
     else:
         answer = "supported" if not misses or share.high <= delta else "inconclusive"
-    few = ", too few draws to test δ" if share_interval(0, len(rows), RISK).high > delta else ""
+    few = ", too few draws to test δ" if len(rows) < REDRAWS else ""
     return Verdict(answer, f"{words}, a share of {share} at δ = {delta:.3g}{few}")
+
+
+def _drawn_enough(rows: pd.DataFrame) -> bool:
+    return rows["form"].iloc[0] != "certificate" or rows["replicate"].nunique() >= REDRAWS
 
 
 def check(spec: Covers, data: StudyData) -> Verdict:
@@ -50,13 +57,14 @@ def check(spec: Covers, data: StudyData) -> Verdict:
     groups = list(grouped(data, spec, rows=rows))
     verdicts = [_judge(group.rows, len(groups)) for group in groups]
     informative = [(group.rows["status"] == "informative").mean() > 0.5 for group in groups]
+    telling = [said and _drawn_enough(g.rows) for said, g in zip(informative, groups, strict=True)]
     answer = all_of(verdict.answer for verdict in verdicts)
     # The setting that decides the answer; among those, an informative one with least to spare.
     shown = min(
         range(len(groups)),
         key=lambda i: (
             verdicts[i].answer != answer,
-            answer == "supported" and not informative[i],
+            answer == "supported" and (not telling[i]) + (not informative[i]),
             groups[i].rows["slack"].mean(),
         ),
     )
@@ -66,9 +74,10 @@ def check(spec: Covers, data: StudyData) -> Verdict:
         f"holds in {holding} and is informative in {sum(informative)} of {len(groups)} setting(s)",
         f"{where}{verdicts[shown].evidence}",
     ]
-    if answer == "supported" and not any(informative):
+    if answer == "supported" and not any(telling):
         answer = "inconclusive"
-        parts.append("it holds only vacuously")
+        unsampled = f"no informative setting has {REDRAWS} redraws"
+        parts.append(unsampled if any(informative) else "it holds only vacuously")
     if (rows["truth_kind"] == "lower_estimate").any():
         parts.append("the truth is a lower estimate")
     if len(rows) < len(selected):

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from transferbounds.report.checks.intervals import mean_interval
+from transferbounds.report.checks.intervals import Interval, mean_interval
 from transferbounds.report.checks.verdicts import Verdict, all_of, inside, over_groups, signed
 from transferbounds.report.data import StudyData
 from transferbounds.report.selection import Group, by_replicate, column_name, show
@@ -75,8 +75,9 @@ def correlation(spec: Correlation, data: StudyData) -> Verdict:
         if not each:
             return _TOO_FEW
         ranks = mean_interval(each, risk, spec.exact)
+        # A correlation cannot pass ±1, whatever Student's interval says, but it may reach them.
+        ranks = Interval(*np.clip(ranks, -1, 1))
         low, high = spec.between
-        # A correlation cannot pass ±1, whatever Student's interval says.
         answer = inside(ranks, low if low > -1 else -np.inf, high if high < 1 else np.inf)
         return Verdict(answer, f"rank correlation {ranks}")
 

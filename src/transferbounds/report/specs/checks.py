@@ -30,8 +30,9 @@ class SelectingCheck(CheckSpec, Selection):
 class Covers(CheckSpec, Selection):
     """The selected bounds hold beside their truths, and somewhere say more than guessing.
 
-    A certificate holds if it never misses, or significantly less often than δ. It is refuted if
-    misses by more than twice the truth's standard error are significantly more frequent than δ.
+    A certificate holds if it never misses, or significantly less often than δ, and is supported
+    only if a setting in which it is informative has 200 redraws. It is refuted if misses by more
+    than twice the truth's standard error are significantly more frequent than δ.
     A bound in expectation is compared with the mean truth. Any other is refuted by one miss.
     """
 

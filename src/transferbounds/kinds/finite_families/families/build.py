@@ -28,17 +28,17 @@ def build_setting(spec: specs.AnyFamily, rng: np.random.Generator, noise: float 
     return FiniteTasks(family, distributions, noise, subject)
 
 
-def _finite(
-    spec: specs.Boolean | specs.Cube | specs.Juntas | specs.Strips | specs.TabulatedFamily,
-) -> Family:
+def _finite(spec: specs.FiniteFamily) -> Family:
     match spec:
         case specs.Boolean():
             return catalogue.boolean(spec.variables)
         case specs.Cube():
             return catalogue.cube(spec.shared, spec.free)
+        case specs.Constants():
+            return catalogue.constants(spec.points, spec.lone)
         case specs.Juntas():
             return catalogue.juntas(spec.variables, spec.relevant)
         case specs.Strips():
             return catalogue.strips(spec.count)
-        case specs.TabulatedFamily():
-            return read_family(spec.path)
+    assert isinstance(spec, specs.TabulatedFamily)
+    return read_family(spec.path)

@@ -25,6 +25,13 @@ def boolean(variables: int) -> Family:
     return cube(1, 2**variables - 1)
 
 
+def constants(points: int, lone: bool) -> Family:
+    """One bias holds the two constant functions. With `lone`, every other function is a bias."""
+    table = labellings(points)
+    others = {str(row): table[[row]] for row in range(1, len(table) - 1)} if lone else {}
+    return Family.of({"constants": table[[0, -1]], **others})
+
+
 def juntas(variables: int, relevant: int) -> Family:
     """A bias is a choice of `relevant` Boolean variables, and holds every function of them."""
     require_size(comb(variables, relevant) * 2**2**relevant, 2**variables)

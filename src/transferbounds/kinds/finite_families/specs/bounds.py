@@ -1,6 +1,6 @@
 """Bounds whose left sides are exact on the families of `specs.families`."""
 
-from transferbounds.core.specs import BoundsSpec, Count, Positive
+from transferbounds.core.specs import BoundsSpec, Count, Positive, Probability
 
 
 class UniformGap(BoundsSpec):
@@ -43,6 +43,22 @@ class PerturbedCompatibility(BoundsSpec):
     needs = ("compatibility",)
 
 
+class MutualGap(BoundsSpec):
+    """Equations 9, 10 and 11: the steps from which Theorems 4 and 5 are built."""
+
+    kind = "mutual_gap"
+    run = "transferbounds.kinds.finite_families.mutual_gap:run"
+    needs = ("mutual errors",)
+
+
+class RepresentativeSamples(BoundsSpec):
+    """Lemma 9: twice the samples' worst gap, beside C-ERM's excess risk on the source tasks."""
+
+    kind = "representative_samples"
+    run = "transferbounds.kinds.finite_families.representative_samples:run"
+    needs = ("source excess",)
+
+
 class WDimension(BoundsSpec):
     """Theorem 14 at the least w-candidate with the factory's tasks and samples."""
 
@@ -66,3 +82,21 @@ class LabelsNeeded(BoundsSpec):
     """The excess risk allowed, ε."""
     batches: Count = 5
     """δ covers the sources too, so replicates are pooled, into this many independent counts."""
+
+
+class PromisedError(BoundsSpec):
+    """The promise of a PAC statement: an error of at most ε, in all but a share δ of the draws.
+
+    Each replicate is one draw, judged by its first truth task at the most labels.
+    """
+
+    kind = "promised_error"
+    run = "transferbounds.kinds.finite_families.promised_error:run"
+    needs = ("exact risks",)
+
+    epsilon: Probability = 0.1
+    """The error allowed, ε."""
+    quantity: str = "excess_risk"
+    """The measured error, such as `narrowing_loss` or `excess_transfer_risk`."""
+    universal: bool = False
+    """Lemma 1: judge at the fewest labels that reach N_u(ε/2, δ/2) for the learner's class."""

@@ -59,6 +59,16 @@ class Cube(FiniteFamily):
         return self
 
 
+class Constants(FiniteFamily):
+    """The two constant functions, in one bias: one label tells them apart."""
+
+    kind: Literal["constants"]
+    points: Annotated[Count, Field(le=12)] = 4
+    """The size of the domain."""
+    lone: bool = False
+    """Add every other function as a bias of its own, which no adversary can take as subject."""
+
+
 class Juntas(FiniteFamily):
     """A bias picks a few Boolean variables, and holds every function of them."""
 
@@ -140,7 +150,7 @@ class AdversaryFile(Settings):
 
 
 AnyFamily = Annotated[
-    Boolean | Cube | Juntas | Strips | TabulatedFamily | DiskFamily | SineFamily,
+    Boolean | Cube | Constants | Juntas | Strips | TabulatedFamily | DiskFamily | SineFamily,
     Field(discriminator="kind"),
     BeforeValidator(_named),
 ]
@@ -153,7 +163,7 @@ AnyAdversary = Annotated[
 
 class FamilyFactory(FactorySpec):
     family: AnyFamily
-    """`boolean`, `cube`, `juntas`, `strips`, `table`, `disks` or `sines`, with its settings."""
+    """The class and its biases: a `kind`, such as `juntas` or `disks`, with its settings."""
 
     def provides(self) -> set[str]:
         finite = isinstance(self.family, FiniteFamily)

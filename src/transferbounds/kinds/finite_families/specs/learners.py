@@ -110,6 +110,29 @@ class GuessedSources(ExactTarget):
         return super().within(cell)
 
 
+class PairCases(ExactTarget):
+    """The procedure in the proof of Lemma 2, case by case as printed, on waves paired with lines.
+
+    Two different samples of one source tell a wave from a line. Samples that fit no case count as
+    a wave's, and without two it answers the target's first label everywhere.
+    """
+
+    kind = "pair_cases"
+    run = "transferbounds.kinds.finite_families.pair_cases:run"
+    roles = ("source", "truth")
+    needs = ("sines", "distinct target")
+    gives = ("excess risk",)
+    uses_source = False
+
+    negative: Literal[-1, 0] = 0
+    """The lower value of a wave: −1 as the paper defines sign, or 0 as the proof takes it."""
+
+    def within(self, cell: Upstream) -> Self:
+        if getattr(getattr(cell.factory, "family", None), "partner", "line") != "line":
+            raise ValueError("Its cases are for lines. Remove the family's `partner`")
+        return super().within(cell)
+
+
 class OnSources(ExactTarget):
     """A measurement of the source tasks themselves."""
 
@@ -130,6 +153,16 @@ class TransferRisk(OnSources):
     kind = "transfer_risk"
     run = "transferbounds.kinds.finite_families.transfer_risk:run"
     needs = ("one bias", "random concepts")
+    uses_source = True
+
+
+class SourceExcess(OnSources):
+    """Lemma 9: the chosen bias's excess risk on the source tasks, and their samples' worst gap."""
+
+    kind = "source_excess"
+    run = "transferbounds.kinds.finite_families.source_excess:run"
+    needs = ("one bias",)
+    gives = ("source excess",)
     uses_source = True
 
 
@@ -178,6 +211,23 @@ class Compatibility(OnSources):
     """The posterior weight of a bias is proportional to exp(−sharpness · E_O)."""
     listed: Natural = 1
     """For how many tasks err_p and err_o are listed."""
+
+
+class MutualErrors(OnSources):
+    """The left sides of Equations 9 to 11, exactly.
+
+    On the first task: the worst gap in disagreement between a bias and the subject, and between
+    any two concepts. Over all tasks: E and E_U of a Gibbs posterior on biases. On sparse sets the
+    bias is the whole class and the subject the zero function, and only the first is measured.
+    """
+
+    kind = "mutual_errors"
+    run = "transferbounds.kinds.finite_families.mutual_errors:run"
+    gives = ("mutual errors",)
+    families = ("finite family", "sparse sets")
+
+    sharpness: NonNegative = 10.0
+    """The posterior weight of a bias is proportional to exp(−sharpness · E_U)."""
 
 
 Counted = Literal["vc_dimension", "growth", "transfer_growth", "adversary_growth", "w_candidate"]

@@ -12,6 +12,7 @@ from transferbounds.core.specs import (
     Positive,
     Probability,
     Role,
+    Share,
     SourceSpec,
     TargetSpec,
     Upstream,
@@ -117,6 +118,29 @@ class PacBayesTransfer(BoundsSpec):
     """The bounds to evaluate; Galanti et al.'s each printed and sound."""
     epsilon: Probability | None = None
     """λδ of the printed forms. By default the least that their restriction on k allows."""
+
+
+class CountedPosterior(BoundsSpec):
+    """The printed Theorems 8, 9, 12 and 13 on the smallest sign network; needs no other stage.
+
+    One shared unit reads four points and feeds one output unit. A sample is drawn as its counts, so
+    that a replicate is cheap at sizes where these bounds are informative. Errors and R(Q) are exact
+    for each Gaussian posterior of a grid. Rows are for the one that minimises the bound, and for
+    the one with least to spare, since the theorems speak of all at once.
+    """
+
+    kind = "counted_posterior"
+    run = "transferbounds.kinds.pac_bayes.counted_posterior:run"
+
+    tasks: Annotated[Count, Field(ge=2, le=100_000)] = 2000
+    """Source tasks, k."""
+    samples: Annotated[Count, Field(ge=2, le=10**12)] = 10_000
+    """Samples of each, m."""
+    noise: Share = 0.02
+    """The chance that a label changes sign."""
+    smaller: Probability | None = None
+    """For regression, which only Theorem 9 covers: half of the labels have this size in place of 1.
+    The loss is a quarter of the squared error, which for labels ±1 is the 0-1 loss."""
 
 
 class PacBayesSizes(BoundsSpec):

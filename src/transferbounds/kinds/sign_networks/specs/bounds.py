@@ -69,7 +69,8 @@ class BudgetSplit(BoundsSpec):
     """The m that Theorems 11 and 13 recommend at fixed k·m, beside the m that measured best.
 
     Each case of the study is one split of the budget. The recommendation minimises the terms that
-    depend on k and m, and ignores Theorem 13's restriction on k.
+    depend on k and m, and ignores Theorem 13's restriction on k. The paper's two closed forms
+    stand beside it, with their unknown constants set to 1.
     """
 
     kind = "budget_split"
@@ -101,3 +102,30 @@ class NetworkRates(BoundsSpec):
     """Hidden layers, all shared."""
     epsilon: Annotated[Probability, Field(ge=0.001)] = 0.1
     """The wanted accuracy."""
+
+
+class SizeLaws(BoundsSpec):
+    """Section 6.3's rates, each beside the exact size that its bound asks for; from formulas alone.
+
+    A `law` lets one size grow, and keeps the others at I = J = 100, m = 10,000, ε = 0.1 and a KL
+    of 0.5 a weight. The `truth` is the exact size, and `terms.ratio` that over the rate: a rate is
+    right, whatever its constant, if the ratio neither grows nor falls with the size.
+    """
+
+    kind = "size_laws"
+    run = "transferbounds.kinds.sign_networks.size_laws:run"
+
+    decades: Grid[Annotated[Count, Field(le=60)]] = (12, 24, 36, 48, 60)
+    """The size is 10 to these powers."""
+
+
+class LogInequality(BoundsSpec):
+    """Equation 5's threshold, beside the largest x with x = a·ln x + b; from formulas alone."""
+
+    kind = "log_inequality"
+    run = "transferbounds.kinds.sign_networks.size_laws:inequality"
+
+    a: Grid[Annotated[float, Field(ge=1, le=1e100)]] = (1, 10, 100)
+    """Values of a."""
+    b: Grid[Annotated[Positive, Field(le=1e100)]] = (0.01, 1, 100)
+    """Values of b."""

@@ -1,0 +1,54 @@
+question: Where the printed Theorems 8, 9, 12 and 13 are informative, do they miss less often than δ?
+bounds: {kinds: [counted_posterior], delta: 0.2, tasks: 2000, samples: 10000}
+cases:
+  classification: {}
+  regression: {bounds.smaller: 0.9, bounds.tasks: 8000, bounds.samples: 100000}
+replicates: 200
+figure:
+  columns: 2
+  caption: >-
+    One shared sign unit on four points, under one output unit, with 2% of labels flipped; 200 redraws at δ = 0.2. Classification has
+    2,000 tasks of 10,000 samples, and regression 8,000 of 100,000. Errors and R(Q) are exact. Left: the Gaussian posterior, of
+    33, that minimises each bound. Right: the one that comes nearest to breaking it. Bars span the redraws.
+  panels:
+    - kind: intervals
+      title: At the minimiser
+      rows: [case, bound]
+      xlabel: loss of the best head on a new task
+      guess: false
+      series:
+        - {bounds: &best {posterior: minimiser}, label: printed, colour: printed}
+        - {bounds: *best, y: truth, label: truth, colour: truth}
+        - {bounds: *best, y: trivial, label: guessing, colour: guess}
+    - kind: intervals
+      title: Least room to spare
+      rows: [case, bound]
+      xlabel: from truth to bound
+      lines: {at: 0}
+      series: {bounds: {posterior: least to spare}, y: slack, label: printed, colour: printed}
+claims:
+  galanti-thm8:
+    origin: paper
+    statement: With probability 1 − δ, Theorem 8 bounds R(Q) for every posterior over biases.
+    note: Larger networks, trained on the bound, are in measured-thm8.
+    checks: {kind: covers, label: As printed, bounds: {bound: galanti_thm8}}
+  galanti-thm9:
+    origin: paper
+    statement: With probability 1 − δ, Theorem 9 bounds R(Q) for every posterior, and any loss in [0, 1].
+    note: Larger networks, trained on the bound, are in measured-thm9.
+    checks:
+      - {kind: covers, label: For classification, bounds: {bound: galanti_thm9, case: classification}}
+      - {kind: covers, label: For regression, bounds: {bound: galanti_thm9, case: regression}}
+  galanti-thm12:
+    origin: paper
+    statement: With probability 1 − δ, Theorem 12 bounds R(Q) for every Gaussian posterior over the shared weights of a sign network.
+    note: A whole unit is shared here. Larger networks, and a shared set of single edges, are in measured-thm8.
+    checks: {kind: covers, label: As printed, bounds: {bound: galanti_thm12}}
+  galanti-thm13:
+    origin: paper
+    statement: With probability 1 − δ, Theorem 13 bounds R(Q) for all Gaussian posteriors over shared and specific weights.
+    note: Larger networks, trained on the bound, are in measured-thm13.
+    checks: {kind: covers, label: As printed, bounds: {bound: galanti_thm13}}
+scales:
+  smoke: {replicates: 2}
+  full: {replicates: 2000}

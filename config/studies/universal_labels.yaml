@@ -1,0 +1,42 @@
+question: Do the labels that the VC dimension alone asks for suffice for T-ERM?
+factory: {kind: random_concepts, noise: 0.2, tasks: 16, samples: 50}
+source: {kind: class_erm}
+# The last two are N_u(ε/2, δ/2) for these dimensions.
+target: {kinds: [t_erm], ties: worst, labels: [4, 16, 64, 256, 1415, 2275], tasks: {truth: 1}}
+bounds: {kinds: [promised_error], universal: true, epsilon: 0.3, delta: 0.2}
+cases:
+  cube, dimension 2: {factory.family: {kind: cube, shared: 4, free: 2}}
+  juntas, dimension 4: {factory.family: {kind: juntas}}
+replicates: 200
+figure:
+  columns: 2
+  caption: >-
+    20% of labels are flipped, and T-ERM returns its riskiest best fit. The paper gives no formula for N_u; this one is from
+    the repaired Theorem 1, and knows nothing of a class but its dimension u. Each of 200 redraws is judged at the
+    fewest listed labels that reach N_u(ε/2, δ/2), with ε = 0.3 and δ = 0.2. Bands span the redraws.
+  panels:
+    - kind: curves
+      title: Measured
+      x: labels
+      ylabel: excess error of T-ERM
+      yscale: linear
+      guess: false
+      lines: {at: 0.3, label: ε}
+      series: {measured: {quantity: excess_risk}, by: case}
+    - kind: intervals
+      title: What Lemma 1 asks for
+      rows: case
+      xlabel: labels
+      guess: false
+      series:
+        - {bounds: {}, y: terms.labels_needed, label: "N_u(ε/2, δ/2)", colour: sound}
+        - {bounds: {}, y: labels, label: labels given, colour: truth}
+claims:
+  galanti-lemma1:
+    origin: paper
+    statement: A number N_u(ε, δ) of labels that depends on the VC dimension u alone suffices, and with N_u(ε/2, δ/2) T-ERM is within ε with probability 1 − δ.
+    note: The proof cites Theorem 1, and needs only its rate, which stands.
+    checks: {kind: covers, label: The excess error at that many labels, bounds: {}}
+scales:
+  smoke: {replicates: 2, cases: {cube: {factory.family: {kind: cube, shared: 1, free: 2}}}}
+  full: {replicates: 2000}
