@@ -148,22 +148,6 @@ sys.addaudithook(kill)
 """
 
 
-# An edit to the code that writes would change every name, so the interpreter gets a hook instead.
-KILL_AT_RENAME = """
-import os, sys
-
-def kill(event, paths):
-    if event == "os.rename" and os.fspath(paths[1]).endswith(".parquet") and "KILL" in os.environ:
-        if os.environ.pop("KILL") == "before":
-            os.truncate(paths[0], 100)
-        else:
-            os.replace(*paths[:2])
-        os.killpg(0, 9)
-
-sys.addaudithook(kill)
-"""
-
-
 def test_a_run_killed_while_writing_and_again_just_after_recovers(folder, finished, tmp_path):
     def killed(when):
         env = {"KILL": when, "PYTHONPATH": str(tmp_path)}

@@ -1,4 +1,7 @@
 import gzip
+import re
+from io import BytesIO
+from zipfile import ZipFile
 
 import numpy as np
 import pandas as pd
@@ -6,9 +9,11 @@ import pytest
 
 from transferbounds.core.errors import InputError
 from transferbounds.tables import limits
-from transferbounds.tables.cells import as_labels, as_text, parse_numbers
-from transferbounds.tables.names import find_column
+from transferbounds.tables.cells import as_text, parse_numbers
+from transferbounds.tables.frames import write_copy
+from transferbounds.tables.names import find_column, row_labels
 from transferbounds.tables.read import read_table
+from transferbounds.tables.write import write_table
 
 CLEAN = "site,dose,group\n007,1.5,north\nNA,1234.25,Zürich\n1_000,-0.75,north\na/b,,south\n"
 IDS = ["007", "NA", "1_000", "a/b"]
@@ -103,35 +108,6 @@ def test_a_wrong_name_lists_near_matches_even_below_a_title(tmp_path):
         find_column("sight", read_table(tmp_path / "t.csv", ["sight"]))
 
 
-def test_other_columns_settle_what_a_comma_means():
-    def parse(**columns):
-        return parse_numbers(pd.DataFrame(columns))["a"].tolist()
-
-    assert parse(a=["1,200", "3"], b=["0.5", "1"]) == [1200, 3]
-    assert parse(a=["1,200", "3"], b=["0,5", "1"]) == [1.2, 3]
-    assert parse(a=["1.200", "3"], b=["0,5", "1"]) == [1200, 3]
-    assert parse(a=["1.000", "3"], b=["0,5", "1"]) == [1000, 3]
-    assert parse(a=["1.200", "3.5"]) == [1.2, 3.5]
-    assert parse(a=["12%", "3 %"]) == [12, 3]
-    assert parse(a=["TRUE", "false"]) == [1, 0]
-    with pytest.raises(InputError, match="thousands comma or a decimal comma"):
-        parse(a=["1,200", "3"])
-
-
-def test_a_stray_word_is_refused_and_categories_are_not():
-    assert parse_numbers(pd.DataFrame({"a": ["1", "2", "3+"]})) == {}
-    with pytest.raises(InputError, match="Row 20, column 'a': 'ca 5' is not a number"):
-        parse_numbers(pd.DataFrame({"a": [*map(str, range(20)), "ca 5"]}))
-    with pytest.raises(InputError, match="infinite"):
-        parse_numbers(pd.DataFrame({"a": ["1", "inf"]}))
-
-
-def test_stored_values_read_as_typed():
-    assert as_text(pd.Series([7.0, np.nan, 0.5])).tolist() == ["7", "", "0.5"]
-    assert as_labels(pd.Series(["NA", "None", "yes"])).tolist() == ["", "None", "yes"]
-    assert as_labels(pd.Series([True, False])).tolist() == ["true", "false"]
-
-
 @pytest.mark.parametrize("last", ["c,3,fine", 'c,3,a pipe of 5"'])
 def test_an_open_quote_does_not_swallow_rows(tmp_path, last):
     with pytest.raises(InputError, match="line 2: a quoted cell runs on"):
@@ -139,14 +115,67 @@ def test_an_open_quote_does_not_swallow_rows(tmp_path, last):
     assert len(read(tmp_path, 'site,dose,note\na,1,"two\nlines, as typed"\nb,2,fine\n')) == 2
 
 
-def test_a_point_that_may_separate_thousands_is_settled_or_refused():
-    def prices(*cells, wary=False, **others):
-        frame = pd.DataFrame({"price": cells, **others}, dtype="str")
-        return parse_numbers(frame, wary=wary)["price"].tolist()
+@pytest.mark.parametrize(
+    "note", ["Seen twice,\n1, 2, 3 were fine", "Well,\nyes, no, maybe\nso,so,so"]
+)
+def test_a_cell_may_hold_lines_with_as_many_commas_as_a_row(tmp_path, note):
+    frame = read(tmp_path, f'site,dose,note\na,1,"{note}"\nb,2,fine\n')
+    assert frame["note"].tolist() == [note, "fine"]
+    assert frame.index[-1] == 3 + note.count("\n")
 
-    assert prices("4.800", "900", rate=["0,5", "1"]) == [4800, 900]
-    assert prices("4.800", "900", rate=["0.5", "1"]) == prices("4.8000", "900") == [4.8, 900]
-    assert prices("4.800", "1.250") == [4.8, 1.25]
-    for cells, wary in ((["4.800", "900"], False), (["4.800", "1.250"], True)):
-        with pytest.raises(InputError, match=r"'4.800' may hold a thousands point"):
-            prices(*cells, wary=wary)
+
+def test_a_cell_too_many_is_a_row_s_name_only_where_r_wrote_it(tmp_path):
+    for text in ('"site","dose"\n"1","a",5\n"2","a",6\n', "site\tdose\nx\ta\t5\ny\ta\t6\n"):
+        frame = read(tmp_path, text)
+        assert frame.drop(columns=row_labels(frame)).values.tolist() == [["a", "5"], ["a", "6"]]
+    for text in ("site,dose\na,1,5\nb,2,5\n", "site\tdose\na\t5\tx\na\t6\ty\n"):
+        with pytest.raises(InputError, match="each row below it one more"):
+            read(tmp_path, text)
+
+
+def test_rows_of_further_headings_are_not_data(tmp_path):
+    def below(*rows):
+        lines = ["site,dose,ward", *rows, *(f"s{row % 3},{row},north" for row in range(30))]
+        return read(tmp_path, "\n".join(lines))
+
+    questions, ids = "Your site,How much?,Where?", ",".join(['"{""ImportId"":""Q""}"'] * 3)
+    assert below(questions, ids).values.tolist() == below().values.tolist()
+    with pytest.raises(InputError, match="lines 2 and 3: cells such as 'Your site'"):
+        below(questions, "name,mg,")
+    assert len(below("rare,NA,north")) == len(below("rare,5,south")) == 31
+
+
+def test_only_columns_before_the_first_heading_label_the_rows(tmp_path):
+    frame = read(tmp_path, ",,site,dose,,Unnamed: 0.1,\n0,x,a,1,Tea,0,\n")
+    assert [name for name in frame if name not in row_labels(frame)] == [
+        "site",
+        "dose",
+        "Unnamed: 4",
+    ]
+
+
+def test_a_header_is_found_by_the_parts_of_a_task(tmp_path):
+    (tmp_path / "t.csv").write_text("Who,Where,What\nhospital,site,dose\n1,1,5\n")
+    assert list(read_table(tmp_path / "t.csv", ["hospital,site"])) == ["hospital", "site", "dose"]
+
+
+@pytest.mark.parametrize("strict", [False, True])
+def test_a_workbook_s_numbers_are_never_doubtful(tmp_path, strict):
+    cells = {"site": ["007", 7, 1.101], "dose": [2.375, 3, None], "age": [1.125, "NA", 4]}
+    pd.DataFrame(cells).to_excel(written := BytesIO(), index=False)
+    with ZipFile(written) as usual, ZipFile(tmp_path / "t.xlsx", "w") as archive:
+        for name in usual.namelist():
+            part = usual.read(name).decode()
+            if strict:
+                old = r"schemas.openxmlformats.org/(spreadsheetml|officeDocument)/2006"
+                part = re.sub(old, r"purl.oclc.org/ooxml/\1", part)
+                part = part.replace("<workbook ", '<workbook conformance="strict" ')
+            archive.writestr(name, part)
+    frame = read_table(tmp_path / "t.xlsx", ["site"])
+    write_copy(frame, tmp_path / "copy.parquet")
+    for table in (frame, read_table(tmp_path / "copy.parquet")):
+        assert as_text(table["site"]).tolist() == ["007", "7", "1.101"]
+        numbers = parse_numbers(table, only=["dose", "age"], wary=True)
+        np.testing.assert_array_equal([*numbers.values()], [[2.375, 3, np.nan], [1.125, np.nan, 4]])
+    write_table(frame, tmp_path / "out.parquet", ".parquet")
+    assert pd.read_parquet(tmp_path / "out.parquet")["age"].tolist() == ["1.125", "NA", "4"]

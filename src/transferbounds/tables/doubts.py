@@ -1,18 +1,25 @@
 """Signs in the cells alone that a table does not mean what it was read as."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 import numpy as np
 import pandas as pd
-from pandas.api.types import is_numeric_dtype
 
-from transferbounds.tables.cells import as_labels, as_names, plain_numbers
+from transferbounds.tables.cells import as_labels, as_names, missing_option, plain_numbers
 from transferbounds.tables.names import UNNAMED, fold, row_labels
+from transferbounds.tables.spelling import choice_lists
 
 _DIGITS = [str(digit) * length for digit in (7, 8, 9) for length in range(2, 9)]
 _DIGITS += ["9" * length + last for length in range(1, 8) for last in ("7", "8", ".9", ".99")]
 CODES = np.array([-9.0, *(sign * float(digits) for digits in _DIGITS for sign in (1, -1))])
 """What statistics packages and clinical databases put for a gap."""
+
+_NUMBER = re.compile(r"-?\d+([.,]\d+)?", re.ASCII)
+# What pandas and R call a nameless index when they make a column of it.
+_INDEX = re.compile(r"index|level_\d|\.\.\.1")
+_ROUNDED = re.compile(r"-?\d([.,]\d+)?[eE]\+\d\d")
+_UNKNOWN = re.compile(r"unk|unknown|missing|refused|dk|nk|not (known|recorded)", re.IGNORECASE)
 
 
 def doubts(
@@ -21,20 +28,24 @@ def doubts(
     """Warnings about the columns in use. They reach the report, so they name no task."""
     found = list(_headless(frame, {*task_columns, target}, features))
     for name in task_columns:
-        names = as_names(frame[name].drop_duplicates())
-        found += [*_spellings(names, example=False), *_rounded(names)]
+        names = as_names(frame[name]).unique().tolist()
+        found += [*_spellings(name, names, example=False), *_rounded(name, names)]
     for name in (*features, target):
         column = frame[name]
         if (values := plain_numbers(column)) is not None:
             found += _codes(name, values)
-        elif not is_numeric_dtype(column):
-            levels = as_labels(column.drop_duplicates()).drop_duplicates()
-            levels = levels[levels != ""]
-            found += [*_spellings(levels), *(list(_choices(levels)) or _mixed(levels))]
-            if (numeric := levels.str.fullmatch(r"-?\d+([.,]\d+)?")).any():
-                cells = as_labels(column)
-                cells = cells[cells.isin(levels[numeric])].str.replace(",", ".")
-                found += _codes(name, cells.astype(float).to_numpy())
+            continue
+        cells = as_labels(column)
+        levels = [level for level in cells.unique().tolist() if level]
+        found += [
+            *_spellings(name, levels),
+            *(list(_choices(name, levels)) or _mixed(name, levels)),
+        ]
+        if numeric := list(filter(_NUMBER.fullmatch, levels)):
+            cells = cells[cells.isin(numeric)].str.replace(",", ".")
+            found += _codes(name, cells.astype(float).to_numpy())
+        if name == target:
+            found += _unknown_classes(name, levels)
     return found
 
 
@@ -46,6 +57,9 @@ def _headless(frame: pd.DataFrame, roles: set[str], features: Sequence[str]) -> 
             f"{more}. The number is the column's place, from 0, and `predict` needs it at the "
             "same place. Give such columns a heading, or leave them out."
         )
+    for name in filter(_INDEX.fullmatch, features):
+        if _names_rows(frame[name]):
+            yield f"Column {name!r} seems only to number the rows. If so, leave it out."
     for name in row_labels(frame):
         if name not in roles and name not in features and not _names_rows(frame[name]):
             yield (
@@ -59,7 +73,7 @@ def _names_rows(column: pd.Series) -> bool:
     values = plain_numbers(column)
     if values is None:
         return bool(column.astype(str).is_unique)
-    counts = (np.abs(np.diff(values)) == 1).mean() > 0.5 and np.ptp(values) > 2
+    counts = (np.abs(np.diff(values)) == 1).sum() > len(values) / 2 and np.ptp(values) > 2
     return not (values % 1).any() and bool(counts or column.is_unique)
 
 
@@ -77,55 +91,54 @@ def _codes(name: str, values: np.ndarray) -> Iterator[str]:
         yield (
             f"Column {name!r} holds {listed} in {counts[likely].sum():,} of its cells, far from "
             f"its other values, and that was taken as a value. If it stands for a gap, give "
-            f"--missing={listed}."
+            f"{missing_option(listed)}."
         )
 
 
-def _choices(levels: pd.Series) -> Iterator[str]:
-    """Cells that list several of the column's own values, as `1,3` beside `1` and `3`."""
-    lists = levels[levels.str.contains("[,;|]")].head(1000)
-    if len(lists) < 2:
-        return
-    single = set(levels)
-    parts = [[part.strip() for part in cell] for cell in lists.str.split("[,;|]", regex=True)]
-    # Decimal commas give 1,1 and 2,1 too, and choices never repeat, nor come in both orders.
-    distinct = len({frozenset(cell) for cell in parts if len(set(cell)) == len(cell)})
-    known = sum(single.issuperset(cell) for cell in parts)
-    if known >= 0.8 * len(parts) and (distinct == len(parts) or not lists.str.match(r"\d").all()):
+def _unknown_classes(name: str, levels: list[str]) -> Iterator[str]:
+    if words := list(filter(_UNKNOWN.fullmatch, levels)):
         yield (
-            f"Column {levels.name!r} seems to list several choices in a cell, such as "
-            f"{lists.iloc[0][:60]!r}, and each list was read as one value. If so, give each "
+            f"The target {name!r} holds {words[0]!r}, which was taken as a class. If it stands for "
+            f"a gap, give {missing_option(','.join(words))}."
+        )
+
+
+def _choices(name: str, levels: list[str]) -> Iterator[str]:
+    if lists := choice_lists(levels):
+        yield (
+            f"Column {name!r} seems to list several choices in a cell, such as "
+            f"{lists[0][:60]!r}, and each list was read as one value. If so, give each "
             "choice a column of its own."
         )
 
 
-def _spellings(levels: pd.Series, example: bool = True) -> Iterator[str]:
+def _spellings(name: str, levels: list[str], example: bool = True) -> Iterator[str]:
     """Values that are kept apart though they differ only in case, width or a final stop."""
     alike: dict[str, list[str]] = {}
-    for level in levels.drop_duplicates().tolist():
+    for level in levels:
         alike.setdefault(fold(level).rstrip("."), []).append(level)
     if len(pair := max(alike.values(), key=len, default=[])) > 1:
         such = f", such as {pair[0]!r} and {pair[1]!r}" if example else ""
         yield (
-            f"Column {levels.name!r} has values that differ only in capitals, width or a final "
+            f"Column {name!r} has values that differ only in capitals, width or a final "
             f"stop{such}. They are kept apart; spell them alike if they mean the same."
         )
 
 
-def _rounded(names: pd.Series) -> Iterator[str]:
-    if names.str.fullmatch(r"-?\d([.,]\d+)?[eE]\+\d\d").any():
+def _rounded(name: str, names: list[str]) -> Iterator[str]:
+    if any(map(_ROUNDED.fullmatch, names)):
         yield (
-            f"Column {names.name!r} holds long ids that were stored as rounded numbers, so "
+            f"Column {name!r} holds long ids that were stored as rounded numbers, so "
             "several tasks may have become one. Save the ids as text, from their source."
         )
 
 
-def _mixed(levels: pd.Series) -> Iterator[str]:
+def _mixed(name: str, levels: list[str]) -> Iterator[str]:
     """Columns with too many words to be numbers, and too many numbers to be categories."""
-    numeric = levels.str.fullmatch(r"-?\d+([.,]\d+)?").sum()
+    numeric = len(list(filter(_NUMBER.fullmatch, levels)))
     if max(10, len(levels) / 2) < numeric < len(levels):
         yield (
-            f"Column {levels.name!r} mixes numbers with other text, so it was not read as numbers. "
+            f"Column {name!r} mixes numbers with other text, so it was not read as numbers. "
             "If it is a quantity, correct the other cells, or name those that stand for a gap "
             "in --missing."
         )

@@ -5,10 +5,10 @@ from contextlib import suppress
 
 import numpy as np
 import pandas as pd
-from pandas.api.types import is_bool_dtype, is_integer_dtype, is_numeric_dtype
+from pandas.api.types import is_bool_dtype, is_integer_dtype
 
 from transferbounds.core.errors import InputError
-from transferbounds.tables.cells import as_names, parse_numbers
+from transferbounds.tables.cells import as_names, parse_numbers, plain_numbers
 
 
 def blank_codes(frame: pd.DataFrame, codes: Sequence[str], keep: Collection[str]) -> pd.DataFrame:
@@ -20,30 +20,23 @@ def blank_codes(frame: pd.DataFrame, codes: Sequence[str], keep: Collection[str]
         return frame
     words = as_names(pd.Series(list(codes), dtype=object))
     numbers = pd.to_numeric(words, errors="coerce").dropna().tolist()
-    changed = {}
+    # A column of single precision holds -99.9 rounded.
+    numbers += [float(np.float32(number)) for number in numbers if number % 1]
+    changed = frame.copy()
     for name, column in frame.items():
         if name not in keep and not is_bool_dtype(column):
             # Lists, and words among numbers, are refused later, if the column is used at all.
             with suppress(InputError):
-                if not is_numeric_dtype(column):
-                    changed[name] = column = _blank(column, as_names(column).isin(words).to_numpy())
-                if numbers:
-                    changed[name] = _blank(column, _among(column, numbers))
-    return pd.DataFrame({name: changed.get(name, column) for name, column in frame.items()})
-
-
-def _among(column: pd.Series, numbers: list[float]) -> np.ndarray:
-    if is_numeric_dtype(column):
-        # Compared one by one, a code takes the column's own precision.
-        found = [(column == number).to_numpy(dtype=bool, na_value=False) for number in numbers]
-        return np.any(found, axis=0)
-    values = parse_numbers(column.to_frame()).get(column.name, np.full(len(column), np.nan))
-    return np.isin(values, numbers)
+                if (values := plain_numbers(column)) is None:
+                    if (coded := as_names(column).isin(words).to_numpy()).any():
+                        changed[name] = column = _blank(column, coded)
+                    values = parse_numbers(column.to_frame()).get(name) if numbers else None
+                if values is not None and (coded := np.isin(values, numbers)).any():
+                    changed[name] = _blank(column, coded)
+    return changed
 
 
 def _blank(column: pd.Series, coded: np.ndarray) -> pd.Series:
-    if not coded.any():
-        return column
     if isinstance(column.dtype, pd.StringDtype):
         return column.mask(coded, "")
     return (column.convert_dtypes() if is_integer_dtype(column) else column).mask(coded)

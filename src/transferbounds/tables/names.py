@@ -2,7 +2,8 @@
 
 import re
 import unicodedata
-from collections.abc import Collection
+from collections import Counter
+from collections.abc import Collection, Sequence
 from itertools import takewhile
 
 from transferbounds.core.errors import InputError, suggest
@@ -39,3 +40,11 @@ def row_labels(columns: Collection[str]) -> list[str]:
     names = list(columns)
     leading = set(takewhile(lambda name: name.startswith(UNNAMED), names))
     return [name for name in names if name in leading or _SAVED_INDEX.fullmatch(name)]
+
+
+def column_names(cells: Sequence[str], source: str) -> list[str]:
+    names = [cell.strip() or f"{UNNAMED}{place}" for place, cell in enumerate(cells)]
+    for name, count in Counter(names).items():
+        if count > 1:
+            raise InputError(f"{source} has {count} columns named {name!r}. Rename all but one.")
+    return names

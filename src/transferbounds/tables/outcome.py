@@ -8,7 +8,8 @@ import pandas as pd
 
 from transferbounds.core.errors import InputError
 from transferbounds.tables import limits
-from transferbounds.tables.cells import NO_VALUE, as_labels, cell_at, parse_numbers
+from transferbounds.tables.cells import OR_A_GAP, as_labels, not_a_number, parse_numbers
+from transferbounds.tables.spelling import NO_VALUE
 
 TargetType = Literal["auto", "classes", "number"]
 
@@ -59,13 +60,11 @@ def _numbers(frame: pd.DataFrame, name: str, required: bool) -> np.ndarray:
     """The target as numbers, NaN only where `target_text` is empty; no values if it is words."""
     column = frame[name]
     labelled = (target_text(column) != "").to_numpy()
-    values = parse_numbers(frame, [name] * required, only=[name]).get(name, np.zeros(0))
+    advice = OR_A_GAP + ("" if required else " If it is a class, give --target-type classes.")
+    values = parse_numbers(frame, [name] * required, [name], advice=advice).get(name, np.zeros(0))
     if len(values) and (words := np.isnan(values) & labelled).any():
         if required or len(np.unique(values)) > FEW_VALUES:
-            raise InputError(
-                f"{cell_at(column, column.index[words.argmax()])} is not a number. Leave the cell "
-                "empty if the row has no label."
-            )
+            raise not_a_number(column, column.index[words.argmax()], advice)
         return np.zeros(0)
     return values
 

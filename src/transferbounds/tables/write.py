@@ -23,7 +23,9 @@ def table_format(path: Path) -> str:
 def write_table(frame: pd.DataFrame, path: Path, ending: str) -> int:
     """Returns how many cells of a text file got an apostrophe, which `as_text` takes off again."""
     if ending == ".parquet":
-        frame.to_parquet(path, index=False)
+        # A column of a workbook may hold both numbers and text, and one of Parquet may not.
+        mixed = [name for name, column in frame.items() if _holds_text_among_others(column)]
+        frame.astype(dict.fromkeys(mixed, "str")).to_parquet(path, index=False)
         return 0
     if ending == ".xlsx":
         _write_workbook(frame, path)
@@ -43,6 +45,10 @@ def write_table(frame: pd.DataFrame, path: Path, ending: str) -> int:
         compression={"method": "gzip", "mtime": 0} if ending.endswith(".gz") else None,
     )
     return count
+
+
+def _holds_text_among_others(column: pd.Series) -> bool:
+    return column.dtype == object and any(isinstance(cell, str) for cell in column)
 
 
 def _write_workbook(frame: pd.DataFrame, path: Path) -> None:

@@ -8,24 +8,25 @@ from transferbounds.core.job import Job, World
 from transferbounds.kinds.tasks.classes import tasks_from
 from transferbounds.kinds.tasks.datasets import Dataset
 from transferbounds.kinds.tasks.specs.binary import ClassFactory, ClassTable
-from transferbounds.tables.cells import as_text, parse_numbers
-from transferbounds.tables.names import find_column
+from transferbounds.tables.cells import as_names, parse_numbers
+from transferbounds.tables.names import find_column, row_labels
 from transferbounds.tables.read import read_table
 
 
 def read_classes(table: ClassTable) -> Dataset:
     frame = read_table(table.path, expect=[table.label])
     label = find_column(table.label, frame)
+    other = {label, *row_labels(frame)}
     names = [find_column(name, frame) for name in table.features or ()] or [
-        name for name in frame if name != label and not name.startswith("Unnamed: ")
+        name for name in frame if name not in other
     ]
     if not names or label in names:
         raise InputError(f"{table.path} needs columns of features other than {label!r}.")
     try:
-        numbers = parse_numbers(frame[names], required=names)
+        numbers = parse_numbers(frame[names], required=names, advice="")
     except InputError as error:
         raise InputError(f"{error} To leave a column out, list the others in `features`.") from None
-    x, classes = np.column_stack([numbers[name] for name in names]), as_text(frame[label])
+    x, classes = np.column_stack([numbers[name] for name in names]), as_names(frame[label])
     gaps = np.column_stack([~np.isfinite(x), classes == ""])
     if gaps.any():
         row, column = np.argwhere(gaps)[0]

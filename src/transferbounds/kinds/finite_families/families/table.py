@@ -6,9 +6,9 @@ import numpy as np
 
 from transferbounds.core.errors import InputError
 from transferbounds.kinds.finite_families.families.finite import Family, require_size
-from transferbounds.tables.cells import as_text, parse_numbers
-from transferbounds.tables.names import find_column, match_column
-from transferbounds.tables.read import UNNAMED, read_table
+from transferbounds.tables.cells import as_names, parse_numbers
+from transferbounds.tables.names import find_column, match_column, row_labels
+from transferbounds.tables.read import read_table
 
 
 def read_family(path: str | Path) -> Family:
@@ -16,20 +16,17 @@ def read_family(path: str | Path) -> Family:
     frame = read_table(path, expect=["bias"])
     try:
         bias = find_column("bias", frame)
-        other = {bias, match_column("concept", frame)}
+        other = {bias, match_column("concept", frame), *row_labels(frame)}
         points = [name for name in frame if name not in other]
-        # A data frame saved with its index begins with a nameless column of row numbers.
-        if points and points[0] == frame.columns[0] and points[0].startswith(UNNAMED):
-            points = points[1:]
         if not points:
             raise InputError("There are no points. Add a column of labels for each point.")
         require_size(len(frame), len(points))
-        names = as_text(frame[bias])
+        names = as_names(frame[bias])
         place = str(frame.index.name).capitalize()
         if (names == "").any():
             line = (names == "").idxmax()
             raise InputError(f"{place} {line} names no bias. Repeat the name on every row.")
-        labels = np.column_stack(list(parse_numbers(frame[points], required=points).values()))
+        labels = np.column_stack([*parse_numbers(frame, points, points, advice="").values()])
         negative = -1 if (labels == -1).sum() > (labels == 0).sum() else 0
         for row, column in np.argwhere((labels != 1) & (labels != negative))[:1]:
             raise InputError(
