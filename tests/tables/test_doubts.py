@@ -42,6 +42,7 @@ def test_a_doubt_names_its_cause(columns, words):
     "columns",
     [
         {"x": range(60, 120)},
+        {"x": [*range(20), "#DIV/0!", "−3", "(4)"]},
         {"x": [20, 65, 99]},
         {"x": range(-30, 30)},
         {"x": ["1", "1,5", "2", "2,5", "5"]},

@@ -2,11 +2,19 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 
 import numpy as np
 import pandas as pd
 
-from transferbounds.tables.cells import as_labels, as_names, missing_option, plain_numbers
+from transferbounds.core.errors import InputError
+from transferbounds.tables.cells import (
+    as_labels,
+    as_names,
+    missing_option,
+    parse_numbers,
+    plain_numbers,
+)
 from transferbounds.tables.names import UNNAMED, fold, row_labels
 from transferbounds.tables.spelling import choice_lists
 
@@ -31,22 +39,25 @@ def doubts(
         names = as_names(frame[name]).unique().tolist()
         found += [*_spellings(name, names, example=False), *_rounded(name, names)]
     for name in (*features, target):
-        column = frame[name]
-        if (values := plain_numbers(column)) is not None:
+        if (values := plain_numbers(frame[name])) is not None:
             found += _codes(name, values)
-            continue
-        cells = as_labels(column)
-        levels = [level for level in cells.unique().tolist() if level]
-        found += [
-            *_spellings(name, levels),
-            *(list(_choices(name, levels)) or _mixed(name, levels)),
-        ]
-        if numeric := list(filter(_NUMBER.fullmatch, levels)):
-            cells = cells[cells.isin(numeric)].str.replace(",", ".")
-            found += _codes(name, cells.astype(float).to_numpy())
-        if name == target:
-            found += _unknown_classes(name, levels)
+        else:
+            found += _of_text(name, frame[name], name == target)
     return found
+
+
+def _of_text(name: str, column: pd.Series, is_target: bool) -> Iterator[str]:
+    levels = [level for level in as_labels(column).unique().tolist() if level]
+    yield from (choices := list(_choices(name, levels)))
+    if is_target:
+        yield from _unknown_classes(name, levels)
+    # Refusals are left to the encoder, which knows the columns that are declared categories.
+    with suppress(InputError):
+        if (values := parse_numbers(column.to_frame()).get(name)) is not None:
+            yield from _codes(name, values)
+        elif not choices:
+            yield from _mixed(name, levels)
+    yield from _spellings(name, levels)
 
 
 def _headless(frame: pd.DataFrame, roles: set[str], features: Sequence[str]) -> Iterator[str]:
