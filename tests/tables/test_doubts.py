@@ -27,7 +27,7 @@ def doubted(**columns):
         ({"site": ["north", "North."]}, "final stop. They"),
         ({"site": ["1.23457E+18", "7"]}, "rounded"),
         ({"site": [2.0**60, 7]}, "rounded"),
-        ({"x": [*range(20), "<1", "<1", "<1"]}, "'x' mixes numbers"),
+        ({"x": [*range(20), *["<1"] * 10]}, "'x' mixes numbers"),
         ({"x": [1, 2], "Unnamed: 1": ["Tea", ""]}, "no heading: 'Unnamed: 1'"),
         ({"Unnamed: 0": [0, 1]}, "looks like data"),
         ({"Unnamed: 0": np.arange(60) / 7}, "looks like data"),
