@@ -26,6 +26,7 @@ rule all:
     default_target: True
     input:
         wiring.figures(),
+        wiring.lost,
     log:
         "results/logs/publish.log",
     localrule: True
@@ -42,6 +43,10 @@ include: "workflow/rules/figure.smk"
 
 onstart:
     wiring.start()
+
+
+onsuccess:
+    wiring.finish()
 
 
 onerror:

@@ -30,3 +30,14 @@ def denormal_numbers():
     yield
     if torch := sys.modules.get("torch"):
         torch.set_flush_denormal(False)
+
+
+@pytest.fixture
+def here(tmp_path, monkeypatch):
+    """An empty working directory. The kinds that plugins register in it are forgotten after."""
+    from transferbounds.planner.kinds import all_kinds
+
+    monkeypatch.chdir(tmp_path)
+    for stage, kinds in all_kinds().items():
+        monkeypatch.setitem(all_kinds(), stage, dict(kinds))
+    return tmp_path

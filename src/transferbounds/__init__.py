@@ -8,7 +8,7 @@ from transferbounds.core.errors import InputError
 if TYPE_CHECKING:
     from transferbounds.certification.run import certify, predict
     from transferbounds.certification.sizing.api import plan
-    from transferbounds.core.artifacts import load
+    from transferbounds.core.artifacts.files import load
     from transferbounds.core.paths import SNAKEFILE
     from transferbounds.planner.plugins import extend
     from transferbounds.theory.catalogue import bound
@@ -22,7 +22,7 @@ _HOMES = {
     "bound": "theory.catalogue",
     "certify": "certification.run",
     "extend": "planner.plugins",
-    "load": "core.artifacts",
+    "load": "core.artifacts.files",
     "plan": "certification.sizing.api",
     "predict": "certification.run",
 }

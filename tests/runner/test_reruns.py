@@ -21,6 +21,7 @@ from workspace import (
 )
 
 from transferbounds import load
+from transferbounds.core.artifacts.files import read_record, writing
 
 BOUNDS_AND_FIGURE = ["bounds/heldout_mean", "figure/tiny"]
 
@@ -170,7 +171,7 @@ def test_scrambling_held_out_labels_leaves_the_source_weights_identical(folder, 
     for path in held_out:
         with pq.ParquetFile(path) as file:
             groups = [file.read_row_group(index) for index in range(file.num_row_groups)]
-        with pq.ParquetWriter(path, groups[0].schema) as writer:
+        with writing(path, groups[0].schema, read_record(path)) as writer:
             for group in groups:
                 y = pa.array(np.random.default_rng(0).permutation(group["y"].to_numpy()))
                 writer.write_table(group.set_column(group.column_names.index("y"), "y", y))

@@ -1,13 +1,18 @@
 """Every shipped study, at toy size."""
 
 import json
+from contextlib import chdir
 
+import pyarrow.parquet as pq
 import pytest
 from workspace import REPOSITORY, snakemake
 
 from transferbounds import load
+from transferbounds.core.columns import COLUMNS, MEASURED, MEASURED_DEFAULTS
+from transferbounds.core.paths import log_path
 from transferbounds.planner.plan import make_plan
 from transferbounds.planner.reference import own_kinds
+from transferbounds.worker.watch import UNKEYED
 
 STUDIES = {path.stem for path in (REPOSITORY / "config/studies").glob("*.yaml")}
 
@@ -68,3 +73,24 @@ def test_the_smoke_run_executes_every_kind_of_source_and_bounds(tmp_path, monkey
         if kind.stage in ("source", "bounds") and "table" not in kind.__module__
     }
     assert expected <= used
+
+
+@pytest.fixture(scope="module")
+def jobs(results):
+    with chdir(results.parent):
+        return list(make_plan({"scale": "smoke"}).jobs.values())
+
+
+def test_every_module_that_a_job_loaded_lies_inside_its_key(results, jobs):
+    """Each job ran in a process of its own, which compared the two. See also test_traced.py."""
+    logs = [log_path(job.stage, job.key, results).read_text() for job in jobs]
+    assert all("CPU seconds" in log for log in logs)
+    assert not [log for log in logs if UNKEYED in log]
+
+
+def test_every_kind_declares_its_further_columns(results, jobs):
+    standard = {"target": {*MEASURED, *MEASURED_DEFAULTS}, "bounds": {*COLUMNS, "case", "params"}}
+    for job in jobs:
+        if job.stage in standard:
+            columns = set(pq.read_schema(results.parent / job.path).names)
+            assert columns - standard[job.stage] <= set(job.specs[0].extra_columns), job.key

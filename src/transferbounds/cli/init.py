@@ -1,6 +1,7 @@
 """`transferbounds init`: an editable copy of the packaged config, studies and Slurm profile."""
 
 import argparse
+import os
 import shlex
 import shutil
 from pathlib import Path
@@ -22,7 +23,14 @@ def run(args: argparse.Namespace) -> None:
         if path.is_file()
     }
     for copy, original in copies.items():
-        if copy.exists() and copy.read_bytes() != original.read_bytes():
+        for folder in copy.parents:
+            if os.path.lexists(folder) and not folder.is_dir():
+                raise InputError(
+                    f"{folder} is not a folder, so nothing was written. Choose another directory, "
+                    "or move that away."
+                )
+        is_same = copy.is_file() and copy.read_bytes() == original.read_bytes()
+        if os.path.lexists(copy) and not is_same:
             raise InputError(
                 f"{copy} exists and differs from the packaged file, so nothing was written. "
                 "Choose another directory, or move that file away."
@@ -32,5 +40,6 @@ def run(args: argparse.Namespace) -> None:
         shutil.copyfile(original, copy)
     studies = sum(copy.parent.name == "studies" for copy in copies)
     print(f"Wrote config/config.yaml and {studies} studies. To run one:")
-    print(f"  cd {shlex.quote(str(args.directory))}")
+    dot = "./" if str(args.directory).startswith("-") else ""
+    print(f"  cd {shlex.quote(f'{dot}{args.directory}')}")
     print("  transferbounds run --config 'studies=[label_efficiency]'")

@@ -3,6 +3,7 @@
 import argparse
 import json
 import sys
+from pathlib import Path
 from typing import Any
 
 from transferbounds.core.artifacts.files import read_record
@@ -36,6 +37,14 @@ def _matches(value: Any, wanted: Any) -> bool:
         return False
 
 
+def _parameters(path: Path) -> dict[str, Any]:
+    try:
+        return flat_parameters(read_record(path))
+    except InputError as error:
+        print(error, file=sys.stderr)
+        return {}
+
+
 def run(args: argparse.Namespace) -> None:
     filters, config = config_pairs(args.filters), config_pairs(args.config)
     try:
@@ -47,7 +56,7 @@ def run(args: argparse.Namespace) -> None:
         {
             "path": str(path),
             "stage": stage,
-            **flat_parameters(read_record(path)),
+            **_parameters(path),
             "study": needed.get((stage, key_of(path)), []),
             "bytes": path.stat().st_size,
         }

@@ -14,34 +14,12 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from transferbounds.core.artifacts.files import plain
+from transferbounds.core.columns import COLUMNS
 from transferbounds.core.errors import InputError, suggest
 from transferbounds.core.job import Job
 
-COLUMNS: dict[str, str] = {
-    "replicate": "int64",
-    "factory": "str",
-    "source": "str",
-    "learner": "str",
-    "tasks": "Int64",
-    "samples": "Int64",
-    "labels": "Int64",
-    "bound": "str",
-    "variant": "str",
-    "form": "str",
-    "side": "str",
-    "quantity": "str",
-    "delta": "float64",
-    "value": "float64",
-    "terms": "str",
-    "truth": "float64",
-    "truth_error": "float64",
-    "truth_kind": "str",
-    "trivial": "float64",
-    "status": "str",
-    "reason": "str",
-}
 _CHOICES = {
-    "variant": ("sound", "printed", "invalid"),
+    "variant": ("sound", "printed", "invalid", "unstated"),
     "form": ("certificate", "expected_gap", "stability", "count", "heuristic"),
     "side": ("upper", "lower"),
 }
@@ -83,6 +61,7 @@ def _completed(given: Mapping[str, Any], job: Job[Any]) -> dict[str, Any]:
     row = {key: value for key, value in given.items() if not _absent(value)}
     if missing := [key for key in ("bound", "quantity") if key not in row]:
         raise InputError(f"A row of bounds lacks {' and '.join(missing)}. Return these keys.")
+    row.setdefault("variant", job.spec.default_variant)
     for key, choices in _CHOICES.items():
         if row.setdefault(key, choices[0]) not in choices:
             raise InputError(

@@ -12,6 +12,7 @@ import pandas as pd
 from transferbounds.core.artifacts.arrays import Checkpoint, Model, read_model
 from transferbounds.core.artifacts.files import read_frame, read_record
 from transferbounds.core.artifacts.tasks import Samples, Task, TaskFile, World
+from transferbounds.core.facts import facts, meta_of
 from transferbounds.core.specs import Role, Size, Spec
 from transferbounds.core.streams import stream
 
@@ -66,20 +67,24 @@ class Cell:
         """The factory's facts, such as `trivial`; of a held-out role if one was read."""
         for name in (*(f"target/{name}" for name in self.targets), "source"):
             if name in self.paths:
-                return dict(read_record(self.paths[name])["factory_meta"])
+                return self._factory_facts(name)
         return {}
 
     @cached_property
     def source_factory_meta(self) -> dict[str, Any]:
         """The same for the source role, which alone sees the factory's `source_only` settings."""
-        return dict(read_record(self.paths["source"])["factory_meta"])
+        return self._factory_facts("source")
+
+    def _factory_facts(self, reader: str) -> dict[str, Any]:
+        meta = read_record(self.paths[reader])["factory_meta"]
+        return facts(meta, f"factory {self.factory.get('kind')}", "`meta` entry")
 
     @cached_property
     def source_meta(self) -> dict[str, Any]:
-        return dict(read_record(self.paths["source"])["meta"]) if self.source else {}
+        return meta_of(read_record(self.paths["source"])) if self.source else {}
 
     def target_meta(self, learner: str) -> dict[str, Any]:
-        return dict(read_record(self.paths[f"target/{learner}"])["meta"])
+        return meta_of(read_record(self.paths[f"target/{learner}"]))
 
 
 @dataclass(frozen=True)

@@ -11,5 +11,5 @@ LAYERS = (
     ("numerics", "tables", "theory"),
     ("core",),
 )
-# What lies below the planner computes results, so its code is part of their keys.
+# What lies below the planner computes results. Code that can run any kind has all of it in its key.
 KEYED = frozenset(name for layer in LAYERS[LAYERS.index(("planner",)) + 1 :] for name in layer)

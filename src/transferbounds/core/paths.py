@@ -2,8 +2,12 @@
 
 from pathlib import Path
 
-FORMAT = 1
+FORMAT = 2
 STAGES = ("factory", "source", "target", "bounds", "figure")
+# The module that finishes the jobs of each stage. A job's key covers that of its own stage alone.
+STAGE_CODE = {stage: f"transferbounds.worker.stages.{stage}" for stage in STAGES} | {
+    "figure": "transferbounds.report.compose"
+}
 RESULTS = Path("results")
 # What a figure job writes, by the endings of its files.
 FIGURE_FILES = (".parquet", ".png", ".pdf", ".bounds.parquet")

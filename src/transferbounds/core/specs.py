@@ -1,18 +1,11 @@
 """What every spec has in common, and the value types that settings are made of."""
 
+import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Literal, NamedTuple, Self, TypeVar
 
-from pydantic import (
-    AfterValidator,
-    BaseModel,
-    BeforeValidator,
-    ConfigDict,
-    Field,
-    PlainSerializer,
-    SerializationInfo,
-)
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
 
 Role = Literal["source", "validation", "certificate", "truth"]
 T = TypeVar("T")
@@ -35,13 +28,11 @@ def _ascending(values: tuple[Any, ...]) -> tuple[Any, ...]:
 
 
 def _existing(path: Path) -> Path:
-    if not path.is_file():
+    if os.path.isdir(path):  # noqa: PTH112 (never raises)
+        raise ValueError(f"{str(path)!r} is a folder. Name a file")
+    if not os.path.isfile(path):  # noqa: PTH113
         raise ValueError(f"There is no file {str(path)!r}. Paths start at the working directory")
     return path
-
-
-def _path_or_content(path: Path, info: SerializationInfo) -> str:
-    return str(info.context["file_digest"](path) if info.context else path)
 
 
 Number = Annotated[float, BeforeValidator(_not_boolean)]
@@ -57,8 +48,8 @@ Several = Annotated[tuple[T, ...], BeforeValidator(_as_list)]
 Grid = Annotated[
     tuple[T, ...], Field(min_length=1), BeforeValidator(_as_list), AfterValidator(_ascending)
 ]
-# Keyed by its content, never by its path.
-DataFile = Annotated[Path, AfterValidator(_existing), PlainSerializer(_path_or_content)]
+# A file that must exist. Like any path among the settings, it is keyed by its content.
+DataFile = Annotated[Path, AfterValidator(_existing)]
 
 
 class Settings(BaseModel):
@@ -103,6 +94,8 @@ class Spec(Settings):
     gives: ClassVar[tuple[str, ...]] = ()
     # Whether it trains in torch on `job.device`, and so asks for threads and a GPU.
     trains: ClassVar[bool] = False
+    # What a target or a bound may add to the standard columns; None if that is unknown.
+    extra_columns: ClassVar[tuple[str, ...] | None] = ()
 
     @classmethod
     def __pydantic_init_subclass__(cls, **kwargs: Any) -> None:
@@ -111,6 +104,11 @@ class Spec(Settings):
             if taken.run != cls.run:
                 raise ValueError(f"There is already a {cls.stage} kind {cls.kind!r}. Rename yours")
             KINDS[cls.stage][cls.kind] = cls
+
+    def plugin_file(self) -> str | None:
+        """The user's file that defines this kind; None for one of ours."""
+        file = self.run.rpartition(":")[0]
+        return file if file.endswith(".py") else None
 
     def function(self) -> str:
         """`run`; override where it depends on the settings."""
@@ -194,6 +192,11 @@ class BoundsSpec(Spec):
     stage = "bounds"
     # "study": one job reads every cell that lists this kind with these settings.
     scope: ClassVar[Literal["cell", "study"]] = "cell"
+    # By word, the quantities that it reads from each target that gives the word, and their role.
+    needed_quantities: ClassVar[Mapping[str, tuple[str, ...]]] = {}
+    needed_role: ClassVar[Role | None] = None
+    # Of a row that names no variant.
+    default_variant: ClassVar[str] = "sound"
 
     delta: Probability = 0.05
     """The probability with which each certificate may fail, δ."""

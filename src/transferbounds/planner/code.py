@@ -1,19 +1,35 @@
-"""Digests of the code that a kind imports, by syntax tree: comments and docstrings do not count."""
+"""Digests of all the code that a job imports, directly or not: ours and the user's."""
 
-import ast
-import hashlib
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from contextlib import suppress
+from functools import cache
+from importlib import invalidate_caches
+from itertools import accumulate
 from pathlib import Path
 from typing import NamedTuple
 
+from transferbounds import _HOMES
 from transferbounds.core.atomic import replacing
-from transferbounds.core.errors import InputError
 from transferbounds.core.layers import KEYED
+from transferbounds.planner import syntax
+from transferbounds.planner.modules import OWN_ROOT, files_at, users_stems
+from transferbounds.planner.syntax import PACKAGE, sha, summarise
 
-_PACKAGES = Path(__file__).resolve().parents[2]
 _CACHE = Path(".snakemake/transferbounds-code.json")
+# What this process has parsed.
+_PARSED: dict[str, tuple[str, list[str]]] = {}
+# Code that reaches one of these can run any kind, by its name.
+_RUN_ANY_KIND = (f"{PACKAGE}.planner.kinds", f"{PACKAGE}.runner.launch")
+
+
+class CodeFile(NamedTuple):
+    path: str
+    # The one kind of a plugin file that counts; empty if all of the file does.
+    kind: str
+    # Digests of its bytes, and of what it does.
+    content: str
+    meaning: str
 
 
 class Code(NamedTuple):
@@ -21,136 +37,113 @@ class Code(NamedTuple):
     # The modules that the digest covers, and those of other packages that they import.
     modules: list[str]
     libraries: list[str]
+    files: list[CodeFile]
 
 
-def _sha(data: bytes) -> str:
-    return hashlib.sha256(data).hexdigest()
+# A module, with the folder of the plugin on whose behalf it is imported.
+Import = tuple[str, Path | None]
 
 
-def _imports(node: ast.AST, package: str) -> Iterator[str]:
-    if isinstance(node, ast.Import):
-        yield from (alias.name for alias in node.names)
-    elif isinstance(node, ast.ImportFrom):
-        above = package.rsplit(".", node.level - 1)[0] if node.level else ""
-        base = ".".join(filter(None, [above, node.module]))
-        yield base
-        yield from (f"{base}.{alias.name}" for alias in node.names)
-    elif not (isinstance(node, ast.If) and ast.unparse(node.test).endswith("TYPE_CHECKING")):
-        for child in ast.iter_child_nodes(node):
-            if not isinstance(child, ast.expr):
-                yield from _imports(child, package)
+class _Node(NamedTuple):
+    module: str
+    files: list[CodeFile]
+    imports: set[Import]
 
 
-def _is_text(node: ast.stmt) -> bool:
-    return isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
+def _is_ours(module: str) -> bool:
+    return module.partition(".")[0] == PACKAGE
 
 
-def _without_other_kinds(tree: ast.Module, function: str) -> None:
-    """Drops the other kinds of a plugin file that this one does not mention."""
-    others = {
-        node.name: node
-        for node in tree.body
-        if isinstance(node, ast.FunctionDef)
-        and node.name != function
-        and any("extend(" in ast.unparse(decorator) for decorator in node.decorator_list)
-    }
-    while True:
-        kept = [node for node in tree.body if node not in others.values()]
-        names = {n.id for node in kept for n in ast.walk(node) if isinstance(n, ast.Name)}
-        if not names & others.keys():
-            tree.body = kept
-            return
-        others = {name: node for name, node in others.items() if name not in names}
+def _edges(imports: Iterable[str], folder: Path | None) -> set[Import]:
+    """Importing a module also runs the `__init__.py` of every package above it."""
+    modules = {above for name in imports for above in accumulate(name.split("."), "{}.{}".format)}
+    return {(name, None if _is_ours(name) else folder) for name in modules if name[:1].strip(".")}
 
 
-def _summary(path: Path, source: bytes, package: str, function: str) -> tuple[str, list[str]]:
-    try:
-        tree = ast.parse(source)
-    except SyntaxError as error:
-        raise InputError(f"{path}, line {error.lineno}: {error.msg}. Mend the code.") from None
-    if function:
-        _without_other_kinds(tree, function)
-    for node in ast.walk(tree):
-        if isinstance(node, ast.Module | ast.ClassDef | ast.FunctionDef | ast.AsyncFunctionDef):
-            node.body = [child for child in node.body if not _is_text(child)] or [ast.Pass()]
-    # Unlike ast.dump, ast.unparse gives the same text in every version of Python tried.
-    return _sha(ast.unparse(tree).encode()), sorted(set(_imports(tree, package)))
-
-
-def _file_of(module: str, root: Path) -> Path | None:
-    stem = root.joinpath(*module.split("."))
-    return next((p for p in (stem.with_suffix(".py"), stem / "__init__.py") if p.is_file()), None)
+def _named_indirectly(module: str) -> list[str]:
+    """The modules behind a public name, and behind the search for kinds."""
+    if module in _RUN_ANY_KIND:
+        files = (path for name in KEYED for path in (OWN_ROOT / PACKAGE / name).rglob("*.py"))
+        names = (".".join(path.relative_to(OWN_ROOT).with_suffix("").parts) for path in files)
+        return [name.removesuffix(".__init__") for name in names]
+    top, _, wanted = module.partition(".")
+    homes = _HOMES.items() if top == PACKAGE else ()
+    return [f"{PACKAGE}.{home}" for name, home in homes if wanted in (name, "*")]
 
 
 class CodeDigests:
     """Parsing is remembered by file content, so the cache can be deleted but never be stale."""
 
     def __init__(self) -> None:
-        self._parsed: dict[str, tuple[str, list[str]]] = {}
-        with suppress(OSError, ValueError):
-            self._parsed = json.loads(_CACHE.read_bytes())
+        invalidate_caches()
+        self._saved: dict[str, tuple[str, list[str]]] = {}
+        with suppress(OSError, ValueError, TypeError):
+            self._saved = dict(json.loads(_CACHE.read_bytes()))
         self._used: dict[str, tuple[str, list[str]]] = {}
-        self._modules: dict[tuple[str, Path | None, str], tuple[str, list[str]] | None] = {}
-        self._closures: dict[tuple[str, ...], Code] = {}
-        self._parser = Path(__file__).read_bytes()
+        self._parser = Path(syntax.__file__).read_bytes()
+        self._closure, self._reached = cache(self._find_closure), cache(self._find_reached)
+        self._node, self._stems = cache(self._find_node), cache(users_stems)
 
     def of(self, entries: Iterable[str]) -> Code:
         """For entries of the form "module", "module:function" or "file.py:function"."""
-        wanted = tuple(sorted(set(entries)))
-        if wanted not in self._closures:
-            self._closures[wanted] = self._closure(wanted)
-        return self._closures[wanted]
+        return self._closure(frozenset(entries))
 
     def save(self) -> None:
-        if self._used.keys() - self._parsed.keys() and _CACHE.parent.is_dir():
+        if self._used.keys() - self._saved.keys() and _CACHE.parent.is_dir():
             with suppress(OSError), replacing(_CACHE) as temporary:
                 temporary.write_text(json.dumps(self._used))
 
-    def _closure(self, entries: tuple[str, ...]) -> Code:
-        waiting: list[tuple[str, Path | None, str]] = []
-        for entry in entries:
-            module, _, function = entry.rpartition(":") if ":" in entry else (entry, "", "")
-            plugin = Path(module)
-            is_plugin = plugin.suffix == ".py"
-            waiting.append(
-                (plugin.stem, plugin.parent, function) if is_plugin else (module, None, "")
-            )
-        seen, digests, libraries = set(), {}, set()
-        while waiting:
-            module, folder, function = item = waiting.pop()
-            if item in seen:
-                continue
-            seen.add(item)
-            if summary := self._module(*item):
-                digests[function or module] = summary[0]
-                waiting += [(name, folder, "") for name in summary[1]]
-            elif not module.startswith("transferbounds"):
-                libraries.add(module)
-        text = " ".join(sorted(f"{name}={digest}" for name, digest in digests.items()))
-        return Code(_sha(text.encode())[:16], sorted(digests), sorted(libraries))
+    def _find_closure(self, entries: frozenset[str]) -> Code:
+        nodes = [node for entry in entries for node in self._reached(entry)]
+        found = {(node.module, file) for node in nodes for file in node.files}
+        text = " ".join(sorted({f"{module}={file.meaning}" for module, file in found}))
+        others = {node.module for node in nodes if not node.files}
+        return Code(
+            sha(text.encode()),
+            sorted({module for module, _ in found}),
+            sorted(module for module in others if not _is_ours(module)),
+            sorted({file for _, file in found}),
+        )
 
-    def _module(
-        self, module: str, folder: Path | None, function: str
-    ) -> tuple[str, list[str]] | None:
-        """The digest and imports of one of our modules, or of one beside a plugin."""
-        if (module, folder, function) in self._modules:
-            return self._modules[module, folder, function]
-        top, _, rest = module.partition(".")
-        path = None
-        if module == "transferbounds.bound":
-            # The one public name through which a plugin reaches our computations.
-            return "", ["transferbounds.theory.catalogue"]
-        if top == "transferbounds":
-            if rest.partition(".")[0] in KEYED:
-                path = _file_of(module, _PACKAGES)
-        elif folder is not None and module:
-            path = _file_of(module, folder)
-        summary = None
-        if path is not None:
-            source = path.read_bytes()
-            package = module if path.name == "__init__.py" else module.rpartition(".")[0]
-            name = _sha(b"\0".join([self._parser, package.encode(), function.encode(), source]))
-            summary = self._parsed.get(name) or _summary(path, source, package, function)
-            self._used[name] = summary
-        self._modules[module, folder, function] = summary
-        return summary
+    def _find_reached(self, entry: str) -> list[_Node]:
+        module, _, kind = entry.rpartition(":") if ":" in entry else (entry, "", "")
+        if module.endswith(".py"):
+            file, imports = self._file(Path(module), "", kind)
+            nodes = [_Node(f":{kind}", [file], _edges(imports, Path(module).parent))]
+        else:
+            nodes = [_Node(PACKAGE, [], _edges([module], None))]
+        seen: set[Import] = set()
+        for node in nodes:
+            new = node.imports - seen
+            seen |= new
+            nodes += [self._node(*each) for each in new]
+        return nodes
+
+    def _find_node(self, module: str, folder: Path | None) -> _Node:
+        files = self._module(module, folder)
+        imports = [name for _, names in files for name in names]
+        edges = _edges([*imports, *_named_indirectly(module)], folder)
+        return _Node(module, [file for file, _ in files], edges)
+
+    def _module(self, module: str, folder: Path | None) -> list[tuple[CodeFile, list[str]]]:
+        """Its files with their imports; none for a library, or for a name that is no module."""
+        top, *rest = module.split(".")
+        if top == PACKAGE:
+            # The package's own __init__ holds the version, and computes nothing.
+            stems = [OWN_ROOT / top] if rest and rest != ["*"] else []
+        else:
+            stems = self._stems(top, folder) if folder else []
+        above = module.rpartition(".")[0]
+        return [
+            self._file(path, module if path.stem == "__init__" and "*" not in rest else above, "")
+            for stem in stems
+            for path in files_at(stem.joinpath(*rest))
+        ]
+
+    def _file(self, path: Path, package: str, kind: str) -> tuple[CodeFile, list[str]]:
+        source = path.read_bytes()
+        name = sha(b"\0".join([self._parser, package.encode(), kind.encode(), source]))
+        known = _PARSED.get(name) or self._saved.get(name)
+        summary = known or summarise(path, source, package, kind)
+        _PARSED[name] = self._used[name] = meaning, imports = summary
+        return CodeFile(str(path), kind, sha(source), meaning), imports

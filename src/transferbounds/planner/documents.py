@@ -1,4 +1,4 @@
-"""Reads YAML, and words what is wrong in it."""
+"""Reads a YAML document, and words what is wrong in it."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -6,31 +6,13 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeVar, get_args
 
-import yaml
 from pydantic import BaseModel, ValidationError
 
 from transferbounds.core.errors import InputError, suggest
+from transferbounds.planner.yaml_text import parse_yaml
 
+MOST_BYTES = 2_000_000
 M = TypeVar("M", bound=BaseModel)
-
-
-class _Loader(yaml.CSafeLoader):
-    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
-        seen = set()
-        for key, _ in node.value:
-            if isinstance(key, yaml.ScalarNode):
-                if key.value in seen:
-                    line = key.start_mark.line + 1
-                    raise InputError(f"line {line}: the key {key.value!r} appears twice. Keep one.")
-                seen.add(key.value)
-        return super().construct_mapping(node, deep)
-
-
-# YAML 1.1 reads 1e-3 as text, and a date as an object that no setting takes.
-_Loader.add_implicit_resolver(
-    "tag:yaml.org,2002:float", re.compile(r"^[-+]?(\d+\.?\d*|\.\d+)[eE][-+]?\d+$"), "-+.0123456789"
-)
-_Loader.add_constructor("tag:yaml.org,2002:timestamp", lambda _, node: node.value)
 
 
 class KeyProblem(InputError):
@@ -51,16 +33,17 @@ def inside(place: object) -> Iterator[None]:
 
 
 def read_yaml(path: Path) -> dict[str, Any]:
+    if not path.is_file():
+        what = "a folder" if path.is_dir() else "no file, but perhaps a broken link"
+        raise InputError(f"this is {what}. Put a YAML file in its place, or rename it.")
     try:
-        document = yaml.load(path.read_bytes(), _Loader)
-    except yaml.MarkedYAMLError as error:
-        mark = error.context_mark or error.problem_mark
-        line = f" at line {mark.line + 1}" if mark else ""
-        raise InputError(
-            f"broken YAML{line}: {error.problem}. Check the brackets, quotes and indentation there."
-        ) from None
-    except yaml.YAMLError:
-        raise InputError("this is not UTF-8 text. Save the file as UTF-8.") from None
+        with path.open("rb") as file:
+            text = file.read(MOST_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"cannot read it: {error.strerror}.") from None
+    if len(text) > MOST_BYTES:
+        raise InputError(f"it passes the limit of {MOST_BYTES:,} bytes. Put data in a data file.")
+    document = parse_yaml(text)
     if not isinstance(document, dict | None):
         raise InputError("expected lines of the form `key: value`.")
     return document or {}

@@ -3,53 +3,38 @@
 import hashlib
 import json
 import re
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cache
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Any
 
-from transferbounds.core.paths import FORMAT, artifact_path
+from pydantic_core import to_jsonable_python
+
+from transferbounds.core.contents import content_digest
+from transferbounds.core.paths import FORMAT, STAGE_CODE
 from transferbounds.core.specs import BoundsSpec, Cost, FactorySpec, Size, Spec, TargetSpec
 from transferbounds.planner.code import Code, CodeDigests
+from transferbounds.planner.columns import check_columns
 from transferbounds.planner.documents import KeyProblem
+from transferbounds.planner.planned import CellSpec, PlannedJob, Study
 from transferbounds.planner.settings import Limits
-from transferbounds.planner.studies import CellSpec, Study
 
-# Code that shapes every result of a stage, whatever the kind.
-_STAGE_CODE = {
-    "factory": "transferbounds.core.streams",
-    "source": "transferbounds.core.streams",
-    "target": "transferbounds.core.streams",
-    "bounds": "transferbounds.core.bound_rows",
-    "figure": "transferbounds.report.compose",
-}
-
-
-@dataclass(frozen=True, eq=False)
-class PlannedJob:
-    stage: str
-    key: str
-    # The readable part of the key that later jobs repeat in theirs.
-    hint: str
-    specs: tuple[Spec, ...]
-    # Keyed values: `settings` of its kind, and whatever else the stage hands it.
-    params: dict[str, Any]
-    inputs: dict[str, "PlannedJob"]
-    code: Code
-    cost: Cost
-
-    @property
-    def path(self) -> Path:
-        return artifact_path(self.stage, self.key)
-
-    @property
-    def trains(self) -> bool:
-        return any(spec.trains for spec in self.specs)
+_WORKER = "transferbounds.worker.execute"
 
 
 def _slug(*words: object) -> str:
     return re.sub(r"[^A-Za-z0-9_]+", "-", "-".join(map(str, filter(None, words))))[:80].strip("-")
+
+
+def too_many_jobs(what: str, most: int) -> KeyProblem:
+    fix = "Sweep fewer values, or raise limits.jobs in config/config.yaml."
+    return KeyProblem("sweep", f"{what} the limit of {most:,} jobs. {fix}")
+
+
+def unseen(spec: Spec, params: Mapping[str, Any]) -> tuple[str, ...]:
+    """The settings that a job with these parameters is not given."""
+    is_held_out = params.get("role", "source") != "source"
+    return spec.source_only if isinstance(spec, FactorySpec) and is_held_out else ()
 
 
 class JobMaker:
@@ -59,19 +44,40 @@ class JobMaker:
         self.code = CodeDigests()
         self.jobs: dict[tuple[str, str], PlannedJob] = {}
         self._limits = limits
-        self._file_digest = cache(self._hash_file)
+        self._content_digest = cache(content_digest)
+        # By identity, since a spec need not be hashable; each entry keeps its spec alive.
+        self._dumps: dict[int, tuple[Spec, dict[str, Any]]] = {}
 
-    @staticmethod
-    def _hash_file(path: Path) -> str:
-        with path.open("rb") as file:
-            return f"sha256:{hashlib.file_digest(file, 'sha256').hexdigest()[:32]}"
+    def _dump(self, spec: Spec, without: Collection[str]) -> dict[str, Any]:
+        if id(spec) not in self._dumps:
+            self._dumps[id(spec)] = spec, spec.model_dump()
+        return {k: v for k, v in self._dumps[id(spec)][1].items() if k not in without}
 
-    def _values(self, spec: Spec | None, without: Iterable[str] = ()) -> dict[str, Any]:
+    def _keyed(self, value: Any, data: dict[str, str]) -> Any:
+        """The JSON form in which content stands for every path. `data` collects those paths."""
+        if value is None or type(value) in (bool, int, float, str):
+            return value
+        if isinstance(value, PurePath):
+            return data.setdefault(str(value), self._content_digest(Path(value)))
+        if isinstance(value, dict):
+            return {str(to_jsonable_python(k)): self._keyed(v, data) for k, v in value.items()}
+        if isinstance(value, list | tuple):
+            return [self._keyed(item, data) for item in value]
+        if isinstance(value, set | frozenset):
+            return sorted((self._keyed(item, data) for item in value), key=json.dumps)
+        return to_jsonable_python(value)
+
+    def _values(self, spec: Spec | None, without: Collection[str] = ()) -> dict[str, Any]:
         if spec is None:
             return {}
-        context = {"file_digest": self._file_digest}
-        values = spec.model_dump(mode="json", exclude=set(without), context=context)
-        return {"kind": spec.kind, **values}
+        return {"kind": spec.kind, **self._keyed(self._dump(spec, without), {})}
+
+    def _code(self, stage: str, specs: Sequence[Spec]) -> Code:
+        """Only the kinds' own libraries are worth loading ahead of a job."""
+        entries = [STAGE_CODE[stage], *(spec.function() for spec in specs)]
+        settings = [type(spec).__module__ for spec in specs if not spec.plugin_file()]
+        code = self.code.of([_WORKER, *entries, *settings])
+        return code._replace(libraries=self.code.of(entries).libraries)
 
     def _job(
         self,
@@ -84,7 +90,10 @@ class JobMaker:
         cost: Cost,
     ) -> PlannedJob:
         specs = tuple(specs)
-        code = self.code.of([_STAGE_CODE[stage], *(spec.function() for spec in specs)])
+        code = self._code(stage, specs)
+        data: dict[str, str] = {}
+        for spec in specs:
+            self._keyed(self._dump(spec, unseen(spec, params)), data)
         keys = {name: job.key for name, job in inputs.items()}
         # Settings come in their spec's order, and the order of cells and panels matters.
         text = json.dumps([FORMAT, stage, params, keys, code.digest])
@@ -96,7 +105,7 @@ class JobMaker:
                 f"{self._limits.memory_mb:,}. Use fewer tasks, samples or weights, or raise "
                 "limits.memory_mb in config/config.yaml.",
             )
-        job = PlannedJob(stage, key, hint, specs, params, inputs, code, cost)
+        job = PlannedJob(stage, key, hint, specs, params, inputs, code, data, cost)
         return self.jobs.setdefault((stage, key), job)
 
     def _factory(self, cell: CellSpec, role: str, size: Size) -> PlannedJob:
@@ -109,7 +118,7 @@ class JobMaker:
                 "in config/config.yaml.",
             )
         params = {
-            "settings": self._values(spec, () if role == "source" else spec.source_only),
+            "settings": self._values(spec, unseen(spec, {"role": role})),
             "seed": cell.seed,
             "replicates": cell.replicates,
             "role": role,
@@ -174,25 +183,28 @@ class JobMaker:
         cost = Cost(500, 0.2 * sum(cell.replicates for cell, _ in cells))
         return self._job("bounds", spec.kind, hint, [spec], params, inputs, cost)
 
+    def of_cell(self, cell: CellSpec) -> dict[str, PlannedJob]:
+        """Its learners, and the bounds that read no other cell."""
+        jobs = self._learners(cell)
+        return jobs | {
+            f"bounds/{name}": self._bounds(spec, [(cell, jobs)])
+            for name, spec in cell.bounds.items()
+            if spec.scope == "cell"
+        }
+
     def figure(self, study: Study) -> PlannedJob:
         """The last job of a study; the others are its ancestors."""
         inputs: dict[str, PlannedJob] = {}
         wide: dict[str, tuple[BoundsSpec, list[tuple[CellSpec, dict[str, PlannedJob]]]]] = {}
         before = len(self.jobs)
         for index, cell in enumerate(study.cells):
-            jobs = self._learners(cell)
+            jobs = self.of_cell(cell)
             inputs |= {f"{index}/{name}": job for name, job in jobs.items()}
-            for name, spec in cell.bounds.items():
+            for spec in cell.bounds.values():
                 if spec.scope == "study":
                     wide.setdefault(repr(spec), (spec, []))[1].append((cell, jobs))
-                else:
-                    inputs[f"{index}/bounds/{name}"] = self._bounds(spec, [(cell, jobs)])
             if len(self.jobs) - before > self._limits.jobs:
-                raise KeyProblem(
-                    "sweep",
-                    f"the study passes the limit of {self._limits.jobs:,} jobs. Sweep fewer "
-                    "values, or raise limits.jobs in config/config.yaml.",
-                )
+                raise too_many_jobs("the study passes", self._limits.jobs)
         for index, (spec, cells) in enumerate(wide.values()):
             inputs[f"study/bounds/{index}"] = self._bounds(spec, cells)
         shown = study.presentation
@@ -211,7 +223,9 @@ class JobMaker:
         }
         checks = [c for claim in shown.claims.values() for c in claim.checks]
         cost = Cost(1000, 20 + 0.1 * len(inputs))
-        return self._job("figure", study.name, "", [*shown.panels, *checks], params, inputs, cost)
+        job = self._job("figure", study.name, "", [*shown.panels, *checks], params, inputs, cost)
+        check_columns(job)
+        return job
 
 
 def _factory_of(cell: CellSpec) -> FactorySpec:

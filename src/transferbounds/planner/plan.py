@@ -1,10 +1,14 @@
 """Plans every study of the working directory."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
+from datetime import date
 from pathlib import Path
 from typing import Any
+
+import yaml
 
 from transferbounds.core.errors import InputError, suggest
 from transferbounds.planner.documents import inside
@@ -38,11 +42,34 @@ def _study_files() -> dict[str, Path]:
     return files
 
 
+def _as_typed(value: object, files: Collection[str]) -> object:
+    """The study behind a number: Snakemake reads `studies=2024_01` as 202401 before we see it."""
+    if isinstance(value, list):
+        return [_as_typed(item, files) for item in value]
+    if not isinstance(value, int | float | date):
+        return value
+    names = [name for name in files if repr(value) in _readings(name)]
+    if len(names) > 1:
+        raise InputError(
+            f"--config: studies: {' and '.join(names)} are both read as {value}. "
+            f"Put the name in brackets: 'studies=[{names[0]}]'."
+        )
+    return names[0] if names else str(value)
+
+
+def _readings(name: str) -> Iterator[str]:
+    for read in (int, float, yaml.safe_load):
+        with suppress(ValueError, yaml.YAMLError):
+            yield repr(read(name))
+
+
 def make_plan(overrides: Mapping[str, Any]) -> RunPlan:
+    files = _study_files()
+    if "studies" in overrides:
+        overrides = {**overrides, "studies": _as_typed(overrides["studies"], files)}
     settings = read_settings(overrides)
     all_kinds()
     load_plugins(settings.plugins)
-    files = _study_files()
     selected = list(files if settings.studies is None else dict.fromkeys(settings.studies))
     if not selected:
         raise InputError("studies: the list is empty. Name a study, or remove the key to run all.")

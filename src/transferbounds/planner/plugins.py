@@ -3,10 +3,13 @@
 import inspect
 import sys
 import traceback
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
 from typing import Any, TypeVar
+
+from pydantic import PydanticUserError
 
 from transferbounds.core.errors import InputError, suggest
 from transferbounds.core.specs import (
@@ -17,6 +20,8 @@ from transferbounds.core.specs import (
     Spec,
     TargetSpec,
 )
+from transferbounds.planner.modules import users_stems
+from transferbounds.planner.syntax import PACKAGE
 
 F = TypeVar("F", bound=Callable[..., Any])
 _BASES: dict[str, type[Spec]] = {
@@ -51,7 +56,7 @@ def extend(
                 raise InputError(f"Give {p.name!r} a type, as in `{p.name}: float = 1.0`.")
             if hasattr(_BASES[stage], p.name) or p.name in ("kind", "kinds", "name", "run"):
                 raise InputError(f"The name {p.name!r} is taken. Rename this setting.")
-        run = f"{inspect.getfile(function)}:{function.__name__}"
+        run = f"{inspect.getfile(inspect.unwrap(function))}:{function.__name__}"
         namespace = {
             "__module__": function.__module__,
             "__doc__": function.__doc__,
@@ -64,9 +69,18 @@ def extend(
             "needs": tuple(needs),
             "gives": tuple(gives),
             "trains": trains,
+            "extra_columns": None,
             **({"uses_source": uses_source} if stage == "target" else {}),
+            **({"default_variant": "unstated"} if stage == "bounds" else {}),
         }
-        type(function.__name__, (_BASES[stage],), namespace)
+        spec: Any = type(function.__name__, (_BASES[stage],), namespace)
+        try:
+            spec.model_rebuild()
+        except PydanticUserError:
+            raise InputError(
+                f"A setting of {function.__name__} has a type that YAML cannot give. Use numbers, "
+                "text, paths, or lists and dicts of them."
+            ) from None
         FUNCTIONS[run] = lambda job: function(
             job, **{p.name: getattr(job.spec, p.name) for p in parameters}
         )
@@ -75,19 +89,64 @@ def extend(
     return register
 
 
+def _place(frame: traceback.FrameSummary) -> str:
+    path = Path(frame.filename)
+    with suppress(ValueError):
+        path = path.relative_to(Path.cwd())
+    return f"{path}, line {frame.lineno}"
+
+
+@contextmanager
+def blaming(files: Collection[str]) -> Iterator[None]:
+    """Words an error that passed through these files by their last line in it, and their first."""
+    try:
+        yield
+    except (Exception, SystemExit) as error:
+        frames = traceback.extract_tb(error.__traceback__)
+        own = [frame for frame in frames if str(Path(frame.filename).absolute()) in files]
+        if not own:
+            raise
+        name = "" if isinstance(error, InputError) else f"{type(error).__name__}: "
+        caller = f" (reached from {_place(own[0])})" if len(own) > 1 else ""
+        raise InputError(f"{_place(own[-1])}: {name}{error}{caller}") from error
+
+
+def _forget(names: Collection[str], folder: Path) -> None:
+    """Drops the modules that came from this folder, where another may have their namesakes."""
+    for name in names:
+        stem = folder / (top := name.partition(".")[0])
+        file = Path(getattr(sys.modules[name], "__dict__", {}).get("__file__") or "")
+        is_beside = file.is_relative_to(stem) or file == Path(f"{stem}.py")
+        if is_beside and top != PACKAGE and stem in users_stems(top, folder):
+            del sys.modules[name]
+
+
+@contextmanager
+def plugin_loaded(given: Path) -> Iterator[None]:
+    """Registers the file's kinds. Within the block, they can import what lies beside it."""
+    path = given.resolve()
+    spec = spec_from_file_location(f"transferbounds_plugin_{path.stem}", path)
+    if spec is None or path.suffix != ".py":
+        raise InputError(f"plugins: {given} is not a Python file. List files that end in .py.")
+    sys.modules[spec.name] = module = module_from_spec(spec)
+    loaded = set(sys.modules)
+    try:
+        # Compiled afresh: Python's cache misses an edit that keeps the size and the second.
+        code = compile(path.read_bytes(), path, "exec", dont_inherit=True)
+    except (SyntaxError, ValueError, OSError) as error:
+        line = f", line {error.lineno}" if isinstance(error, SyntaxError) else ""
+        raise InputError(f"{given}{line}: {type(error).__name__}: {error}") from None
+    sys.path.append(beside := str(path.parent))
+    try:
+        with blaming({str(path), *map(str, path.parent.glob("*.py"))}):
+            exec(code, vars(module))
+        yield
+    finally:
+        sys.path[:] = [entry for entry in sys.path if entry is not beside]
+        _forget(sys.modules.keys() - loaded, path.parent)
+
+
 def load_plugins(paths: Iterable[Path]) -> None:
-    for given in paths:
-        path = given.resolve()
-        spec = spec_from_file_location(f"transferbounds_plugin_{path.stem}", path)
-        if spec is None or spec.loader is None:
-            raise InputError(f"plugins: {given} is not a Python file. List files that end in .py.")
-        sys.path.append(str(path.parent))
-        sys.modules[spec.name] = module = module_from_spec(spec)
-        try:
-            # Compiled afresh: Python's cache misses an edit that keeps the size and the second.
-            exec(compile(path.read_bytes(), path, "exec"), vars(module))
-        except Exception as error:
-            frames = traceback.extract_tb(error.__traceback__)
-            lines = [f", line {f.lineno}" for f in frames if f.filename == str(path)]
-            where = f"{given}{lines[-1] if lines else ''}"
-            raise InputError(f"{where}: {type(error).__name__}: {error}") from None
+    for path in paths:
+        with plugin_loaded(path):
+            pass

@@ -107,6 +107,10 @@ def _entry(title: str, model: type[BaseModel], *skipped: type[BaseModel]) -> Ite
     words = {word: getattr(model, word, ()) for word in ("needs", "gives")}
     if any(words.values()):
         yield " ".join(f"{k.capitalize()}: {', '.join(v)}." for k, v in words.items() if v)
+    for word, quantities in getattr(model, "needed_quantities", {}).items():
+        yield f"Of a target that gives {word}, it reads: `{'`, `'.join(quantities)}`."
+    if columns := getattr(model, "extra_columns", ()):
+        yield f"Its further columns: `{'`, `'.join(columns)}`."
     if issubclass(model, Selection) and Selection in skipped:
         yield "It takes the keys of a [Selection](#selection)."
     yield from _table(model, skipped)

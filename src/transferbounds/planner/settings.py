@@ -1,11 +1,13 @@
 """The settings of a run: `config/config.yaml`, overlaid with Snakemake's `--config`."""
 
+import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Literal
 
 from pydantic import Field
 
+from transferbounds.core.errors import InputError
 from transferbounds.core.paths import workflow_root
 from transferbounds.core.specs import Count, DataFile, NonNegative, Settings, Several
 from transferbounds.planner.documents import inside, read_yaml, validate
@@ -45,13 +47,15 @@ class RunSettings(Settings):
 
 def config_folder() -> Path:
     """The working directory's `config`, if it has studies; otherwise the packaged one."""
+    if (CONFIG / "studies").is_file():
+        raise InputError(f"{CONFIG / 'studies'} is a file. Make it a folder, a study to a file.")
     return CONFIG if (CONFIG / "studies").is_dir() else workflow_root() / CONFIG
 
 
 def read_settings(overrides: Mapping[str, Any]) -> RunSettings:
     path = config_folder() / "config.yaml"
     with inside(path):
-        stored = read_yaml(path) if path.exists() else {}
+        stored = read_yaml(path) if os.path.lexists(path) else {}
         validate(RunSettings, stored)
     merged = {**stored, **overrides}
     if isinstance(overrides.get("limits"), Mapping):

@@ -2,18 +2,18 @@
 
 import math
 from collections.abc import Iterator, Mapping
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
+from functools import partial
 from itertools import product
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import ConfigDict, Field
 
-from transferbounds.core.errors import InputError, suggest
+from transferbounds.core.errors import suggest
 from transferbounds.core.specs import (
-    BoundsSpec,
     Count,
-    FactorySpec,
     Natural,
     Settings,
     SourceSpec,
@@ -21,14 +21,19 @@ from transferbounds.core.specs import (
     TargetSpec,
     Upstream,
 )
-from transferbounds.planner.documents import KeyProblem, read_yaml, validate
-from transferbounds.planner.kinds import build, build_listed, mapping_at
-from transferbounds.planner.presentation import Presentation, present
-from transferbounds.planner.settings import RunSettings
+from transferbounds.planner.documents import KeyProblem, inside, read_yaml, validate
+from transferbounds.planner.extent import running_totals
+from transferbounds.planner.jobs import JobMaker, too_many_jobs
+from transferbounds.planner.kinds import build, build_listed
+from transferbounds.planner.planned import CellSpec, PlannedJob, Study
+from transferbounds.planner.presentation import present
+from transferbounds.planner.settings import Limits, RunSettings
 
 Section = dict[str, Any] | None
 S = TypeVar("S", bound=Spec)
 _CELL_KEYS = ("factory", "source", "target", "bounds", "replicates", "seed")
+# A study of no more cells than this is planned in a moment.
+_FEW_CELLS = 200
 
 
 class StudyFile(Settings):
@@ -60,25 +65,6 @@ class StudyFile(Settings):
     """One panel (`kind` and its settings), or `panels`."""
     claims: dict[str, Any] = Field(default_factory=dict)
     """Ids of claims, with the checks that judge them."""
-
-
-@dataclass(frozen=True)
-class CellSpec:
-    case: str
-    params: dict[str, Any]
-    replicates: int
-    seed: int
-    factory: FactorySpec | None
-    source: SourceSpec | None
-    targets: dict[str, TargetSpec]
-    bounds: dict[str, BoundsSpec]
-
-
-@dataclass(frozen=True)
-class Study:
-    name: str
-    cells: list[CellSpec]
-    presentation: Presentation
 
 
 def _assigned(node: object, parts: list[str], value: object, key: str) -> Any:
@@ -148,27 +134,66 @@ def _cell(document: dict[str, Any], case: str, params: dict[str, Any]) -> CellSp
     return CellSpec(case, params, file.replicates, file.seed, factory, source, targets, bounds)
 
 
-def _cells(document: dict[str, Any], case: str, most: int) -> Iterator[CellSpec]:
-    sweep = validate(StudyFile, document).sweep
-    for key, values in sweep.items():
-        if (head := key.partition(".")[0]) not in _CELL_KEYS:
-            raise KeyProblem(f"sweep: {key}", f"unknown key. {suggest(head, _CELL_KEYS)}")
-        if len({repr(_canonical(value)) for value in values}) < len(values):
-            raise KeyProblem(f"sweep: {key}", "a value is listed twice. Remove one.")
-    if (count := math.prod(map(len, sweep.values()))) > most:
-        raise KeyProblem(
-            "sweep", f"{count:,} cells pass the limit of {most:,} jobs. Sweep fewer values, "
-            "or raise limits.jobs in config/config.yaml."
-        )  # fmt: skip
-    for point in product(*sweep.values()):
-        params = {key: _canonical(value) for key, value in zip(sweep, point, strict=True)}
-        try:
-            yield _cell(overridden(document, params), case, params)
-        except KeyProblem as error:
-            for key in sweep:
-                if f"{key}.".startswith(f"{error.key}.") and "." in error.key:
-                    raise KeyProblem(f"sweep: {key}", error.problem) from None
-            raise
+@dataclass(frozen=True)
+class _Case:
+    name: str
+    document: dict[str, Any]
+    sweep: dict[str, list[Any]]
+
+    def cell(self, point: dict[str, Any]) -> CellSpec:
+        params = {key: _canonical(value) for key, value in point.items()}
+        with _inside_case(self.name):
+            try:
+                # Without the sweep, whose lists would be validated again for each of their values.
+                return _cell(overridden(self.document | {"sweep": {}}, params), self.name, params)
+            except KeyProblem as error:
+                for key in self.sweep:
+                    if f"{key}.".startswith(f"{error.key}.") and "." in error.key:
+                        raise KeyProblem(f"sweep: {key}", error.problem) from None
+                raise
+
+    def cells(self) -> Iterator[CellSpec]:
+        for values in product(*self.sweep.values()):
+            yield self.cell(dict(zip(self.sweep, values, strict=True)))
+
+
+def _inside_case(name: str) -> AbstractContextManager[None]:
+    return inside(f"case {name}") if name else nullcontext()
+
+
+def _case(name: str, document: dict[str, Any], changes: Section) -> _Case:
+    with _inside_case(name):
+        for key in changes or {}:
+            if (head := key.partition(".")[0]) not in (allowed := (*_CELL_KEYS, "sweep")):
+                raise KeyProblem(key, f"a case cannot set this. {suggest(head, allowed)}")
+        document = overridden(document | {"cases": {}}, changes or {})
+        sweep = validate(StudyFile, document).sweep
+        for key, values in sweep.items():
+            if (head := key.partition(".")[0]) not in _CELL_KEYS:
+                raise KeyProblem(f"sweep: {key}", f"unknown key. {suggest(head, _CELL_KEYS)}")
+            if len({repr(_canonical(value)) for value in values}) < len(values):
+                raise KeyProblem(f"sweep: {key}", "a value is listed twice. Remove one.")
+    return _Case(name, document, sweep)
+
+
+def _cases(document: dict[str, Any], limits: Limits) -> list[_Case]:
+    """A study past the limit on jobs is refused here, before its cells are made."""
+    cases, cells = [], 0
+    for name, changes in (validate(StudyFile, document).cases or {"": None}).items():
+        cases.append(_case(name, document, changes))
+        cells += math.prod(map(len, cases[-1].sweep.values()))
+        if cells > limits.jobs:
+            raise too_many_jobs(f"{cells:,} cells pass", limits.jobs)
+    if cells > _FEW_CELLS:
+        maker = JobMaker(limits)
+
+        def jobs_at(case: _Case, point: dict[str, Any]) -> dict[str, PlannedJob]:
+            return maker.of_cell(case.cell(point))
+
+        for total in running_totals((case.sweep, partial(jobs_at, case)) for case in cases):
+            if total > limits.jobs:
+                raise too_many_jobs(f"about {total:,} jobs or more pass", limits.jobs)
+    return cases
 
 
 def read_study(path: Path, settings: RunSettings) -> Study:
@@ -181,14 +206,5 @@ def expand_study(name: str, document: dict[str, Any], settings: RunSettings) -> 
         if scale == settings.scale:
             document = overridden(document, overrides)
     file = validate(StudyFile, document)
-    cells: list[CellSpec] = []
-    for case, changes in (file.cases or {"": None}).items():
-        try:
-            changes = mapping_at(changes or {}, "cases")
-            for key in changes:
-                if (head := key.partition(".")[0]) not in (allowed := (*_CELL_KEYS, "sweep")):
-                    raise KeyProblem(key, f"a case cannot set this. {suggest(head, allowed)}")
-            cells += _cells(overridden(document, changes), case, settings.limits.jobs)
-        except InputError as error:
-            raise InputError(f"case {case}: {error}" if case else str(error)) from None
+    cells = [cell for case in _cases(document, settings.limits) for cell in case.cells()]
     return Study(name, cells, present(file.question, file.figure, file.claims))

@@ -11,6 +11,7 @@ from matplotlib import rc_context
 from matplotlib.backends import backend_agg, backend_pdf  # noqa: F401
 
 from transferbounds.core.artifacts.files import write_table
+from transferbounds.core.artifacts.seal import checksum
 from transferbounds.core.atomic import replacing
 from transferbounds.core.errors import InputError
 from transferbounds.core.job import Cell
@@ -48,9 +49,13 @@ def compose(
     cells: Sequence[Cell],
     wide: Sequence[Path],
     output: Path,
+    table: Path,
     record: Mapping[str, Any],
 ) -> None:
-    """`kinds` holds the panels, and then every claim's checks in order."""
+    """`kinds` holds the panels, and then every claim's checks in order.
+
+    The plotted numbers go to `table`, which will take the name `output`, and the rest beside that.
+    """
     data = gather(cells, wide)
     panels, checks = kinds[: len(params["panels"])], kinds[len(params["panels"]) :]
     with rc_context(RC):
@@ -69,4 +74,6 @@ def compose(
             figure.savefig(temporary, format="pdf", metadata={"CreationDate": None})
     bounds = published_bounds(params["study"], data)
     write_table(output.with_suffix(".bounds.parquet"), bounds, record)
-    write_table(output, plotted, {**record, "meta": {"claims": claims, "answer": _answer(plotted)}})
+    pictures = {ending: checksum(output.with_suffix(ending)) for ending in (".png", ".pdf")}
+    meta = {"claims": claims, "answer": _answer(plotted)}
+    write_table(table, plotted, {**record, "pictures": pictures, "meta": meta})

@@ -10,8 +10,9 @@ import numpy as np
 import pandas as pd
 
 from transferbounds.core.artifacts.files import read_frame
-from transferbounds.core.bound_rows import COLUMNS
+from transferbounds.core.columns import COLUMNS
 from transferbounds.core.job import Cell
+from transferbounds.report.specs.columns import cell_columns
 
 # Lets an exact bound equal its truth despite rounding.
 _ROUNDING = 1e-9
@@ -39,33 +40,9 @@ class StudyData:
         return replace(self, measured=kept(self.measured), bounds=kept(self.bounds))
 
 
-def as_cell_value(value: Any) -> Any:
-    """A setting as it stands in a column: lists and mappings as JSON text."""
-    return json.dumps(value) if isinstance(value, list | dict) else value
-
-
-def _flattened(name: str, value: Any) -> Iterator[tuple[str, Any]]:
-    if isinstance(value, dict):
-        for key, item in value.items():
-            yield from _flattened(f"{name}.{key}", item)
-        return
-    yield name, as_cell_value(value)
-    if isinstance(value, list) and len(value) <= 8:
-        yield from ((f"{name}.{index}", as_cell_value(item)) for index, item in enumerate(value))
-
-
 def _labelled(table: pd.DataFrame, cell: Cell) -> pd.DataFrame:
     facts = {name: value for name, value in cell.source_meta.items() if np.isscalar(value)}
-    labels = {
-        "case": cell.case,
-        "params": json.dumps(cell.params),
-        "tasks": cell.factory.get("tasks"),
-        "samples": cell.factory.get("samples"),
-        **dict(_flattened("factory", cell.factory)),
-        **dict(_flattened("source", cell.source)),
-        **dict(_flattened("model", facts)),
-        **{key: as_cell_value(value) for key, value in cell.params.items()},
-    }
+    labels = cell_columns(cell.factory, cell.source, cell.case, cell.params, facts)
     new = {name: value for name, value in labels.items() if name not in table}
     return pd.concat([table, pd.DataFrame(new, index=table.index)], axis=1)
 

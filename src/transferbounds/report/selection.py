@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from transferbounds.core.errors import InputError, suggest
-from transferbounds.report.data import StudyData, as_cell_value
+from transferbounds.report.data import StudyData
+from transferbounds.report.specs.columns import as_cell_value
 from transferbounds.report.specs.selection import Selection
 
 # Rows that differ in one of these are never one group, even where they share no x.

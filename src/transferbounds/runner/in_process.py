@@ -7,12 +7,12 @@ from typing import Any
 
 from threadpoolctl import threadpool_limits
 
-from transferbounds.core.paths import artifact_path
-from transferbounds.planner.jobs import JobMaker, PlannedJob, ancestry
+from transferbounds.planner.jobs import JobMaker, PlannedJob
 from transferbounds.planner.kinds import all_kinds
 from transferbounds.planner.settings import RunSettings
 from transferbounds.planner.studies import expand_study
 from transferbounds.runner.orders import order_for
+from transferbounds.runner.stored import Stored, remove_partial_files
 from transferbounds.worker.execute import execute
 
 Progress = Callable[[int, int, PlannedJob], None]
@@ -31,8 +31,10 @@ def run_jobs(
     settings: RunSettings,
     progress: Progress = lambda done, total, job: None,
 ) -> None:
-    """Makes whatever `root` lacks of these jobs and of all that they are made from."""
-    waiting = [job for job in ancestry(wanted) if not _is_stored(job, root)]
+    """Makes what is missing or damaged in `root`, of these jobs and all that they are made from."""
+    remove_partial_files(root)
+    stored = Stored(root)
+    waiting = stored.lacking(list(wanted))
     for done, job in enumerate(waiting):
         progress(done, len(waiting), job)
         # Through JSON, so that the job sees the very values that a worker would.
@@ -40,7 +42,4 @@ def run_jobs(
         threads = settings.threads if job.trains else 1
         with threadpool_limits(threads):
             execute(order, threads)
-
-
-def _is_stored(job: PlannedJob, root: Path) -> bool:
-    return artifact_path(job.stage, job.key, root).exists()
+    stored.remember(waiting)

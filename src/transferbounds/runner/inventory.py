@@ -1,14 +1,14 @@
 """What lies in `results/`, and which of it a study needs."""
 
+import os
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-import yaml
-
 from transferbounds.core.atomic import PARTIAL
 from transferbounds.core.errors import InputError
 from transferbounds.core.paths import RESULTS, STAGES
+from transferbounds.planner.yaml_text import parse_yaml
 
 
 def config_pairs(pairs: Sequence[str]) -> dict[str, Any]:
@@ -17,8 +17,8 @@ def config_pairs(pairs: Sequence[str]) -> dict[str, Any]:
     for pair in pairs:
         key, equals, text = pair.partition("=")
         try:
-            values[key] = yaml.safe_load(text)
-        except yaml.YAMLError:
+            values[key] = parse_yaml(os.fsencode(text))
+        except InputError:
             equals = ""
         if not equals:
             raise InputError(f"Cannot read {pair!r}. Write key=value, such as scale=smoke.")

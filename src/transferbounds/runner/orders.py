@@ -6,29 +6,26 @@ from typing import Any
 
 from transferbounds.core.paths import artifact_path, log_path
 from transferbounds.core.specs import Spec
-from transferbounds.planner.jobs import PlannedJob
+from transferbounds.planner.jobs import PlannedJob, unseen
 from transferbounds.planner.settings import RunSettings
 
 
 def _spec_entry(spec: Spec, without: Sequence[str]) -> dict[str, Any]:
-    file = spec.run.rpartition(":")[0]
     return {
         "stage": spec.stage,
         "kind": spec.kind,
         "module": type(spec).__module__,
-        "plugin": file if file.endswith(".py") else None,
+        "plugin": spec.plugin_file(),
         "settings": spec.model_dump(mode="json", exclude=set(without)),
     }
 
 
 def order_for(job: PlannedJob, root: Path, settings: RunSettings) -> dict[str, Any]:
     """`root` is the folder of results."""
-    held_out = job.params.get("role", "source") != "source"
-    without = getattr(job.specs[0], "source_only", ()) if held_out else ()
     return {
         "stage": job.stage,
         "key": job.key,
-        "specs": [_spec_entry(spec, without) for spec in job.specs],
+        "specs": [_spec_entry(spec, unseen(spec, job.params)) for spec in job.specs],
         "params": job.params,
         "inputs": {name: f"{each.stage}/{each.key}" for name, each in job.inputs.items()},
         "paths": {
@@ -38,6 +35,8 @@ def order_for(job: PlannedJob, root: Path, settings: RunSettings) -> dict[str, A
         "output": str(artifact_path(job.stage, job.key, root)),
         "log": str(log_path(job.stage, job.key, root)),
         "code": job.code.digest,
+        "code_files": job.code.files,
+        "data": job.data,
         "libraries": job.code.libraries,
         "device": settings.device,
         "checkpoint_seconds": settings.checkpoint_seconds,

@@ -14,6 +14,7 @@ from typing import Any
 from snakemake.exceptions import WorkflowError
 from snakemake.io import ancient
 from snakemake.logging import logger
+from snakemake_interface_executor_plugins.workflow import WorkflowExecutorInterface
 
 from transferbounds.core.atomic import replacing
 from transferbounds.core.errors import InputError
@@ -24,7 +25,9 @@ from transferbounds.planner.settings import config_folder
 from transferbounds.runner.expected import check_run
 from transferbounds.runner.orders import order_for
 from transferbounds.runner.publish import publish
+from transferbounds.runner.stored import Stored, remove_partial_files
 from transferbounds.runner.supervision import (
+    cancel_timers,
     check_gpu,
     lock_directory,
     start_warm_process,
@@ -37,21 +40,23 @@ _START_MINUTES = 5
 _SHORT_SECONDS = 60
 
 
-def _stop(error: InputError) -> SystemExit:
+def _stop(error: Exception) -> SystemExit:
     """Snakemake would print any other exception with a traceback."""
     return SystemExit(f"{FAILED}{error}")
 
 
 class Wiring:
-    def __init__(self, workflow: Any, config: Mapping[str, Any]) -> None:
+    def __init__(self, workflow: WorkflowExecutorInterface, config: Mapping[str, Any]) -> None:
         # A little early, since file times may be coarse.
         self._workflow, self._began = workflow, time.time() - 1
         try:
-            self._plan = make_plan(config)
+            self._plan, self._variables = make_plan(config), worker_variables()
         except InputError as error:
             raise _stop(error) from None
         self._settings = self._plan.settings
         self._described: set[Path] = set()
+        self._stored = Stored(RESULTS)
+        self._lacking: dict[PlannedJob, None] = {}
         self._has_gpu = self._settings.device == "cuda" or (
             self._settings.device == "auto" and shutil.which("nvidia-smi") is not None
         )
@@ -66,15 +71,44 @@ class Wiring:
             )
         return self._plan.jobs[stage, wildcards.key]
 
+    def _executor(self) -> Any:
+        """Its settings, or None where the workflow is only looked at, as in a dry run."""
+        plugin = self._workflow.executor_plugin
+        return plugin.common_settings if plugin and not plugin.common_settings.dryrun_exec else None
+
     def figures(self) -> list[str]:
         return [str(self._plan.figures[name].path) for name in self._plan.selected]
 
+    def lost(self, _wildcards: Any) -> list[str]:
+        """What stored results were made from, and has since been deleted or damaged."""
+        figures = [self._plan.figures[name] for name in self._plan.selected]
+        try:
+            self._lacking = dict.fromkeys(self._stored.lacking(figures))
+            for job in self._lacking:
+                if present := [path for path in self._stored.files(job) if path.exists()]:
+                    self._discard(job, present)
+        except (InputError, OSError) as error:
+            raise _stop(error) from None
+        reached = {*figures, *(each for job in self._lacking for each in job.inputs.values())}
+        return [str(job.path) for job in self._lacking if job not in reached]
+
+    def _discard(self, job: PlannedJob, files: Sequence[Path]) -> None:
+        logger.warning(f"{job.path} is damaged or incomplete, so a run makes it again.")
+        if self._executor():
+            for path in files:
+                path.unlink(missing_ok=True)
+
     def inputs(self, stage: str) -> Callable[..., list[str]]:
         """Ancient, since a name says all about a file and its time says nothing."""
-        return lambda wildcards: [
-            ancient(str(job.path))
-            for job in dict.fromkeys(self._job(stage, wildcards).inputs.values())
-        ]
+
+        def files(wildcards: Any) -> list[str]:
+            job = self._job(stage, wildcards)
+            # Snakemake would rerun a stored job, were it told of an input that is made again.
+            hidden = () if job in self._lacking else self._lacking
+            inputs = dict.fromkeys(job.inputs.values())
+            return [ancient(str(each.path)) for each in inputs if each not in hidden]
+
+        return files
 
     def threads(self, stage: str) -> Callable[..., int]:
         return lambda wildcards: self._settings.threads if self._job(stage, wildcards).trains else 1
@@ -120,10 +154,11 @@ class Wiring:
             # Under `module`, a prefix may have moved the results.
             root = Path(output[0]).parents[1]
             description = log_path(stage, job.key, root).with_suffix(".json")
-            if not self._workflow.dryrun and description not in self._described:
+            cancel_timers(keep=1)
+            if self._executor() and description not in self._described:
                 self._describe(job, root, description)
             worker = [sys.executable, "-P", "-m", "transferbounds.worker", str(description)]
-            variables = (f"{name}={value}" for name, value in worker_variables().items())
+            variables = (f"{name}={value}" for name, value in self._variables.items())
             return shlex.join(["env", *variables, *worker])
 
         return words
@@ -138,16 +173,18 @@ class Wiring:
         """Before the first job."""
         try:
             lock_directory()
-            if self._workflow.local_exec:
-                # Snakemake 9.27's limit on submissions, which no option turns off, leaves a timer
-                # that fires every second for each job ever run: in a long run they fill a core.
-                self._workflow.scheduler.job_rate_limiter = None
+            remove_partial_files(RESULTS)
+            if self._executor().local_exec:
                 if self._settings.device == "cuda":
                     check_gpu()
                 if sys.platform == "linux" and not os.environ.get("TRANSFERBOUNDS_COLD"):
                     start_warm_process()
         except InputError as error:
             raise _stop(error) from None
+
+    def finish(self) -> None:
+        """After the last job. Python would wait for the timers."""
+        cancel_timers(keep=0)
 
     def report_failures(self) -> None:
         """Repeats the jobs' own messages, which Snakemake's output has long scrolled past."""
@@ -159,11 +196,13 @@ class Wiring:
             logger.error(line)
 
     def publish(self, figures: Sequence[str], log: str) -> None:
-        keys = {name: job.key for name, job in self._plan.figures.items()}
         root = Path(figures[0]).parents[1]
+        self._stored.remember(self._lacking)
+        stored, studies = Stored(root), self._plan.figures
+        keys = {name: job.key for name, job in studies.items() if stored.is_whole(job)}
         current = publish(root, keys, self._settings.scale)
         Path(log).write_text("".join(f"{name}: {keys[name]}\n" for name in current))
-        logger.info(f"{len(current)} of {len(keys)} studies are current: {root / 'index.html'}")
+        logger.info(f"{len(current)} of {len(studies)} studies are current: {root / 'index.html'}")
         try:
             if self._settings.scale == "default" and (said := check_run(root, config_folder())):
                 logger.info(said)

@@ -10,7 +10,7 @@ from transferbounds.worker import SOCKET_VARIABLE, THREAD_VARIABLES
 
 def _delegate(address: str, description: str) -> tuple[int, str]:
     with socket.socket(socket.AF_UNIX) as connection:
-        connection.connect(address)
+        connection.connect(f"\0{address}")
         connection.sendall(json.dumps(description).encode() + b"\n")
         reply = connection.makefile().readline()
     if not reply:

@@ -19,11 +19,16 @@ def attempt(description: str, threads: int) -> tuple[int, str]:
         try:
             started = time.process_time()
             notice = execute(order, threads)
+            if notice:
+                print(notice)
             print(f"work: {time.process_time() - started:.3f} CPU seconds")
             return 0, notice
         except InputError as error:
+            if error.__cause__:
+                traceback.print_exception(error.__cause__)
             print(f"{FAILED}{error}")
             return 1, f"{FAILED}{error}\n  (in {order['stage']} job {order['key']})"
         except Exception as error:
             traceback.print_exc()
+            print(f"{FAILED}{type(error).__name__}: {error} (details in {log})")
             return 1, f"{FAILED}{type(error).__name__}: {error}\n  (details in {log})"

@@ -22,5 +22,7 @@ def choose_device(setting: str, threads: int) -> tuple[str, str]:
         # Convolutions would otherwise round to 10 bits.
         torch.backends.cudnn.allow_tf32 = False
     line = f"device={setting}: training on {device} with {torch.get_num_threads()} thread(s)"
+    if setting == "auto":
+        return device, line
     print(line)
-    return device, line if setting == "auto" else ""
+    return device, ""

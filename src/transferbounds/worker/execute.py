@@ -1,26 +1,26 @@
-"""Calls a job's kind, and stores what it returns."""
+"""Calls a job's kind, and stores what it returns. All that this module imports is in every key."""
 
 import platform
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
 from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-import pandas as pd
-
 from transferbounds import __version__
-from transferbounds.core.artifacts.arrays import Checkpoint, write_arrays
-from transferbounds.core.artifacts.files import read_record, write_table
-from transferbounds.core.artifacts.tasks import write_tasks
-from transferbounds.core.errors import InputError
-from transferbounds.core.job import Cell, Job, Measurements, Model, Task, World
+from transferbounds.core.artifacts.arrays import Checkpoint
+from transferbounds.core.artifacts.files import read_record
+from transferbounds.core.atomic import replacing
+from transferbounds.core.job import Cell, Job
+from transferbounds.core.paths import STAGE_CODE
 from transferbounds.core.specs import KINDS, Size, Spec
-from transferbounds.planner.plugins import FUNCTIONS, load_plugins
+from transferbounds.planner.plugins import FUNCTIONS, blaming, plugin_loaded
 from transferbounds.worker.device import choose_device
+from transferbounds.worker.watch import Edited, as_planned, unkeyed, users_code
 
 _RECORDED = ("numpy", "scipy", "pandas", "pyarrow", "sklearn", "torch", "matplotlib")
-_MEASURED = ("replicate", "quantity", "value")
+Order = Mapping[str, Any]
 
 
 def function_of(spec: Spec) -> Callable[..., Any]:
@@ -31,15 +31,17 @@ def function_of(spec: Spec) -> Callable[..., Any]:
     return function
 
 
-def _specs(order: Mapping[str, Any]) -> list[Spec]:
-    specs = []
-    for entry in order["specs"]:
-        if entry["plugin"]:
-            load_plugins([Path(entry["plugin"])])
-        else:
-            import_module(entry["module"])
-        specs.append(KINDS[entry["stage"]][entry["kind"]].model_validate(entry["settings"]))
-    return specs
+@contextmanager
+def _specs(order: Order) -> Iterator[list[Spec]]:
+    with ExitStack() as plugins:
+        specs = []
+        for entry in order["specs"]:
+            if entry["plugin"]:
+                plugins.enter_context(plugin_loaded(Path(entry["plugin"])))
+            else:
+                import_module(entry["module"])
+            specs.append(KINDS[entry["stage"]][entry["kind"]].model_validate(entry["settings"]))
+        yield specs
 
 
 def _cells(views: list[dict[str, Any]], paths: Mapping[str, Path]) -> tuple[Cell, ...]:
@@ -50,64 +52,18 @@ def _cells(views: list[dict[str, Any]], paths: Mapping[str, Path]) -> tuple[Cell
     return tuple(Cell(**view, paths=grouped.get(str(i), {})) for i, view in enumerate(views))
 
 
-def _world(result: Any) -> World:
-    """A plugin's factory returns plain values."""
-    if isinstance(result, World):
-        return result
-    values = result if isinstance(result, Mapping) else {"draw": result}
-    return World(lambda *where: Task(**values["draw"](*where)), values.get("meta", {}))
-
-
-def _measurements(result: Any) -> Measurements:
-    if not isinstance(result, Measurements):
-        result = Measurements(pd.DataFrame(result))
-    table = result.table
-    if missing := [column for column in _MEASURED if column not in table]:
-        raise InputError(f"The target's table lacks {', '.join(missing)}. Return these columns.")
-    if table["value"].isna().any():
-        names = ", ".join(table.loc[table["value"].isna(), "quantity"].unique())
-        raise InputError(f"The target measured NaN for {names}. Mend it, or leave those rows out.")
-    defaults = {"role": "truth", "task": -1, "labels": 0, "count": 1}
-    table = table.assign(**{name: value for name, value in defaults.items() if name not in table})
-    return Measurements(table.astype({"value": float}), result.meta)
-
-
-def _store(job: Job[Spec], result: Any, output: Path, record: dict[str, Any]) -> None:
+def _factory_meta(job: Job[Spec]) -> Any:
     roles = [*reversed(job.roles), "source"]
     if drawn := next((job.paths[role] for role in roles if role in job.paths), None):
-        record["factory_meta"] = read_record(drawn)["meta"]
-    elif "model" in job.paths:
-        record["factory_meta"] = read_record(job.paths["model"])["factory_meta"]
-    else:
-        record["factory_meta"] = {}
-    match job.spec.stage:
-        case "factory":
-            world = _world(result)
-            write_tasks(output, world, job.size, job.replicates, record | {"meta": world.meta})
-        case "source":
-            model = result if isinstance(result, Model) else Model(list(result))
-            if len(model.arrays) != job.replicates:
-                raise InputError("A source must return one dict of arrays for each replicate.")
-            write_arrays(output, model.arrays, record | {"meta": model.meta})
-        case "target":
-            measured = _measurements(result)
-            write_table(output, measured.table, record | {"meta": measured.meta})
-        case "bounds":
-            from transferbounds.core.bound_rows import complete
-
-            write_table(output, complete(result, job), record)
+        return read_record(drawn)["meta"]
+    return read_record(job.paths["model"])["factory_meta"] if "model" in job.paths else {}
 
 
-def execute(order: Mapping[str, Any], threads: int) -> str:
-    """Returns what the terminal should say about the job, if anything."""
-    specs = _specs(order)
-    functions = [function_of(spec) for spec in specs]
-    params, output = order["params"], Path(order["output"])
-    paths = {name: Path(path) for name, path in order["paths"].items()}
-    cells = _cells(params.get("cells", []), paths)
-    device, notice = choose_device(order["device"], threads) if specs[0].trains else ("cpu", "")
-    versions = {name: sys.modules[name].__version__ for name in _RECORDED if name in sys.modules}
-    record = {
+def _record(order: Order, device: str, threads: int) -> dict[str, Any]:
+    # Another thread may be in the midst of importing one.
+    found = {name: getattr(sys.modules.get(name), "__version__", None) for name in _RECORDED}
+    versions = {name: version for name, version in found.items() if version}
+    return {
         **{name: order[name] for name in ("stage", "key", "params", "inputs", "code")},
         "device": device,
         "threads": threads,
@@ -117,24 +73,55 @@ def execute(order: Mapping[str, Any], threads: int) -> str:
             **versions,
         },
     }
-    if order["stage"] == "figure":
-        from transferbounds.report.compose import compose
 
-        wide = [path for name, path in paths.items() if name.startswith("study/")]
-        compose(params, list(zip(specs, functions, strict=True)), cells, wide, output, record)
-    else:
-        checkpoint = Checkpoint(output.with_suffix(".checkpoint"), order["checkpoint_seconds"])
-        job = Job(
-            specs[0],
-            params["seed"],
-            params["replicates"],
-            paths,
-            params.get("role", "source"),
-            Size(*params.get("size", (0, 0))),
-            cells,
-            device,
-            checkpoint,
-        )
-        _store(job, functions[0](job), output, record)
+
+def _run(
+    order: Order, specs: list[Spec], threads: int, path: Path, checkpoint: Checkpoint
+) -> list[str]:
+    """Writes to `path`, and returns lines for the terminal."""
+    stage, params = import_module(STAGE_CODE[order["stage"]]), order["params"]
+    functions = [function_of(spec) for spec in specs]
+    paths = {name: Path(each) for name, each in order["paths"].items()}
+    cells = _cells(params.get("cells", []), paths)
+    device, notice = choose_device(order["device"], threads) if specs[0].trains else ("cpu", "")
+    record = _record(order, device, threads)
+    if order["stage"] == "figure":
+        wide = [each for name, each in paths.items() if name.startswith("study/")]
+        kinds = list(zip(specs, functions, strict=True))
+        stage.compose(params, kinds, cells, wide, Path(order["output"]), path, record)
+        return []
+    job = Job(
+        specs[0],
+        params["seed"],
+        params["replicates"],
+        paths,
+        params.get("role", "source"),
+        Size(*params.get("size", (0, 0))),
+        cells,
+        device,
+        checkpoint,
+    )
+    if order["stage"] == "bounds":
+        stage.check_inputs(job)
+    record |= {"gives": sorted(job.spec.provides()), "factory_meta": _factory_meta(job)}
+    return [notice, stage.store(job, functions[0](job), path, record)]
+
+
+def execute(order: Order, threads: int) -> str:
+    """Returns what the terminal should say about the job, if anything."""
+    output, loaded = Path(order["output"]), set(sys.modules)
+    checkpoint = Checkpoint(output.with_suffix(".checkpoint"), order["checkpoint_seconds"])
+    try:
+        # The result takes its name only once all that it was made from has been checked again.
+        with (
+            replacing(output) as unnamed,
+            as_planned(order),
+            _specs(order) as specs,
+            blaming(users_code(order)),
+        ):
+            notices = [*_run(order, specs, threads, unnamed, checkpoint), unkeyed(order, loaded)]
+    except Edited:
         checkpoint.path.unlink(missing_ok=True)
-    return notice
+        raise
+    checkpoint.path.unlink(missing_ok=True)
+    return "\n".join(filter(None, notices))

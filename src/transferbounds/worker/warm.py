@@ -9,6 +9,7 @@ import json
 import os
 import select
 import socket
+import struct
 import sys
 import threading
 from contextlib import suppress
@@ -53,12 +54,18 @@ def _reap(options: int) -> None:
             pass
 
 
+def _is_own_user(connection: socket.socket) -> bool:
+    """A socket without a file has no permissions, and a job is any code at all."""
+    peer = connection.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, struct.calcsize("iII"))
+    return bool(struct.unpack("iII", peer)[1] == os.geteuid())
+
+
 def serve(listener: socket.socket) -> None:
     """Until standard input closes, which it does however the run ends."""
     while sys.stdin not in select.select([listener, sys.stdin], [], [])[0]:
         connection, _ = listener.accept()
         with connection, connection.makefile() as lines:
-            if not (line := lines.readline()):
+            if not _is_own_user(connection) or not (line := lines.readline()):
                 continue
             description = json.loads(line)
             import_module("transferbounds.worker.attempt")

@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.parquet as pq
 
-from transferbounds.core.artifacts.files import read_record, write_table
+from transferbounds.core.artifacts.files import Damaged, reading, write_table
+from transferbounds.core.facts import facts, maker_of, meta_of
 
 Arrays = dict[str, np.ndarray]
 
@@ -45,15 +45,13 @@ def write_arrays(path: Path, replicates: Sequence[Arrays], record: Mapping[str, 
 
 
 def read_model(path: Path) -> Model:
-    record = read_record(path)
-    replicates: list[Arrays] = [{} for _ in range(record["replicates"])]
-    with pq.ParquetFile(path) as file:
-        table = file.read(use_threads=False)
-    rows = table.drop_columns("values").to_pylist()
-    for row, values in zip(rows, table["values"], strict=True):
-        array = values.values.to_numpy().astype(row["dtype"]).reshape(row["shape"])
-        replicates[row["replicate"]][row["name"]] = array
-    return Model(replicates, record.get("meta", {}))
+    with reading(path) as (table, record):
+        replicates = [facts({}, maker_of(record), "array") for _ in range(record["replicates"])]
+        rows = table.drop_columns("values").to_pylist()
+        for row, values in zip(rows, table["values"], strict=True):
+            array = values.values.to_numpy().astype(row["dtype"]).reshape(row["shape"])
+            replicates[row["replicate"]][row["name"]] = array
+    return Model(replicates, meta_of(record))
 
 
 class Checkpoint:
@@ -68,8 +66,13 @@ class Checkpoint:
         """What an interrupted attempt saved last; empty if there was none."""
         if not self.path.exists():
             return {}
+        try:
+            state = read_model(self.path).arrays[0]
+        except Damaged:
+            print("starting afresh, since the checkpoint is damaged", flush=True)
+            return {}
         print("resuming from a checkpoint", flush=True)
-        return read_model(self.path).arrays[0]
+        return state
 
     def due(self) -> bool:
         return time.monotonic() - self._saved >= self._seconds

@@ -1,7 +1,9 @@
-"""Parquet files with JSON metadata."""
+"""Parquet files with JSON metadata, sealed when written and verified when read."""
 
 import json
-from collections.abc import Mapping
+import os
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -11,11 +13,23 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from transferbounds.core.artifacts import seal
 from transferbounds.core.atomic import replacing
 from transferbounds.core.errors import InputError
 from transferbounds.core.paths import FORMAT
 
 _KEY = b"transferbounds"
+_UNSEALED_FORMAT = 1
+# What pyarrow and json raise on bytes that make no sense.
+_UNREADABLE = (pa.ArrowException, OSError, LookupError, TypeError, ValueError)
+
+
+class Damaged(InputError):
+    def __init__(self, path: Path) -> None:
+        super().__init__(
+            f"{path} is damaged, or transferbounds did not write it. Check the path. Otherwise "
+            "restore it from a copy, or delete it and repeat the command that made it."
+        )
 
 
 def plain(value: object) -> Any:
@@ -25,45 +39,84 @@ def plain(value: object) -> Any:
     raise TypeError(f"{type(value).__name__} cannot be stored as metadata")
 
 
-def stamp(schema: pa.Schema, record: Mapping[str, Any]) -> pa.Schema:
-    return schema.with_metadata({_KEY: json.dumps({"format": FORMAT, **record}, default=plain)})
+def _native(path: Path, mode: str) -> pa.OSFile:
+    """Given a path, pyarrow would take `run-17:30/` for a URL and `~` for the home folder."""
+    return pa.OSFile(os.fsencode(path.absolute()), mode)
+
+
+@contextmanager
+def writing(
+    path: Path, schema: pa.Schema, record: Mapping[str, Any], **options: Any
+) -> Iterator[pq.ParquetWriter]:
+    """The file takes its name once it is whole and sealed. `options` go to the writer."""
+    stamped = schema.with_metadata({_KEY: json.dumps({**record, "format": FORMAT}, default=plain)})
+    with replacing(path) as temporary:
+        with (
+            _native(temporary, "wb") as file,
+            pq.ParquetWriter(file, stamped, compression="zstd", **options) as writer,
+        ):
+            yield writer
+            writer.add_key_value_metadata(seal.BLANK)
+        seal.seal(temporary)
 
 
 def write_table(path: Path, table: pa.Table | pd.DataFrame, record: Mapping[str, Any]) -> None:
     if isinstance(table, pd.DataFrame):
         table = pa.Table.from_pandas(table, preserve_index=False)
-    table = table.combine_chunks().replace_schema_metadata(stamp(table.schema, record).metadata)
-    with replacing(path) as temporary:
-        pq.write_table(table, temporary, compression="zstd")
+    with writing(path, table.schema, record) as writer:
+        writer.write_table(table.combine_chunks())
 
 
-def read_record(path: Path) -> dict[str, Any]:
-    """The metadata: format, parameters, input keys, code digest, versions and the kind's `meta`."""
+def open_verified(path: Path, *, rows: bool = True) -> tuple[pq.ParquetFile, dict[str, Any]]:
+    """The file and its record. Without `rows`, the record alone can be trusted."""
     try:
-        record: dict[str, Any] = json.loads(pq.read_schema(path).metadata[_KEY])
-    except FileNotFoundError:
+        sealed = seal.matches(path, rows=rows)
+    except (FileNotFoundError, NotADirectoryError):
         raise InputError(f"There is no file {str(path)!r}. Check the path.") from None
-    except (pa.ArrowInvalid, OSError, KeyError, TypeError):
-        raise InputError(
-            f"{path} is damaged, or transferbounds did not write it. "
-            "Check the path. If it is a parquet file in results/, delete it and run again."
-        ) from None
-    if record["format"] > FORMAT:
+    except IsADirectoryError:
+        raise InputError(f"{path} is a folder. Name a parquet file.") from None
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
+    if sealed is False:
+        raise Damaged(path)
+    try:
+        file = pq.ParquetFile(_native(path, "rb"), pre_buffer=False)
+        record: dict[str, Any] = json.loads(file.schema_arrow.metadata[_KEY])
+        newer = record["format"] > FORMAT
+    except _UNREADABLE:
+        raise Damaged(path) from None
+    if newer:
         raise InputError(
             f"{path} has format {record['format']}, and this version reads up to {FORMAT}. "
             "Upgrade transferbounds."
         )
-    return record
+    if not sealed and record["format"] != _UNSEALED_FORMAT:
+        raise Damaged(path)
+    return file, record
+
+
+def read_record(path: Path) -> dict[str, Any]:
+    """The metadata: format, parameters, input keys, code digest, versions and the kind's `meta`."""
+    return open_verified(path, rows=False)[1]
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[tuple[pa.Table, dict[str, Any]]]:
+    """The rows and the record. In a file with no seal, damage may show only as they are used."""
+    file, record = open_verified(path)
+    try:
+        yield file.read(use_threads=False), record
+    except _UNREADABLE:
+        raise Damaged(path) from None
 
 
 def read_frame(path: Path) -> pd.DataFrame:
-    with pq.ParquetFile(path) as file:
-        return file.read(use_threads=False).to_pandas(use_threads=False)
+    with reading(path) as (table, _):
+        return table.to_pandas(use_threads=False)
 
 
 def load(path: str | PathLike[str]) -> pd.DataFrame:
     """Any parquet file that the workflow wrote, with its metadata in `attrs`."""
-    record = read_record(Path(path))
     frame = read_frame(Path(path))
-    frame.attrs = record
+    frame.attrs = read_record(Path(path))
     return frame

@@ -14,11 +14,10 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.parquet as pq
 
-from transferbounds.core.artifacts.files import read_record, stamp
-from transferbounds.core.atomic import replacing
+from transferbounds.core.artifacts.files import open_verified, writing
 from transferbounds.core.errors import InputError
+from transferbounds.core.facts import meta_of
 from transferbounds.core.specs import Size
 
 _GROUP_VALUES = 1 << 22
@@ -159,16 +158,13 @@ def write_tasks(
     except StopIteration:
         raise InputError("The factory has no task for this role. Give it more data.") from None
     schema = pa.unify_schemas([pa.table(columns).schema for columns in first])
-    with (
-        replacing(path) as temporary,
-        pq.ParquetWriter(
-            temporary,
-            stamp(schema, record),
-            compression="zstd",
-            use_dictionary=["replicate", "task", "split", "y"],
-            write_statistics=["replicate"],
-        ) as writer,
-    ):
+    with writing(
+        path,
+        schema,
+        record,
+        use_dictionary=["replicate", "task", "split", "y"],
+        write_statistics=["replicate"],
+    ) as writer:
         for columns in chain(first, groups):
             rows = len(columns["task"])
             filled = [columns.get(f.name, pa.nulls(rows, f.type)) for f in schema]
@@ -184,8 +180,8 @@ class TaskFile:
     """One role's tasks, in every replicate."""
 
     def __init__(self, path: Path) -> None:
-        self.meta: dict[str, Any] = read_record(path)["meta"]
-        self._file = pq.ParquetFile(path, pre_buffer=False)
+        self._file, record = open_verified(path)
+        self.meta: dict[str, Any] = meta_of(record)
         self._groups: dict[int, list[int]] = {}
         for index in range(self._file.num_row_groups):
             replicate = self._file.metadata.row_group(index).column(0).statistics.min
@@ -203,6 +199,11 @@ class TaskFile:
     def flat(self, replicate: int) -> Samples:
         """All samples of a replicate along one axis, for tasks of any sizes."""
         return self._read(self._groups[replicate])
+
+    def sizes(self, replicate: int) -> np.ndarray:
+        """How many samples each task has."""
+        table = self._file.read_row_groups(self._groups[replicate], ["task"], use_threads=False)
+        return np.bincount(np.array(table["task"]))
 
     def blocks(self, replicate: int) -> int:
         """In how many pieces a replicate can be streamed."""

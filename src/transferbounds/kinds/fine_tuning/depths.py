@@ -30,7 +30,7 @@ def _fine_tune(job: Job[Descent], thawed: int | None) -> Measurements:
     def candidates(replicate: int) -> list[Candidate]:
         arrays = job.model.arrays[replicate]
         start = [
-            np.where(layer.shared, arrays.get(f"shared.{index}", 0), fresh)
+            np.where(layer.shared, arrays[f"shared.{index}"] if layer.shared.any() else 0, fresh)
             for index, (layer, fresh) in enumerate(
                 zip(layout.layers, initial_weights(layout, job.rng("new", replicate)), strict=True)
             )

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
+from transferbounds.core.facts import facts
 from transferbounds.core.job import Cell
 from transferbounds.theory.result import Bound
 
@@ -14,7 +15,10 @@ def summaries(cell: Cell, word: str) -> Iterator[tuple[dict[str, Any], dict[str,
         own = rows[rows["learner"] == learner].drop_duplicates(["replicate", "quantity"])
         table = own.pivot(index="replicate", columns="quantity", values="value")
         for replicate, values in table.to_dict("index").items():
-            yield {"learner": learner, "replicate": replicate}, values
+            yield (
+                {"learner": learner, "replicate": replicate},
+                facts(values, f"target {learner}", "`quantity`"),
+            )
 
 
 def beside(bound: Bound, truth: float, /, **columns: Any) -> dict[str, Any]:

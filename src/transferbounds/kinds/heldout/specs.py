@@ -8,6 +8,9 @@ from transferbounds.core.specs import BoundsSpec, Probability, Upstream
 class HeldoutBound(BoundsSpec):
     """Computed on the certificate tasks of each learner that measures `risk`."""
 
+    needed_quantities = {"risk": ("risk",)}
+    needed_role = "certificate"
+
     def within(self, cell: Upstream) -> Self:
         for name, target in cell.targets.items():
             if "risk" in target.provides() and not target.tasks.certificate:
@@ -32,6 +35,7 @@ class PairedGain(HeldoutBound):
     kind = "paired_gain"
     run = "transferbounds.kinds.heldout.means:gain"
     needs = ("risk",)
+    extra_columns = ("baseline",)
 
     baseline: str = "scratch"
     """The learner to compare with."""

@@ -7,6 +7,7 @@ from typing import Any
 
 import pandas as pd
 
+from transferbounds.core.facts import facts
 from transferbounds.core.job import Cell
 from transferbounds.theory.result import Bound
 from transferbounds.theory.stability import weighted_beta
@@ -75,7 +76,8 @@ def fits(cell: Cell, having: str) -> Iterator[FitRecord]:
             key = tuple(row[name] for name in place)
             if key not in records:
                 where = {"learner": learner, **dict(zip(place, key, strict=True))}
-                records[key] = FitRecord(where, cell.targets[learner], exact)
+                values = facts({}, f"target {learner}", "`quantity`")
+                records[key] = FitRecord(where, cell.targets[learner], exact, values)
             if pd.notna(row.get("margin")):
                 records[key].ramps[row["margin"]] = row["value"]
             else:

@@ -21,6 +21,9 @@ from transferbounds.core.specs import (
     Upstream,
 )
 
+# What tells apart the fits of a grid.
+_PLACES = ("alpha", "penalty", "components", "prior_norm")
+
 
 class SparseBases(SourceSpec):
     """Sparse-coding bases, learned from the source's inputs alone."""
@@ -60,6 +63,7 @@ class TaskDictionary(SourceSpec):
 class LinearTarget(TargetSpec):
     roles: ClassVar[tuple[Role, ...]] = ("truth",)
     needs: ClassVar[tuple[str, ...]] = ("one_target",)
+    extra_columns = (*_PLACES, "margin")
 
     tasks: HeldOutTasks = HeldOutTasks(validation=0, certificate=0, truth=1)
     """`truth` is the number of samples of the target that are fitted in each replicate."""
@@ -242,6 +246,8 @@ class SharedCode(ConvexTarget):
 
 
 class OneSampleBounds(BoundsSpec):
+    extra_columns = _PLACES
+
     def within(self, cell: Upstream) -> Self:
         for name, target in cell.targets.items():
             if target.tasks.truth != 1:
@@ -258,6 +264,7 @@ class UniformStability(OneSampleBounds):
     kind = "uniform_stability"
     run = "transferbounds.kinds.stability.uniform_stability:run"
     needs = ("replace_one",)
+    needed_quantities = {"replace_one": ("change",)}
 
     assumed_prediction_max: Positive | None = None
     """For printed bounds alone: a limit on predictions that you have proved for this problem, in
@@ -270,6 +277,7 @@ class StabilityCertificate(OneSampleBounds):
     kind = "stability_certificate"
     run = "transferbounds.kinds.stability.stability_certificate:run"
     needs = ("stability_constants", "independent_samples")
+    needed_quantities = {"stability_constants": ("kappa_sq",)}
 
     choose: bool = False
     """Report only the setting of each learner's grid with the least bound, and pay for the grid."""
@@ -283,6 +291,7 @@ class SourcePriorCertificate(OneSampleBounds):
     kind = "source_prior_certificate"
     run = "transferbounds.kinds.stability.one_model:source_prior"
     needs = ("source_prior", "independent_samples")
+    needed_quantities = {"source_prior": ("distance_sq",)}
 
 
 class HoldoutCertificate(OneSampleBounds):
@@ -291,3 +300,4 @@ class HoldoutCertificate(OneSampleBounds):
     kind = "holdout_certificate"
     run = "transferbounds.kinds.stability.one_model:holdout"
     needs = ("test_set", "independent_samples")
+    needed_quantities = {"test_set": ("holdout_errors",)}

@@ -128,6 +128,7 @@ class ChosenCase(BoundsSpec):
     run = "transferbounds.kinds.table.chosen_case:run"
     needs = ("squared_risk",)
     scope: ClassVar[Literal["cell", "study"]] = "study"
+    extra_columns = ("loss", "baseline")
 
     loss: Literal["absolute", "squared"] = "absolute"
     """For a numeric target. Classes always have the 0-1 error."""

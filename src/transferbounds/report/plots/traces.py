@@ -47,11 +47,13 @@ class Trace:
 def _default_series(data: StudyData) -> list[Series]:
     """Each learner's risk and one upper certificate on it: the first by name, not the lowest."""
     series = [Series(by=("learner",))] if len(data.measured) else []
-    bounds = data.bounds[(data.bounds["side"] == "upper") & (data.bounds["variant"] == "sound")]
+    # A user's bound that states no variant is drawn where there is no sound one.
+    variant = "sound" if (data.bounds["variant"] == "sound").any() else "unstated"
+    bounds = data.bounds[(data.bounds["side"] == "upper") & (data.bounds["variant"] == variant)]
     if not series:
         return [Series(bounds={}), Series(bounds={}, y="truth", label="truth")]
     if len(names := bounds.loc[(bounds["quantity"] == "risk") & bounds["value"].notna(), "bound"]):
-        wanted = {"bound": names.min(), "variant": "sound", "quantity": "risk"}
+        wanted = {"bound": names.min(), "variant": variant, "quantity": "risk"}
         label = f"certified ({names.min().replace('_', ' ')})"
         series.append(Series(bounds=wanted, by=("learner",), label=label))
     return series

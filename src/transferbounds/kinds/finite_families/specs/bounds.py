@@ -9,6 +9,7 @@ class UniformGap(BoundsSpec):
     kind = "uniform_gap"
     run = "transferbounds.kinds.finite_families.one_task:uniform_gap"
     needs = ("worst gap",)
+    needed_quantities = {"worst gap": ("worst_gap", "log_growth")}
 
 
 class GibbsRisk(BoundsSpec):
@@ -17,6 +18,7 @@ class GibbsRisk(BoundsSpec):
     kind = "gibbs_risk"
     run = "transferbounds.kinds.finite_families.one_task:gibbs_risk"
     needs = ("gibbs concepts",)
+    needed_quantities = {"gibbs concepts": ("gibbs_risk", "gibbs_training_error", "kl")}
 
 
 class TransferGap(BoundsSpec):
@@ -25,6 +27,10 @@ class TransferGap(BoundsSpec):
     kind = "transfer_gap"
     run = "transferbounds.kinds.finite_families.transfer_gap:run"
     needs = ("worst transfer gap",)
+    needed_quantities = {
+        "worst transfer gap": ("worst_gap", "log_growth_tasks", "log_growth_bias", "exact_growth")
+    }
+    extra_columns = ("exact_growth",)
 
 
 class CompatibilityGap(BoundsSpec):
@@ -33,6 +39,15 @@ class CompatibilityGap(BoundsSpec):
     kind = "compatibility_gap"
     run = "transferbounds.kinds.finite_families.compatibility_bounds:gap"
     needs = ("compatibility", "exact risks")
+    needed_quantities = {
+        "compatibility": (
+            "worst_gap",
+            "log_biases",
+            "log_patterns_subject",
+            "log_growth_bias",
+            "log_growth_subject",
+        )
+    }
 
 
 class PerturbedCompatibility(BoundsSpec):
@@ -41,6 +56,9 @@ class PerturbedCompatibility(BoundsSpec):
     kind = "perturbed_compatibility"
     run = "transferbounds.kinds.finite_families.compatibility_bounds:perturbed"
     needs = ("compatibility",)
+    needed_quantities = {
+        "compatibility": ("posterior_compatibility", "posterior_empirical_compatibility", "kl")
+    }
 
 
 class MutualGap(BoundsSpec):
@@ -49,6 +67,7 @@ class MutualGap(BoundsSpec):
     kind = "mutual_gap"
     run = "transferbounds.kinds.finite_families.mutual_gap:run"
     needs = ("mutual errors",)
+    needed_quantities = {"mutual errors": ("pair_gap", "log_growth_pair")}
 
 
 class RepresentativeSamples(BoundsSpec):
@@ -57,6 +76,7 @@ class RepresentativeSamples(BoundsSpec):
     kind = "representative_samples"
     run = "transferbounds.kinds.finite_families.representative_samples:run"
     needs = ("source excess",)
+    needed_quantities = {"source excess": ("source_excess", "worst_sample_gap")}
 
 
 class WDimension(BoundsSpec):
@@ -65,6 +85,10 @@ class WDimension(BoundsSpec):
     kind = "w_dimension"
     run = "transferbounds.kinds.finite_families.w_dimension:run"
     needs = ("vc_dimension", "w_candidate")
+    needed_quantities = {
+        "vc_dimension": ("vc_dimension",),
+        "w_candidate": ("lone_concepts", "points"),
+    }
 
 
 class LabelsNeeded(BoundsSpec):
@@ -77,6 +101,7 @@ class LabelsNeeded(BoundsSpec):
     kind = "labels_needed"
     run = "transferbounds.kinds.finite_families.labels_needed:run"
     needs = ("excess risk",)
+    needed_quantities = {"excess risk": ("excess_risk",)}
 
     epsilon: Positive = 0.05
     """The excess risk allowed, ε."""

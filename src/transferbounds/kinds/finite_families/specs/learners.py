@@ -206,6 +206,7 @@ class Compatibility(OnSources):
     run = "transferbounds.kinds.finite_families.compatibility:run"
     gives = ("compatibility",)
     families = ("finite family", "disks", "sparse sets")
+    extra_columns = ("bias",)
 
     sharpness: NonNegative = 10.0
     """The posterior weight of a bias is proportional to exp(−sharpness · E_O)."""

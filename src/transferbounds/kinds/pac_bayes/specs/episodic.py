@@ -118,3 +118,5 @@ class EpisodicPacBayes(BoundsSpec):
     kind = "episodic_pac_bayes"
     run = "transferbounds.kinds.pac_bayes.episodic_bound:run"
     needs = ("episodic_posterior",)
+    needed_quantities = {"episodic_posterior": ("gibbs_risk", "kl")}
+    needed_role = "certificate"

@@ -113,6 +113,7 @@ class PacBayesTransfer(BoundsSpec):
     kind = "pac_bayes_transfer"
     run = "transferbounds.kinds.pac_bayes.transfer_bounds:run"
     needs = ("posterior",)
+    needed_quantities = {"posterior_truth": ("best_head_risk",)}
 
     names: Grid[BoundName] = BoundName.__args__  # type: ignore[attr-defined]
     """The bounds to evaluate; Galanti et al.'s each printed and sound."""
@@ -131,6 +132,7 @@ class CountedPosterior(BoundsSpec):
 
     kind = "counted_posterior"
     run = "transferbounds.kinds.pac_bayes.counted_posterior:run"
+    extra_columns = ("posterior",)
 
     tasks: Annotated[Count, Field(ge=2, le=100_000)] = 2000
     """Source tasks, k."""
@@ -154,6 +156,8 @@ class PacBayesSizes(BoundsSpec):
     run = "transferbounds.kinds.pac_bayes.sizes:run"
     scope = "study"
     needs = ("posterior", "posterior_truth")
+    extra_columns = ("weights",)
+    needed_quantities = {"posterior_truth": ("best_head_risk",)}
 
     size: Literal["samples", "tasks"] = "samples"
     """What is swept: samples for Equation 7, tasks for Equation 8."""

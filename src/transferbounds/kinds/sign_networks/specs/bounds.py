@@ -17,6 +17,11 @@ class VcTransfer(BoundsSpec):
     kind = "vc_transfer"
     run = "transferbounds.kinds.sign_networks.vc_transfer:run"
     needs = ("network",)
+    needed_quantities = {
+        "best_head_risk": ("best_head_risk",),
+        "worst_layer": ("worst_gap",),
+        "frozen_head": ("risk",),
+    }
 
     control: bool = False
     """Add an invalid certificate, the training error alone, which a coverage check must catch."""
@@ -28,6 +33,7 @@ class PooledExcess(BoundsSpec):
     kind = "pooled_excess"
     run = "transferbounds.kinds.sign_networks.pooled_excess:run"
     needs = ("network", "best_head_risk")
+    needed_quantities = {"best_head_risk": ("best_head_risk",)}
 
 
 class GrowthCount(BoundsSpec):
@@ -36,6 +42,7 @@ class GrowthCount(BoundsSpec):
     kind = "growth_count"
     run = "transferbounds.kinds.sign_networks.network_counts:growth"
     needs = ("pattern_counts",)
+    needed_quantities = {"pattern_counts": ("log_encodings", "log_predictions")}
 
 
 class HeadDimension(BoundsSpec):
@@ -44,6 +51,7 @@ class HeadDimension(BoundsSpec):
     kind = "head_dimension"
     run = "transferbounds.kinds.sign_networks.network_counts:dimension"
     needs = ("shattered",)
+    needed_quantities = {"shattered": ("shattered",)}
 
 
 class SizeNeeded(BoundsSpec):
@@ -77,6 +85,7 @@ class BudgetSplit(BoundsSpec):
     run = "transferbounds.kinds.sign_networks.recommended_sizes:split"
     scope = "study"
     needs = ("network", "best_head_risk")
+    needed_quantities = {"best_head_risk": ("best_head_risk",)}
 
     kl_per_weight: Positive = 0.5
     """The KL that Theorem 13 is assumed to pay for each weight, A."""
@@ -93,6 +102,7 @@ class NetworkRates(BoundsSpec):
 
     kind = "network_rates"
     run = "transferbounds.kinds.sign_networks.network_rates:run"
+    extra_columns = ("depth", "width")
 
     inputs: Annotated[Count, Field(le=10**6)] = 16
     """Features of a sample."""
@@ -114,6 +124,7 @@ class SizeLaws(BoundsSpec):
 
     kind = "size_laws"
     run = "transferbounds.kinds.sign_networks.size_laws:run"
+    extra_columns = ("law", "decade")
 
     decades: Grid[Annotated[Count, Field(le=60)]] = (12, 24, 36, 48, 60)
     """The size is 10 to these powers."""
@@ -124,6 +135,7 @@ class LogInequality(BoundsSpec):
 
     kind = "log_inequality"
     run = "transferbounds.kinds.sign_networks.size_laws:inequality"
+    extra_columns = ("a", "b")
 
     a: Grid[Annotated[float, Field(ge=1, le=1e100)]] = (1, 10, 100)
     """Values of a."""

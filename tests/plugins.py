@@ -1,0 +1,44 @@
+"""A user's kinds, small enough to run many times in this process."""
+
+import textwrap
+
+from workspace import write_study
+
+from transferbounds.core.paths import RESULTS
+from transferbounds.planner.plan import make_plan
+from transferbounds.planner.settings import RunSettings
+from transferbounds.runner.in_process import run_jobs
+
+_HEADER = "from pathlib import Path\nimport numpy as np\nfrom transferbounds import extend\n"
+_STUDY = {
+    "question": "Does it run?",
+    "factory": {"kind": "teacher", "inputs": 3, "tasks": 4, "samples": 6},
+    "replicates": 2,
+    "figure": {"kind": "curves", "x": "labels"},
+}
+TARGET = {"labels": [2], "queries": 4, "tasks": {"validation": 0, "certificate": 10, "truth": 5}}
+
+
+def write(folder, name, text):
+    path = folder / name
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(textwrap.dedent(text))
+    return path
+
+
+def write_plugin(folder, code, **sections):
+    """`mine.py`, whose own code starts at line 4, and a study with these sections."""
+    write(folder, "mine.py", _HEADER + textwrap.dedent(code).lstrip("\n"))
+    write(folder, "config/config.yaml", "plugins: [mine.py]")
+    write_study(folder, "mine", _STUDY | sections)
+
+
+def last_jobs():
+    """What the figure of the working directory's study reads."""
+    return list(make_plan({}).figures["mine"].inputs.values())
+
+
+def run(jobs):
+    """Returns the path of the last."""
+    run_jobs(jobs, RESULTS, RunSettings())
+    return jobs[-1].path
