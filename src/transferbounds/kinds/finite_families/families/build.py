@@ -34,7 +34,7 @@ def _finite(spec: specs.FiniteFamily) -> Family:
             return catalogue.boolean(spec.variables)
         case specs.Cube():
             return catalogue.cube(spec.shared, spec.free)
-        case specs.Constants():
+        case specs.ConstantFamily():
             return catalogue.constants(spec.points, spec.lone)
         case specs.Juntas():
             return catalogue.juntas(spec.variables, spec.relevant)

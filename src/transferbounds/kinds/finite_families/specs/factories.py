@@ -59,7 +59,7 @@ class Cube(FiniteFamily):
         return self
 
 
-class Constants(FiniteFamily):
+class ConstantFamily(FiniteFamily):
     """The two constant functions, in one bias: one label tells them apart."""
 
     kind: Literal["constants"]
@@ -150,7 +150,7 @@ class AdversaryFile(Settings):
 
 
 AnyFamily = Annotated[
-    Boolean | Cube | Constants | Juntas | Strips | TabulatedFamily | DiskFamily | SineFamily,
+    Boolean | Cube | ConstantFamily | Juntas | Strips | TabulatedFamily | DiskFamily | SineFamily,
     Field(discriminator="kind"),
     BeforeValidator(_named),
 ]
