@@ -2,7 +2,7 @@ question: With 4,096 source samples in all, how many should each task get?
 factory: {kind: sign_teacher, inputs: 16, units: 2, points: 512, concepts: 256, noise: 0.1}
 source: {kind: c_erm, units: 2}
 target: {kinds: [best_head]}
-bounds: {kinds: [budget_split], delta: 0.05}
+bounds: {kinds: [budget_split], closed_forms: true, delta: 0.05}
 sweep: {factory.spread: [0, 0.8]}
 cases:
   m = 4: {factory.tasks: 1024, factory.samples: 4}

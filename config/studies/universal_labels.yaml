@@ -12,8 +12,8 @@ figure:
   columns: 2
   caption: >-
     20% of labels are flipped, and T-ERM returns its riskiest best fit. The paper gives no formula for N_u; this one is from
-    the repaired Theorem 1, and knows nothing of a class but its dimension u. Each of 200 redraws is judged at the
-    fewest listed labels that reach N_u(ε/2, δ/2), with ε = 0.3 and δ = 0.2. Bands span the redraws.
+    the repaired Theorem 1, and knows nothing of a class but its dimension u. ε = 0.3 and δ = 0.2.
+    Bands span 200 redraws, and bars are 95% binomial intervals.
   panels:
     - kind: curves
       title: Measured
@@ -24,13 +24,12 @@ figure:
       lines: {at: 0.3, label: ε}
       series: {measured: {quantity: excess_risk}, by: case}
     - kind: intervals
-      title: What Lemma 1 asks for
-      rows: case
-      xlabel: labels
-      guess: false
-      series:
-        - {bounds: {}, y: terms.labels_needed, label: "N_u(ε/2, δ/2)", colour: sound}
-        - {bounds: {}, y: labels, label: labels given, colour: truth}
+      title: At N_u(ε/2, δ/2) labels
+      rows: [case, labels]
+      spread: binomial
+      xlabel: share of redraws above ε
+      lines: {at: 0.2, label: δ}
+      series: {bounds: {}, y: missed, label: T-ERM, colour: frozen}
 claims:
   galanti-lemma1:
     origin: paper

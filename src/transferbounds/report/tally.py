@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
 
-ORIGINS = {"paper": "statements of the papers", "ours": "statements of our own"}
+ORIGINS = {"paper": "of the papers", "ours": "of our own"}
 _SEVERITIES = {"false": "as stated", "conditional": "under one reading", "typo": "as a typo"}
 
 
@@ -24,7 +24,8 @@ def tally(claims: Iterable[Mapping[str, str]]) -> dict[str, str]:
             f"{severities[s]} {way}" for s, way in _SEVERITIES.items() if severities[s]
         )
         sentences[origin] = (
-            f"Of {len(own)} {words}, the checks support {verdicts['supported']}, "
+            f"Of {len(own)} statement{'s' * (len(own) > 1)} {words}, "
+            f"the checks support {verdicts['supported']}, "
             f"refute {verdicts['refuted']}{f' ({ways})' if ways else ''} and leave "
             f"{verdicts['inconclusive']} inconclusive."
         )

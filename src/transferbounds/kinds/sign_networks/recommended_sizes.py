@@ -119,7 +119,7 @@ def split(job: Job[BudgetSplit]) -> Iterator[Row]:
         for key, formula in formulas.items():
             costs = [formula(tasks=budget // m, samples=m).value for m in choices]
             advised[key] = choices[int(np.argmin(costs))]
-        if weights["head_weights"] > 1:
+        if job.spec.closed_forms and weights["head_weights"] > 1:
             for name, closed in _CLOSED_FORMS.items():
                 advised[name, "printed"] = closed(budget=budget, **weights)
         for (name, variant), advice in advised.items():

@@ -37,7 +37,7 @@ def _capacities(size: int) -> Iterator[Law]:
 
 
 def _pac_bayes(size: int, delta: float) -> Iterator[Law]:
-    for by, weights, epsilon in (("weights", size, _EPSILON), ("1/ε", 10**6, 1 / size)):
+    for by, weights, epsilon in (("weights", size, _EPSILON), ("1/ε", _WEIGHTS, 1 / size)):
         inputs: dict[str, Any] = {"kl_per_weight": _KL, "epsilon": epsilon}
         rate = partial(rates.pac_bayes_rate, kl=_KL * weights, epsilon=epsilon)
         samples = sizing.eq7_min_m_printed(shared_weights=weights - 2, head_weights=2, **inputs)

@@ -38,7 +38,7 @@ def _judge(rows: pd.DataFrame, groups: int) -> Verdict:
         answer = "refuted"
     else:
         answer = "supported" if not misses or share.high <= delta else "inconclusive"
-    few = ", too few draws to test δ" if len(rows) < REDRAWS else ""
+    few = ", too few draws to test δ" if len(rows) < REDRAWS and answer != "refuted" else ""
     return Verdict(answer, f"{words}, a share of {share} at δ = {delta:.3g}{few}")
 
 

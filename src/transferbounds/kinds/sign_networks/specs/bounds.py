@@ -77,8 +77,7 @@ class BudgetSplit(BoundsSpec):
     """The m that Theorems 11 and 13 recommend at fixed k·m, beside the m that measured best.
 
     Each case of the study is one split of the budget. The recommendation minimises the terms that
-    depend on k and m, and ignores Theorem 13's restriction on k. The paper's two closed forms
-    stand beside it, with their unknown constants set to 1.
+    depend on k and m, and ignores Theorem 13's restriction on k.
     """
 
     kind = "budget_split"
@@ -91,6 +90,8 @@ class BudgetSplit(BoundsSpec):
     """The KL that Theorem 13 is assumed to pay for each weight, A."""
     epsilon: Probability = 0.1
     """Theorem 13's ε."""
+    closed_forms: bool = False
+    """Add the paper's two closed forms, with constants of 1. They need two head weights or more."""
 
 
 class NetworkRates(BoundsSpec):
