@@ -246,6 +246,8 @@ def test_a_planted_error_refutes(claim, tmp_path, monkeypatch):
     document = studies.overridden(document, overrides)
     if case := document.pop("only", None):
         document["cases"] = {case: document["cases"][case]}
+    # It is not drawn, and the study's own may need what was left out.
+    document["figure"] = {"kind": "curves", "x": "replicate"}
     document["claims"] = {claim: document["claims"][claim] | {"also": []}}
     (sound,) = judge(tmp_path / "sound", document)
     assert sound["verdict"] != "refuted", sound["evidence"]
