@@ -29,12 +29,12 @@ from sklearn.preprocessing import TargetEncoder
 from statsmodels.genmod.bayes_mixed_glm import BinomialBayesMixedGLM
 from statsmodels.regression.mixed_linear_model import MixedLM
 from threadpoolctl import threadpool_limits
+from transferbounds.learning.ridge.candidates import CANDIDATES, Problem
 
 from transferbounds.certification.study import LEARNERS
 from transferbounds.learning.choice import choose
 from transferbounds.learning.prediction import predict_rows
 from transferbounds.learning.prepare import ROLES, Prepared, TableColumns, prepare
-from transferbounds.learning.ridge.candidates import CANDIDATES, Problem
 from transferbounds.learning.scoring import score
 from transferbounds.learning.tasks import support_draws
 from transferbounds.tables.read import read_table

@@ -3,6 +3,7 @@ from itertools import product
 
 import numpy as np
 import pytest
+from transferbounds.learning.ridge.candidates import CANDIDATES, Problem
 
 from transferbounds import bound, plan
 from transferbounds.certification.sizing.forecast import Forecast
@@ -13,7 +14,6 @@ from transferbounds.certification.sizing.theorems import THEOREMS
 from transferbounds.cli.main import main
 from transferbounds.core.errors import InputError
 from transferbounds.learning.prepare import TableColumns, prepare, role_sizes
-from transferbounds.learning.ridge.candidates import CANDIDATES, Problem
 from transferbounds.learning.scoring import score
 from transferbounds.tables.read import read_table
 from transferbounds.theory.heldout import mean_betting

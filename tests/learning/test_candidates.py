@@ -5,10 +5,10 @@ import pandas as pd
 import pytest
 from sklearn.linear_model import LogisticRegression
 from task_tables import prepared, related_tasks
+from transferbounds.learning.ridge.candidates import CANDIDATES, Problem
 
 from transferbounds.kinds.table.specs import TableLearner
 from transferbounds.learning.prepare import TableColumns, prepare
-from transferbounds.learning.ridge.candidates import CANDIDATES, Problem
 from transferbounds.learning.ridge.pooling import PooledRows
 from transferbounds.learning.scoring import score
 from transferbounds.tables.read import read_table

@@ -4,6 +4,8 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from transferbounds.core.artifacts.arrays import read_model, write_arrays
 from transferbounds.core.artifacts.files import read_record
 from transferbounds.core.errors import InputError
@@ -50,7 +52,10 @@ class CertifiedModel:
             raise InputError(f"{path} is no certified model. Give the folder that `certify` wrote.")
         if meta["model_version"] > VERSION:
             raise InputError(f"{path} is from a newer transferbounds. Upgrade to use it.")
-        model, *fallback = (RidgeModel(**arrays) for arrays in read_model(path).arrays)
+        model, *fallback = (
+            RidgeModel.restore({"classes": np.array(len(meta["outcome"]["classes"])), **arrays})
+            for arrays in read_model(path).arrays
+        )
         return cls(
             model,
             Encoding.from_json(meta["encoding"]),

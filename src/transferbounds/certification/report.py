@@ -8,7 +8,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from transferbounds import __version__
 from transferbounds.certification import charts, sentences
 from transferbounds.certification.findings import Findings
-from transferbounds.certification.study import LEARNERS
+from transferbounds.learning.learners.catalogue import LEARNERS
 
 
 def render(findings: Findings, seed: int) -> str:

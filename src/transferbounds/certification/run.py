@@ -34,10 +34,9 @@ from transferbounds.certification.model_file import CertifiedModel
 from transferbounds.certification.predicting import predictions, with_numbers
 from transferbounds.certification.study import SETTINGS, Results, certify_study, run_study
 from transferbounds.certification.warnings import find_warnings
-from transferbounds.core.artifacts.arrays import read_model
 from transferbounds.core.artifacts.files import write_table
 from transferbounds.core.errors import InputError
-from transferbounds.kinds.table.stored import unpack
+from transferbounds.kinds.table.factory import at_hand
 from transferbounds.learning.prepare import Prepared, TableColumns, prepare
 from transferbounds.tables import limits
 from transferbounds.tables.cells import as_text
@@ -103,7 +102,7 @@ def certify(
     study = certify_study(
         layout, data, labels, "error" if data.outcome.classes else loss, delta, seed
     )
-    with folder.locked():
+    with folder.locked(), at_hand(folder.path / TABLE, data):
         _copy_table(frame, folder)
         folder.write_text(CONFIG, SETTINGS)
         results = run_study(folder, "certify", study, cores, progress)
@@ -192,10 +191,7 @@ def _write_outputs(
 
     summary = _stored(findings.certificate)
     inputs = {name: digest(folder.path / name) for name in (TABLE, STUDY)}
-    model, pooled = (
-        unpack("final", read_model(results.source(learner)).arrays[0])
-        for learner in (findings.certificate.learner, "pooled")
-    )
+    model, pooled = results.model(findings.certificate.learner), results.model("pooled")
     fallback = None if model.mean.any() else pooled
     saved = CertifiedModel(model, data.encoding, data.outcome, task, summary, inputs, fallback)
     with folder.writing(folder.path / MODEL) as temporary:

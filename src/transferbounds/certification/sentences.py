@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_EVEN, Decimal
 
 from transferbounds.certification.certificate import Certificate
-from transferbounds.certification.study import LEARNERS
+from transferbounds.learning.learners.catalogue import LEARNERS
 
 LOSS_NAMES = {"error": "error", "absolute": "absolute error", "squared": "squared error"}
 BASELINE_NAMES = {"target_only": "the task's own labels alone", "pooled": "the pooled model"}
@@ -73,7 +73,7 @@ def headline(c: Certificate) -> Iterator[str]:
 
 def transfer(c: Certificate) -> Iterator[str]:
     yield (
-        f"The learner is {c.learner}: {LEARNERS[c.learner]}. It was the best of {len(c.baselines)} "
+        f"The learner is {c.learner}: {LEARNERS[c.learner].description}. It was the best of {len(c.baselines)} "
         f"on {counted(c.tasks['validation'], 'validation task')}."
     )
     alone = c.baselines["target_only"]

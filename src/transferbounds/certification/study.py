@@ -8,24 +8,20 @@ import pandas as pd
 import yaml
 
 from transferbounds.certification.folder import TABLE, Folder
-from transferbounds.core.artifacts.files import read_frame, read_record
-from transferbounds.core.paths import RESULTS
+from transferbounds.core.artifacts.arrays import read_model
+from transferbounds.core.artifacts.files import read_frame
+from transferbounds.core.paths import RESULTS, artifact_path
+from transferbounds.kinds.table.stored import unpack
 from transferbounds.learning.choice import Loss
+from transferbounds.learning.learners.catalogue import LEARNERS
 from transferbounds.learning.prepare import Prepared, TableColumns
-from transferbounds.runner.launch import run_quietly
+from transferbounds.learning.protocols import Fitted
+from transferbounds.planner.jobs import PlannedJob
+from transferbounds.planner.settings import RunSettings
+from transferbounds.runner.in_process import plan_study, run_jobs
+from transferbounds.runner.publish import publish
 
-LEARNERS = {
-    "guess": "the same answer for every row",
-    "target_only": "a linear model of the new task's own labels",
-    "pooled": "one linear model for all tasks",
-    "pooled_intercept": "the pooled model with its intercept refitted",
-    "gaussian_prior": "a learned Gaussian prior over linear models",
-    "weighted_source": "a weighted sum of source and target risk (Liu, Yang and Tao)",
-    "self_taught": "a head on sparse codes learned without labels (Liu, Yang and Tao)",
-    "dictionary": "a mix of learned linear models (Liu, Yang and Tao)",
-    "joint_erm": "a head on a jointly trained network (Galanti, Wolf and Hazan)",
-    "shared_network": "a shared network with a learned prior over its last layer",
-}
+CANDIDATES = [name for name in LEARNERS if name != "guess_median"]
 # The table's own limits were checked; the planner's guess assumes that every task is the largest.
 SETTINGS = "limits: {samples: 10000000000000, memory_mb: 10000000000000}\n"
 
@@ -56,7 +52,7 @@ def certify_study(
     layout: TableColumns, data: Prepared, labels: int, loss: Loss, delta: float, seed: int
 ) -> dict[str, Any]:
     sizes = pd.concat(pd.Series(tasks.sizes) for tasks in data.tasks.values())
-    learners = {name: name for name in LEARNERS}
+    learners = {name: name for name in CANDIDATES}
     learners["guess"] = "guess_median" if loss == "absolute" else "guess"
     return {
         "question": "How does each learner's loss on a new task fall with its labels?",
@@ -102,15 +98,14 @@ def curve_figure() -> dict[str, Any]:
 class Results:
     """The artifacts of one study in a run's folder."""
 
-    def __init__(self, folder: Path, study: str) -> None:
-        record = read_record(folder / RESULTS / "figures" / f"{study}.parquet")
-        self.cases = [cell["case"] for cell in record["params"]["cells"]]
+    def __init__(self, root: Path, figure: PlannedJob) -> None:
+        self.cases = [cell["case"] for cell in figure.params["cells"]]
         self._paths = {
-            name: folder / RESULTS / f"{key}.parquet" for name, key in record["inputs"].items()
+            name: artifact_path(job.stage, job.key, root) for name, job in figure.inputs.items()
         }
 
-    def source(self, case: str) -> Path:
-        return self._paths[f"{self.cases.index(case)}/source"]
+    def model(self, case: str) -> Fitted:
+        return unpack("final", read_model(self._paths[f"{self.cases.index(case)}/source"]))
 
     def measurements(self) -> pd.DataFrame:
         frames = (
@@ -126,14 +121,19 @@ class Results:
 def run_study(
     folder: Folder, name: str, study: dict[str, Any], cores: int | None, progress: bool
 ) -> Results:
-    def show(done: int, total: int) -> None:
-        line = f"Fitting and scoring: {done} of {total} steps"
+    """Writes the study to the folder, where Snakemake can run it too, and runs it here."""
+
+    def show(done: int, total: int, job: PlannedJob) -> None:
+        line = f"Fitting and scoring: {done + 1} of {total} steps"
         if progress and sys.stderr.isatty():
-            print(f"\r{line}", end="\n" * (done == total), file=sys.stderr, flush=True)
-        elif progress and (done % 5 == 0 or done == total):
+            print(f"\r{line}", end="\n" * (done + 1 == total), file=sys.stderr, flush=True)
+        elif progress and done % 5 == 4:
             print(line, file=sys.stderr, flush=True)
 
     folder.write_text(f"config/studies/{name}.yaml", study_text(study))
-    options = ["--cores", str(cores or "all"), "--config", f"studies=[{name}]"]
-    run_quietly(folder.path, options, show)
-    return Results(folder.path, name)
+    settings, root = RunSettings.model_validate(yaml.safe_load(SETTINGS)), folder.path / RESULTS
+    here = study | {"factory": study["factory"] | {"path": folder.path / TABLE}}
+    figure = plan_study(name, here, settings)
+    run_jobs([figure], root, settings, show)
+    publish(root, {name: figure.key}, settings.scale)
+    return Results(root, figure)

@@ -1,47 +1,54 @@
 """Applies a model to tasks of which some rows have a label."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
 from transferbounds.learning import likelihood
-from transferbounds.learning.ridge.heads import fit_heads
-from transferbounds.learning.ridge.model import RidgeModel
+from transferbounds.learning.protocols import Fitted, Support, embedded
 
 CHUNK_VALUES = 4_000_000
 
 
 def predict_rows(
-    model: RidgeModel,
+    model: Fitted,
     inputs: Callable[[np.ndarray], np.ndarray],
     task: np.ndarray,
     y: np.ndarray,
     classes: int,
 ) -> np.ndarray:
-    """Each row's prediction (rows, outputs), from a head fitted to its task's labelled rows.
+    """Each row's prediction (rows, outputs), from the model adapted to its task's labelled rows.
 
-    `inputs(rows)` gives x, `task` counts from 0, and y is NaN where there is no label. Tasks with
-    as many labels are fitted together.
+    `inputs(rows)` gives x, `task` counts from 0, and y is NaN where there is no label.
     """
-    labelled = ~np.isnan(y)
-    counts = np.bincount(task[labelled], minlength=task.max() + 1)
-    order = np.lexsort((task, counts[task]))
-    chunk = max(1, CHUNK_VALUES // (len(model.mean) * model.mean.shape[1]))
-    # A piece ends between tasks, where the count of labels changes or a chunk is full.
-    firsts = np.flatnonzero(np.diff(task[order], prepend=-1))
-    new_count = np.diff(counts[task[order[firsts]]], prepend=-1) != 0
-    cuts = firsts[new_count | (np.diff(firsts // chunk, prepend=-1) != 0)]
-    scores = np.empty((len(task), model.mean.shape[1]))
-    for rows in np.split(order, cuts[1:]):
-        names, places = np.unique(task[rows], return_inverse=True)
-        support = rows[labelled[rows]].reshape(len(names), counts[names[0]])
-        shared, features = (
-            each.reshape(*support.shape, each.shape[-1]).astype(float)
-            for each in model.features(inputs(support.ravel()))
-        )
-        heads = fit_heads(features, shared, y[support], classes)
-        for first in range(0, len(rows), chunk):
-            part = slice(first, first + chunk)
-            shared, features = model.features(inputs(rows[part]))
-            scores[rows[part]] = shared + (features[:, None] @ heads[places[part]])[:, 0]
+
+    def features(rows: np.ndarray) -> np.ndarray:
+        x = embedded(model, inputs(rows.ravel()))
+        return x.reshape(*rows.shape, x.shape[-1])
+
+    outputs = classes if classes > 2 else 1
+    most = max(1, CHUNK_VALUES // ((inputs(np.zeros(1, int)).shape[1] + 100) * outputs))
+    scores = np.empty((len(task), outputs))
+    for rows, labels in _groups(task, ~np.isnan(y), most):
+        support = Support(features(rows[:, :labels]), y[rows[:, :labels]])
+        for first in range(0, rows.shape[1], most):
+            part = rows[:, first : first + most]
+            scores[part] = model.adapt(support, features(part))
     return likelihood.predictions(scores, classes)
+
+
+def _groups(task: np.ndarray, labelled: np.ndarray, most: int) -> Iterator[tuple[np.ndarray, int]]:
+    """Tasks with as many labels and about as many rows: their rows (tasks, rows), and that count.
+
+    Labelled rows come first, and a task's last row is repeated to fill its line.
+    """
+    order, sizes = np.lexsort((~labelled, task)), np.bincount(task)
+    starts, counts = np.cumsum(sizes) - sizes, np.bincount(task[labelled], minlength=len(sizes))
+    kinds = counts * 64 + np.frexp(sizes)[1]
+    for kind in np.unique(kinds[sizes > 0]):
+        alike = np.flatnonzero(kinds == kind)
+        places = np.arange(sizes[alike].max())
+        step = max(1, most // len(places))
+        for first in range(0, len(alike), step):
+            some = alike[first : first + step, None]
+            yield order[starts[some] + np.minimum(places, sizes[some] - 1)], int(kind // 64)

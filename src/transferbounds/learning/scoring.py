@@ -5,41 +5,30 @@ from collections.abc import Iterable
 import numpy as np
 
 from transferbounds.learning import likelihood
-from transferbounds.learning.ridge.heads import fit_heads
-from transferbounds.learning.ridge.model import RidgeModel, join
+from transferbounds.learning.protocols import Fitted, Support, embedded
 from transferbounds.learning.tasks import Episodes, Tasks
 
-
-def view(
-    model: RidgeModel, pool: np.ndarray, rows: np.ndarray
-) -> tuple[np.ndarray, list[np.ndarray]]:
-    """`RidgeModel.parts` for an array of pool rows, with each distinct row computed once."""
-    distinct, places = np.unique(rows, return_inverse=True)
-    shared, parts = model.parts(pool[distinct])
-    parts = [
-        part if scale else part[:, :0] for part, scale in zip(parts, model.scales, strict=True)
-    ]
-    return shared[places], [part[places] for part in parts]
+_CALL_VALUES = 1_000_000
 
 
-def adapt(
-    shared: np.ndarray,
-    features: np.ndarray,
-    episodes: Episodes,
-    classes: int,
-    tolerance: float = 1e-7,
-) -> np.ndarray:
-    """The scores (tasks, draws, rows, outputs) of a head fitted to each support set."""
-    tasks, draws, labels = episodes.support.shape
-    support = [
-        episodes.pick(values).reshape(tasks * draws, labels, *values.shape[2:]).astype(float)
-        for values in (features, shared, episodes.batch.y)
-    ]
-    heads = fit_heads(support[0], support[1], support[2], classes, tolerance=tolerance)
-    width, outputs = heads.shape[1:]
-    wide = heads.reshape(tasks, draws, width, outputs).transpose(0, 2, 1, 3)
-    moves = features @ wide.reshape(tasks, width, draws * outputs).astype(features.dtype)
-    return shared[:, None] + moves.reshape(tasks, -1, draws, outputs).transpose(0, 2, 1, 3)
+def episode_scores(model: Fitted, pool: np.ndarray, episodes: Episodes) -> np.ndarray:
+    """The scores (tasks, draws, rows, outputs) of the model, adapted to each support set."""
+    distinct, places = np.unique(episodes.batch.rows, return_inverse=True)
+    x = embedded(model, pool[distinct])[places]
+    known, y = episodes.pick(x), episodes.pick(episodes.batch.y)
+    # Small tasks are copied, so that one call serves several draws.
+    step, scores = max(1, _CALL_VALUES // max(1, x.size)), []
+    for first in range(0, y.shape[1], step):
+        draws = min(step, y.shape[1] - first)
+        support = Support(
+            *(
+                each[:, first : first + step].reshape(len(x) * draws, *each.shape[2:])
+                for each in (known, y)
+            )
+        )
+        found = model.adapt(support, np.repeat(x, draws, axis=0) if draws > 1 else x)
+        scores.append(found.reshape(len(x), draws, *found.shape[1:]))
+    return np.concatenate(scores, axis=1)
 
 
 def row_losses(
@@ -68,7 +57,7 @@ def task_means(values: np.ndarray, queries: np.ndarray) -> np.ndarray:
 
 
 def score(
-    model: RidgeModel,
+    model: Fitted,
     tasks: Tasks,
     batches: Iterable[Episodes],
     limits: tuple[float, float] = (-np.inf, np.inf),
@@ -80,8 +69,7 @@ def score(
     names = ("task", "queries", "error", "squared", "error_once", "squared_once")
     found: dict[str, list[np.ndarray]] = {name: [] for name in names}
     for episodes in batches:
-        shared, parts = view(model, tasks.pool, episodes.batch.rows)
-        scores = adapt(shared, join(parts, model.scales), episodes, tasks.classes)
+        scores = episode_scores(model, tasks.pool, episodes)
         if not np.isfinite(scores).all():
             raise FloatingPointError("A head gave a score that is not a number.")
         error, squared = row_losses(scores, episodes.batch.y[:, None], tasks.classes, limits)

@@ -1,6 +1,9 @@
 """The tasks of a user's table."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import asdict, replace
+from pathlib import Path
 
 import numpy as np
 
@@ -10,6 +13,18 @@ from transferbounds.kinds.table.specs import Table
 from transferbounds.learning.prepare import Prepared, TableColumns, prepare
 from transferbounds.learning.tasks import Tasks
 from transferbounds.tables.read import read_table
+
+_AT_HAND: dict[Path, Prepared] = {}
+
+
+@contextmanager
+def at_hand(path: Path, data: Prepared) -> Iterator[None]:
+    """Within the block, the jobs of this process take `data` for the table at `path`."""
+    _AT_HAND[path] = data
+    try:
+        yield
+    finally:
+        del _AT_HAND[path]
 
 
 def run(job: Job[Table]) -> World:
@@ -24,7 +39,9 @@ def run(job: Job[Table]) -> World:
         target_type=spec.target_type,
         target_range=spec.target_range,
     )
-    data = prepare(read_table(spec.path, [spec.task, spec.target]), layout, job.seed, spec.min_rows)
+    data = _AT_HAND.get(spec.path) or prepare(
+        read_table(spec.path, [spec.task, spec.target]), layout, job.seed, spec.min_rows
+    )
     tasks = _whole(job, data) if spec.whole else _large_enough(job, data)
     # Each role keeps only its own rows, so that the source's file shows nothing of the others.
     used, rows = np.unique(tasks.rows, return_inverse=True)

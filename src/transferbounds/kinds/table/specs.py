@@ -4,6 +4,7 @@ from typing import ClassVar, Literal, Self
 
 from pydantic import model_validator
 
+from transferbounds.core.errors import suggest
 from transferbounds.core.specs import (
     BoundsSpec,
     Count,
@@ -76,22 +77,20 @@ class TableLearner(SourceSpec):
     needs = ("whole_tasks",)
     gives = ("table_model",)
 
-    learner: Literal[
-        "guess",
-        "guess_median",
-        "target_only",
-        "pooled",
-        "pooled_intercept",
-        "gaussian_prior",
-        "weighted_source",
-        "self_taught",
-        "dictionary",
-        "joint_erm",
-        "shared_network",
-    ] = "gaussian_prior"
+    learner: str = "gaussian_prior"
     """docs/certify.md describes each."""
     labels: Count = 10
     """About how many labels a new task will have; the prior of its head is tuned for that."""
+
+    def within(self, cell: Upstream) -> Self:
+        # Here, so that only a study with this kind makes the planner import the learners.
+        from transferbounds.learning.learners.catalogue import LEARNERS
+
+        if self.learner not in LEARNERS:
+            raise ValueError(
+                f"there is no learner {self.learner!r}. {suggest(self.learner, LEARNERS)}"
+            )
+        return self
 
 
 class TableHead(TargetSpec):

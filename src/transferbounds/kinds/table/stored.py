@@ -1,11 +1,10 @@
 """Between the pipeline's artifacts and this package's tasks and models."""
 
-from collections.abc import Mapping
-
 import numpy as np
 
-from transferbounds.core.job import TaskFile
-from transferbounds.learning.ridge.model import RidgeModel
+from transferbounds.core.job import Model, TaskFile
+from transferbounds.learning.learners.catalogue import LEARNERS
+from transferbounds.learning.protocols import Fitted
 from transferbounds.learning.tasks import Tasks
 
 FIT_FOR = {"validation": "first", "certificate": "final"}
@@ -19,10 +18,11 @@ def read_tasks(file: TaskFile, replicate: int) -> Tasks:
     return Tasks.from_rows(samples.pool, samples.task, samples.stored, samples.y, classes)
 
 
-def pack(fit: str, model: RidgeModel) -> dict[str, np.ndarray]:
+def pack(fit: str, model: Fitted) -> dict[str, np.ndarray]:
     return {f"{fit}.{name}": array for name, array in model.arrays().items()}
 
 
-def unpack(fit: str, arrays: Mapping[str, np.ndarray]) -> RidgeModel:
-    named = {name.partition(".")[2]: each for name, each in arrays.items() if name.startswith(fit)}
-    return RidgeModel(**named)
+def unpack(fit: str, source: Model, replicate: int = 0) -> Fitted:
+    arrays, prefix = source.arrays[replicate], f"{fit}."
+    named = {name.removeprefix(prefix): arrays[name] for name in arrays if name.startswith(prefix)}
+    return LEARNERS[source.meta["learner"]].model.restore(named)

@@ -27,7 +27,7 @@ def run(job: Job[TableHead]) -> pd.DataFrame:
 
 
 def _measure(job: Job[TableHead], replicate: int, role: str) -> Iterator[pd.DataFrame]:
-    file, model = job.tasks(role), unpack(FIT_FOR[role], job.model.arrays[replicate])
+    file, model = job.tasks(role), unpack(FIT_FOR[role], job.model, replicate)
     tasks, outcome = read_tasks(file, replicate), Outcome(**file.meta["outcome"])
     width = 1.0 if tasks.classes else outcome.limits[1] - outcome.limits[0]
 

@@ -5,7 +5,8 @@ import numpy as np
 from transferbounds.core.job import Job, Model
 from transferbounds.kinds.table.specs import TableLearner
 from transferbounds.kinds.table.stored import pack, read_tasks
-from transferbounds.learning.ridge.candidates import CANDIDATES, Problem
+from transferbounds.learning.learners.catalogue import LEARNERS
+from transferbounds.learning.learners.problem import TuningProblem
 
 
 def run(job: Job[TableLearner]) -> Model:
@@ -13,9 +14,9 @@ def run(job: Job[TableLearner]) -> Model:
     for replicate in range(job.replicates):
         tasks = read_tasks(file, replicate)
         own = tasks.select(np.arange(min(len(tasks), file.meta["own_source_tasks"])))
-        problem = Problem(own, job.spec.labels, job.rng("table_learner", replicate))
-        recipe = CANDIDATES[job.spec.learner](problem)
-        first = recipe(own)
-        final = recipe(tasks) if len(tasks) > len(own) else first
+        rng = job.rng("table_learner", replicate)
+        learner = LEARNERS[job.spec.learner].tune(TuningProblem(own, job.spec.labels, rng))
+        first = learner.fit(own, rng)
+        final = learner.fit(tasks, rng) if len(tasks) > len(own) else first
         fits.append(pack("first", first) | pack("final", final))
-    return Model(fits, {"fitted_tasks": len(tasks)})
+    return Model(fits, {"learner": job.spec.learner, "fitted_tasks": len(tasks)})

@@ -1,9 +1,13 @@
-"""The one form that every candidate takes: shared scores, plus a ridge head for each task."""
+"""The form that most candidates take: shared scores, plus a ridge head for each task."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, fields
+from typing import Self
 
 import numpy as np
 
+from transferbounds.learning.protocols import Support
+from transferbounds.learning.ridge.heads import fit_heads
 from transferbounds.numerics.sparse_coding import encode
 
 CODE_RADIUS = 2.0
@@ -27,14 +31,22 @@ class RidgeModel:
     """(1 + inputs, units): the weights of ReLU units."""
     bases: np.ndarray
     """(inputs, atoms): the dictionary of a sparse code."""
+    classes: int
 
     @classmethod
-    def blank(cls, inputs: int, outputs: int) -> "RidgeModel":
+    def blank(cls, inputs: int, classes: int) -> Self:
+        outputs = classes if classes > 2 else 1
         shapes = (1 + inputs, outputs), (1 + inputs, 0), 3, (1 + inputs, 0), (inputs, 0)
-        return cls(*(np.zeros(shape, np.float32) for shape in shapes))
+        mean, loading, scales, hidden, bases = (np.zeros(shape, np.float32) for shape in shapes)
+        return cls(mean, loading, scales, hidden, bases, classes)
 
     def arrays(self) -> dict[str, np.ndarray]:
-        return {field.name: getattr(self, field.name) for field in fields(self)}
+        return {field.name: np.asarray(getattr(self, field.name)) for field in fields(self)}
+
+    @classmethod
+    def restore(cls, arrays: Mapping[str, np.ndarray]) -> Self:
+        weights = {name: each for name, each in arrays.items() if name != "classes"}
+        return cls(**weights, classes=int(arrays["classes"]))
 
     def expand(self, x: np.ndarray) -> np.ndarray:
         h = np.concatenate([np.ones((len(x), 1), x.dtype), x], axis=1)
@@ -52,10 +64,15 @@ class RidgeModel:
         h = self.expand(x)
         return h @ self.mean, [h @ self.loading, x, h[:, :1]]
 
-    def features(self, x: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The shared scores (rows, outputs) and the head's features (rows, width)."""
+    def embed(self, x: np.ndarray) -> np.ndarray:
+        """Each row's shared scores, and then its features for the head."""
         shared, parts = self.parts(x)
-        return shared, join(parts, self.scales)
+        return np.concatenate([shared, join(parts, self.scales)], axis=1)
+
+    def adapt(self, support: Support, queries: np.ndarray) -> np.ndarray:
+        outputs, known = self.mean.shape[1], support.x.astype(float)
+        heads = fit_heads(known[..., outputs:], known[..., :outputs], support.y, self.classes)
+        return queries[..., :outputs] + queries[..., outputs:] @ heads.astype(queries.dtype)
 
 
 def join(parts: list[np.ndarray], scales: np.ndarray) -> np.ndarray:

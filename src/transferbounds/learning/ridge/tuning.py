@@ -6,8 +6,9 @@ from functools import cache
 import numpy as np
 
 from transferbounds.learning import likelihood
+from transferbounds.learning.ridge.heads import fit_heads
 from transferbounds.learning.ridge.model import RidgeModel, join
-from transferbounds.learning.scoring import adapt, task_means, view
+from transferbounds.learning.scoring import task_means
 from transferbounds.learning.tasks import Episodes, Tasks
 
 
@@ -18,6 +19,37 @@ def hold_out(tasks: Tasks) -> tuple[Tasks, Tasks]:
     order = np.arange(len(tasks))
     held = (order % 3 == 2) & (order < 900)
     return tasks.select(order[~held]), tasks.select(order[held])
+
+
+def _view(
+    model: RidgeModel, pool: np.ndarray, rows: np.ndarray
+) -> tuple[np.ndarray, list[np.ndarray]]:
+    """`RidgeModel.parts` for an array of pool rows, with each distinct row computed once."""
+    distinct, places = np.unique(rows, return_inverse=True)
+    shared, parts = model.parts(pool[distinct])
+    parts = [
+        part if scale else part[:, :0] for part, scale in zip(parts, model.scales, strict=True)
+    ]
+    return shared[places], [part[places] for part in parts]
+
+
+def _adapt(
+    shared: np.ndarray,
+    features: np.ndarray,
+    episodes: Episodes,
+    classes: int,
+) -> np.ndarray:
+    """The scores (tasks, draws, rows, outputs) of a head fitted to each support set."""
+    tasks, draws, labels = episodes.support.shape
+    support = [
+        episodes.pick(values).reshape(tasks * draws, labels, *values.shape[2:]).astype(float)
+        for values in (features, shared, episodes.batch.y)
+    ]
+    heads = fit_heads(support[0], support[1], support[2], classes, tolerance=1e-2)
+    width, outputs = heads.shape[1:]
+    wide = heads.reshape(tasks, draws, width, outputs).transpose(0, 2, 1, 3)
+    moves = features @ wide.reshape(tasks, width, draws * outputs).astype(features.dtype)
+    return shared[:, None] + moves.reshape(tasks, -1, draws, outputs).transpose(0, 2, 1, 3)
 
 
 class Trials:
@@ -54,14 +86,14 @@ class Trials:
         return replace(model, scales=(model.scales * 2**best).astype(np.float32))
 
     def _views(self, model: RidgeModel) -> list[tuple[Episodes, np.ndarray, list[np.ndarray]]]:
-        return [(each, *view(model, self.tasks.pool, each.batch.rows)) for each in self.batches]
+        return [(each, *_view(model, self.tasks.pool, each.batch.rows)) for each in self.batches]
 
     def _loss(
         self, views: list[tuple[Episodes, np.ndarray, list[np.ndarray]]], scales: np.ndarray
     ) -> float:
         classes, losses = self.tasks.classes, []
         for episodes, shared, parts in views:
-            scores = adapt(shared, join(parts, scales), episodes, classes, tolerance=1e-2)
+            scores = _adapt(shared, join(parts, scales), episodes, classes)
             wanted, _ = likelihood.targets(episodes.batch.y[:, None], classes)
             losses.append(task_means(likelihood.loss(scores, wanted, classes), episodes.queries))
         return float(np.concatenate(losses).mean())

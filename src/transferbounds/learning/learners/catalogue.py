@@ -1,0 +1,57 @@
+"""Every candidate of `certify`, by name. Of equally good ones, the first is chosen."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import NamedTuple
+
+from transferbounds.learning.learners import baselines
+from transferbounds.learning.learners.problem import TuningProblem
+from transferbounds.learning.learners.self_taught import self_taught
+from transferbounds.learning.learners.shared_features import UNITS, shared_features
+from transferbounds.learning.learners.weighted_source import weighted_source
+from transferbounds.learning.protocols import Fitted, Learner
+from transferbounds.learning.ridge.model import RidgeModel
+
+
+class CatalogueEntry(NamedTuple):
+    description: str
+    tune: Callable[[TuningProblem], Learner]
+    model: type[Fitted] = RidgeModel
+    """What restores its stored arrays."""
+
+
+LEARNERS = {
+    "guess": CatalogueEntry("the same answer for every row", baselines.guess),
+    "guess_median": CatalogueEntry(
+        "the same answer for every row", partial(baselines.guess, median=True)
+    ),
+    "target_only": CatalogueEntry(
+        "a linear model of the new task's own labels", baselines.target_only
+    ),
+    "pooled": CatalogueEntry("one linear model for all tasks", baselines.pooled),
+    "pooled_intercept": CatalogueEntry(
+        "the pooled model with its intercept refitted", baselines.pooled_intercept
+    ),
+    "gaussian_prior": CatalogueEntry(
+        "a learned Gaussian prior over linear models",
+        partial(shared_features, units=0, marginal=True),
+    ),
+    "weighted_source": CatalogueEntry(
+        "a weighted sum of source and target risk (Liu, Yang and Tao)", weighted_source
+    ),
+    "self_taught": CatalogueEntry(
+        "a head on sparse codes learned without labels (Liu, Yang and Tao)", self_taught
+    ),
+    "dictionary": CatalogueEntry(
+        "a mix of learned linear models (Liu, Yang and Tao)",
+        partial(shared_features, units=0, marginal=False),
+    ),
+    "joint_erm": CatalogueEntry(
+        "a head on a jointly trained network (Galanti, Wolf and Hazan)",
+        partial(shared_features, units=UNITS, marginal=False),
+    ),
+    "shared_network": CatalogueEntry(
+        "a shared network with a learned prior over its last layer",
+        partial(shared_features, units=UNITS, marginal=True),
+    ),
+}
