@@ -7,6 +7,7 @@ dependencies:
   - pytorch-cpu=2.13.0
   - filelock>=4
   - jinja2>=3.1
+  - lightgbm>=4.5
   - matplotlib-base>=3.9
   - numpy>=2.4.5
   - openpyxl>=3.1

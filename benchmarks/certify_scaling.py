@@ -1,42 +1,92 @@
-"""How the CPU time and the peak memory of `certify` grow with ten times the rows.
+"""How `certify` grows with ten times the labels, columns, rows or tasks, and its overhead.
 
-Each run is the whole command in a fresh folder, on one core. The peak is its largest process's.
+Each run is in a fresh interpreter and folder, on one core. Imports are left out of its time.
 """
 
+import json
 import sys
 import tempfile
+import time
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from benchmarks.timing import Row, Usage, at_most, usage
+from benchmarks.timing import Row, at_most, usage
 
-TASKS, ROWS, FEATURES = 1000, 100, 8
+# What grows, the sizes that stay, and its smaller size.
+GROWTH = (
+    ("labels", {"tasks": 20, "rows": 600, "columns": 500, "binary": True}, 50),
+    ("columns", {"tasks": 20, "rows": 60, "labels": 10}, 400),
+    ("rows", {"tasks": 100, "columns": 8, "labels": 10}, 100),
+    ("tasks", {"rows": 100, "columns": 8, "labels": 10}, 100),
+)
 
 
-def synthetic_table(tasks: int) -> pd.DataFrame:
+def synthetic_table(tasks: int, rows: int, columns: int, binary: bool = False) -> pd.DataFrame:
     rng = np.random.default_rng(0)
-    task = np.repeat(np.arange(tasks), ROWS)
-    x = rng.normal(size=(len(task), FEATURES))
-    weights = 1 + rng.normal(size=(tasks, 2)) @ rng.normal(size=(2, FEATURES))
+    task = np.repeat(np.arange(tasks), rows)
+    x = rng.normal(size=(len(task), columns))
+    weights = 1 + rng.normal(size=(tasks, 2)) @ rng.normal(size=(2, columns))
     y = (x * weights[task]).sum(1) + rng.normal(size=len(task))
-    return pd.DataFrame(x).add_prefix("x").assign(task=task, y=y).round(4)
+    return pd.DataFrame(x).add_prefix("x").assign(task=task, y=y > 0 if binary else y).round(4)
 
 
-def _certify(tasks: int) -> Usage:
+def seconds_by_step(table: pd.DataFrame, **options: Any) -> dict[str, float]:
+    """The CPU seconds of a `certify` in this process: `all`, and those of each stage."""
+    import lightgbm  # noqa: F401
+    import matplotlib.backends.backend_pdf
+    import matplotlib.backends.backend_svg  # noqa: F401
+
+    from transferbounds import certify
+    from transferbounds.certification import report  # noqa: F401
+    from transferbounds.runner import in_process
+
+    spent: Counter[str] = Counter()
+    execute = in_process.execute
+
+    def timed(order: dict[str, Any], threads: int) -> str:
+        started = time.process_time()
+        notice = execute(order, threads)
+        spent[order["stage"]] += time.process_time() - started
+        return notice
+
+    in_process.execute = timed
+    started = time.process_time()
+    certify(table, **options, cores=1, progress=False)
+    return {"all": time.process_time() - started, **spent}
+
+
+def _fresh(sizes: dict[str, Any]) -> dict[str, float]:
     with tempfile.TemporaryDirectory() as name:
-        synthetic_table(tasks).to_csv(Path(name, "table.csv"), index=False)
-        options = ["--task", "task", "--target", "y", "--labels", "10", "--cores", "1"]
-        command = [sys.executable, "-m", "transferbounds", "certify", "table.csv", *options]
-        return usage([*command, "--out", "out"], Path(name))
+        result = Path(name, "seconds.json")
+        command = [sys.executable, "-m", __spec__.name, json.dumps(sizes), str(result)]
+        used = usage(["env", "-C", str(Path.cwd()), *command], Path(name))
+        return json.loads(result.read_text()) | {"peak": used.peak_mb}
 
 
 def measure() -> Iterator[Row]:
-    usual, larger = _certify(TASKS), _certify(10 * TASKS)
-    work, rows = "Ten times the rows in certify", f"for {10 * TASKS * ROWS:,} rows"
-    detail = f"{larger.cpu:.0f} CPU s {rows} against {usual.cpu:.0f}, start-up included"
-    yield at_most(f"{work}: time", larger.cpu / usual.cpu, 12, detail)
-    detail = f"{larger.peak_mb:.0f} MB {rows} against {usual.peak_mb:.0f}"
-    yield at_most(f"{work}: memory", larger.peak_mb / usual.peak_mb, 10, detail)
+    for what, fixed, size in GROWTH:
+        usual, larger = (_fresh(fixed | {what: count}) for count in (size, 10 * size))
+        work = f"Ten times the {what} in certify"
+        detail = f"from {size:,}: " + ", ".join(
+            f"{k} {usual[k]:.1f} to {larger[k]:.1f}" for k in usual
+        )
+        yield at_most(f"{work}: time", larger["all"] / usual["all"], 15, detail)
+        yield at_most(
+            f"{work}: memory", larger["peak"] / usual["peak"], 10, "the libraries included"
+        )
+    school = _fresh({"tasks": 139, "rows": 110, "columns": 27, "labels": 10})
+    detail = ", ".join(f"{step} {seconds:.1f}" for step, seconds in school.items())
+    learning = school["source"] + school["target"]
+    yield at_most("certify over its fitting and scoring", school["all"] / learning, 1.5, detail)
+
+
+if __name__ == "__main__":
+    given = json.loads(sys.argv[1])
+    labels = given.pop("labels")
+    found = seconds_by_step(synthetic_table(**given), task="task", target="y", labels=labels)
+    Path(sys.argv[2]).write_text(json.dumps(found))

@@ -3,7 +3,11 @@
 import numpy as np
 import pandas as pd
 
-from transferbounds.learning.prepare import TableColumns, prepare
+from transferbounds.learning.candidate import fit_candidate
+from transferbounds.learning.prepare import prepare
+from transferbounds.learning.scoring import score
+from transferbounds.learning.splitting import Split
+from transferbounds.learning.table_columns import TableColumns
 from transferbounds.tables.read import check_frame
 
 
@@ -22,7 +26,19 @@ def related_tasks(tasks=30, rows=30, kind="binary", seed=0):
     return pd.DataFrame({"site": [f"t{t}" for t in task], "a": a, "b": b, "colour": colour, "y": y})
 
 
-def prepared(frame, seed=0, min_rows=11, **layout):
-    return prepare(
-        check_frame(frame, "The table"), TableColumns("site", "y", **layout), seed, min_rows
-    )
+def prepared(frame, seed=0, min_rows=11, rule="fixed", **layout):
+    columns, split = TableColumns("site", "y", **layout), Split(seed, min_rows, rule)
+    return prepare(check_frame(frame, "The table"), columns, split)
+
+
+def fitted(data, name, labels=10, own=None):
+    """The fit that `certify` scores on the certificate tasks."""
+    source = data.tasks["source"]
+    both, rng = source.plus(data.tasks["validation"]), np.random.default_rng(0)
+    return fit_candidate(name, both, len(source), labels, rng, own)["certificate"]
+
+
+def held_losses(data, fit, labels=10, quantity="risk", draws=4):
+    held = data.tasks["certificate"]
+    episodes = held.episodes(labels, draws, np.random.default_rng(0))
+    return score(fit.model, held, episodes, fit.ruler(data.outcome), quantity)[quantity].mean

@@ -10,7 +10,7 @@ from workspace import REPOSITORY
 import transferbounds
 from transferbounds.certification.certificate import Certificate
 from transferbounds.certification.sizing.answer import Plan
-from transferbounds.certification.study import LEARNERS
+from transferbounds.learning.learners.catalogue import LEARNERS
 
 DOCS = REPOSITORY / "docs"
 PAGES = [REPOSITORY / "README.md", REPOSITORY / "config/README.md", *sorted(DOCS.glob("*.md"))]
@@ -42,7 +42,7 @@ def test_the_readme_lists_every_page():
 )
 def test_every_argument_and_field_is_described(function, result, more):
     arguments = signature(getattr(transferbounds, function)).parameters
-    names = {*arguments, *(field.name for field in fields(result)), *more}
+    names = {*arguments, *(field.name for field in fields(result) if field.repr), *more}
     assert names <= set(re.findall(r"`(\w+)`", text(DOCS / f"{function}.md")))
 
 

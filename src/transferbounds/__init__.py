@@ -10,15 +10,29 @@ if TYPE_CHECKING:
     from transferbounds.certification.sizing.api import plan
     from transferbounds.core.artifacts.files import load
     from transferbounds.core.paths import SNAKEFILE
+    from transferbounds.learning.protocols import Fitted, Learner
     from transferbounds.planner.plugins import extend
     from transferbounds.theory.catalogue import bound
 
 __version__ = "0.1.0"
-__all__ = ["SNAKEFILE", "InputError", "bound", "certify", "extend", "load", "plan", "predict"]
+__all__ = [
+    "SNAKEFILE",
+    "Fitted",
+    "InputError",
+    "Learner",
+    "bound",
+    "certify",
+    "extend",
+    "load",
+    "plan",
+    "predict",
+]
 
 # Imported on first use, since every job and every dry run imports this package.
 _HOMES = {
     "SNAKEFILE": "core.paths",
+    "Fitted": "learning.protocols",
+    "Learner": "learning.protocols",
     "bound": "theory.catalogue",
     "certify": "certification.run",
     "extend": "planner.plugins",

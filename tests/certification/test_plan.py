@@ -1,22 +1,23 @@
 import json
 from itertools import product
+from typing import get_args
 
 import numpy as np
 import pytest
-from transferbounds.learning.ridge.candidates import CANDIDATES, Problem
+from task_tables import held_losses, prepared
 
 from transferbounds import bound, plan
+from transferbounds.certification.sizing.api import Basis, _search
 from transferbounds.certification.sizing.forecast import Forecast
-from transferbounds.certification.sizing.heldout import table_size, tasks_to_show
+from transferbounds.certification.sizing.heldout import tasks_to_show
 from transferbounds.certification.sizing.refits import FRACTIONS
 from transferbounds.certification.sizing.search import Costs, Sizes, cheapest
-from transferbounds.certification.sizing.theorems import THEOREMS
+from transferbounds.certification.sizing.theorems import TheoremName
 from transferbounds.cli.main import main
 from transferbounds.core.errors import InputError
-from transferbounds.learning.prepare import TableColumns, prepare, role_sizes
-from transferbounds.learning.scoring import score
+from transferbounds.learning.candidate import fit_candidate
 from transferbounds.tables.read import read_table
-from transferbounds.theory.heldout import mean_betting
+from transferbounds.theory.heldout import MEAN_BOUNDS, mean_gaffke
 
 
 def test_the_search_matches_brute_force():
@@ -43,7 +44,7 @@ def test_a_plan_meets_the_theorem_and_no_fewer_tasks_would():
     assert value(sizes["tasks"]) <= 0.3 < value(sizes["tasks"] - 1)
 
 
-@pytest.mark.parametrize("theorem", THEOREMS)
+@pytest.mark.parametrize("theorem", get_args(TheoremName))
 def test_plans_follow_prices_and_can_be_unreachable(theorem):
     given = {"theorem": theorem, "network": [7, 4], "error": 0.3}
     usual, dear = plan(**given).extrapolated, plan(**given, label_cost=1e5).extrapolated
@@ -77,37 +78,45 @@ def test_refusals(change, message):
         plan(**{"theorem": "galanti_thm11", "network": [7, 4], "error": 0.3} | change)
 
 
-def test_how_many_tasks_would_do():
-    assert all(
-        role_sizes(table_size(t))[1] == t > role_sizes(table_size(t) - 1)[1] for t in range(1, 99)
-    )
-    needed = role_sizes(tasks_to_show(np.array([0.2]), 0.25, 0.025))[1]
+@pytest.mark.parametrize("method", ["betting", "gaffke"])
+def test_how_many_tasks_would_do(method):
+    needed = tasks_to_show(np.array([0.2]), 0.25, 0.025, method)
     enough, short = (
-        mean_betting(losses=[0.2] * t, delta=0.025).value for t in (needed, needed - 1)
+        MEAN_BOUNDS[method](losses=[0.2] * t, delta=0.025).value for t in (needed, needed - 1)
     )
     assert enough < 0.25 <= short
-    assert tasks_to_show(np.array([0.2, 0.3]), 0.25, 0.025) is None
+    assert tasks_to_show(np.array([0.2, 0.3]), 0.25, 0.025, method) is None
+
+
+@pytest.mark.parametrize("error", [0.2, 0.01])
+def test_cheap_labels_never_take_most_of_a_tasks_rows(error):
+    def upper(sizes):
+        return 1 / sizes.tasks**0.5 + 1 / sizes.labels if sizes.labels < sizes.samples else np.inf
+
+    spans = {"tasks": (10, 4000), "samples": (9, 36), "labels": (1, 33)}
+    basis = Basis(upper, upper, spans, [], certified={"labels": 10})
+    sizes, _ = _search(basis, {}, error, Costs(100, 0, 0.01))
+    assert 10 < sizes.labels <= sizes.samples / 2
 
 
 def test_the_forecast_from_a_tenth_of_spi_matches_all_of_it(shared):
-    """The steps of `certify` and `plan` for one learner, without the cost of the workflow."""
+    """The steps of `certify` and `plan` for one learner."""
 
     def losses(data, share=1):
-        source, held = data.tasks["source"], data.tasks["certificate"]
-        both = source.plus(data.tasks["validation"])
-        both = both.select(np.arange(len(both) // share))
-        problem = Problem(source if share == 1 else both, 10, np.random.default_rng(0))
-        model = CANDIDATES["gaussian_prior"](problem)(both)
-        return score(model, held, held.episodes(10, 8, np.random.default_rng(0)))["error"]
+        both = data.tasks["source"].plus(data.tasks["validation"])
+        both, rng = both.select(np.arange(len(both) // share)), np.random.default_rng(0)
+        fits = fit_candidate("gaussian_prior", both, len(both), 10, rng)
+        return len(both), held_losses(data, fits["certificate"], draws=8)
 
-    frame, layout = read_table(shared / "data/spi.csv.gz"), TableColumns("task", "agree")
-    tenth = prepare(frame[frame["task"].str.endswith("0")], layout, 0, 11)
-    refits = {280 // share: losses(tenth, share) for share in (1, *FRACTIONS)}
+    frame = read_table(shared / "data/spi.csv.gz").rename(columns={"task": "site", "agree": "y"})
+    tenth = prepared(frame[frame["site"].str.endswith("0")], rule="adaptive")
+    refits = dict(losses(tenth, share) for share in (1, *FRACTIONS))
     by_training = {tasks: values.mean() for tasks, values in refits.items()}
-    forecast = Forecast(Sizes(400, 135, 10), refits[280], by_training, {135: 0}, {10: 0}, 1, 0.05)
+    sizes, own = Sizes(400, 135, 10), refits[max(refits)]
+    forecast = Forecast(sizes, own, by_training, {135: 0}, {10: 0}, 1, 0.025, "gaffke")
 
-    actual = losses(prepare(frame, layout, 0, 11))
-    upper = mean_betting(losses=actual, delta=0.025).value
+    _, actual = losses(prepared(frame, rule="adaptive"))
+    upper = mean_gaffke(losses=actual, delta=0.025).value
     assert actual.mean() <= 0.28
     assert upper - actual.mean() <= 0.01
     assert forecast.estimate(Sizes(4000, 135, 10)) == pytest.approx(actual.mean(), abs=0.01)

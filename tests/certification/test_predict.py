@@ -105,15 +105,23 @@ def test_refusals(tmp_path):
         predict(save(tmp_path, NUMBER), frame.rename(columns={"dose": "doses"}))
     with pytest.raises(InputError, match="already has a column 'prediction'"):
         predict(tmp_path, frame.assign(prediction=0))
+    with pytest.raises(InputError, match="stored without what a coverage needs"):
+        predict(tmp_path, frame, coverage=0.9)
+    with pytest.raises(InputError, match=r"coverage must be .* such as 0\.9"):
+        predict(tmp_path, frame, coverage=90)
     with pytest.raises(InputError, match="newer transferbounds"):
-        predict(save(tmp_path, NUMBER, version=2), frame)
+        predict(save(tmp_path, NUMBER, version=3), frame)
 
 
 def test_the_pooled_model_stands_in_only_where_a_task_has_no_labels(tmp_path):
     saved = CertifiedModel.load(save(tmp_path, NUMBER) / "model.parquet")
-    blank = replace(saved.model, mean=0 * saved.model.mean)
-    pooled = replace(saved.model, scales=0 * saved.model.scales)
-    replace(saved, model=blank, fallback=pooled).save(tmp_path / "model.parquet")
+    model, facts = (
+        saved.fit.model,
+        replace(saved.facts, certificate={"labels": 2, "learner": "target_only"}),
+    )
+    blank = replace(saved.fit, model=replace(model, mean=0 * model.mean))
+    pooled = replace(model, scales=0 * model.scales)
+    CertifiedModel(facts, blank, pooled).save(tmp_path / "model.parquet")
     frame = pd.DataFrame({"site": ["a", "b"], "dose": 12, "colour": "red", "y": [200, None]})
     with pytest.warns(UserWarning) as caught:
         assert predict(tmp_path, frame)["prediction"].tolist() == pytest.approx([150, 125])

@@ -6,12 +6,12 @@ from scipy.optimize import minimize
 from scipy.special import log_softmax
 from scipy.stats import multivariate_normal
 
-from transferbounds.learning import likelihood
+from transferbounds.learning.losses import Ruler
 from transferbounds.learning.prediction import predict_rows
 from transferbounds.learning.ridge.heads import fit_heads
 from transferbounds.learning.ridge.model import RidgeModel
 from transferbounds.learning.ridge.training import gradients
-from transferbounds.learning.scoring import row_losses, score
+from transferbounds.learning.scoring import score
 from transferbounds.learning.tasks import Tasks
 
 
@@ -49,6 +49,18 @@ def test_heads_equal_a_general_optimiser(classes, rows, width):
         np.testing.assert_allclose(found[task], expected, atol=2e-3)
 
 
+@pytest.mark.parametrize("classes", [0, 2, 4])
+@pytest.mark.parametrize(("rows", "width"), [(150, 110), (110, 150)])
+def test_large_heads_equal_those_found_by_factorising(classes, rows, width, monkeypatch):
+    rng = np.random.default_rng(0)
+    features = rng.normal(size=(3, rows, width)) * np.array([0, 0.1, 1])[:, None, None]
+    given = features, rng.normal(size=(3, rows, classes if classes > 2 else 1))
+    y = labels(rng, (3, rows), classes)
+    found = fit_heads(*given, y, classes)
+    monkeypatch.setattr("transferbounds.learning.ridge.heads.DIRECT", 1000)
+    np.testing.assert_allclose(found, fit_heads(*given, y, classes), atol=2e-3)
+
+
 def test_gradients_are_those_of_the_evidence():
     rng, noise = np.random.default_rng(0), 0.7
     task = np.repeat([0, 1], [5, 8])
@@ -56,7 +68,7 @@ def test_gradients_are_those_of_the_evidence():
         rng.normal(size=(6, 2)), task, rng.integers(6, size=13), rng.normal(size=13), 0
     )
     shapes = {"mean": (6, 1), "loading": (6, 2), "hidden": (3, 3)}
-    model = replace(RidgeModel.blank(2, 1), **{k: rng.normal(size=v) for k, v in shapes.items()})
+    model = replace(RidgeModel.blank(2, 0), **{k: rng.normal(size=v) for k, v in shapes.items()})
 
     def evidence(model):
         total = 0
@@ -100,26 +112,18 @@ def test_what_is_scored_is_what_predict_would_give(classes, monkeypatch):
     pool, y = rng.normal(size=(len(task), 2)), labels(rng, len(task), classes)
     tasks = Tasks.from_rows(pool, task, np.arange(len(task)), y, classes)
     model = replace(
-        RidgeModel.blank(2, outputs),
+        RidgeModel.blank(2, classes),
         mean=rng.normal(size=(3, outputs)),
         loading=rng.normal(size=(3, 2)),
         scales=np.array([1, 0.5, 2]),
     )
-    (episodes,) = tasks.episodes(4, 1, rng)
-    known = np.isin(tasks.rows, episodes.pick(episodes.batch.rows))
+    batches = list(tasks.episodes(4, 1, rng))
+    known = np.isin(tasks.rows, np.concatenate([each.pick(each.batch.rows) for each in batches]))
     found = predict_rows(model, lambda rows: pool[rows], task, np.where(known, y, np.nan), classes)
     if classes:
         losses = (found.argmax(1) if classes > 2 else np.sign(found[:, 0] - 0.5)) != y
     else:
-        losses = np.abs(found[:, 0] - y)
+        losses = np.abs(found[:, 0] - y) / 100
     expected = [losses[(task == each) & ~known].mean() for each in range(6)]
-    np.testing.assert_allclose(score(model, tasks, [episodes])["error"], expected, atol=1e-6)
-
-
-def test_losses_are_bounded_and_an_unseen_class_is_a_mistake():
-    error, squared = row_losses(np.array([[9.0], [0.0]]), np.array([0.0, 50.0]), 0, (-1, 2))
-    assert (error.tolist(), squared.tolist()) == ([2, 3], [4, 9])
-    for classes, unseen, outputs in ((2, 0, 1), (3, -1, 3)):
-        scores, y = np.full((1, outputs), -5.0), np.array([unseen])
-        assert [each[0] for each in row_losses(scores, y, classes, (0, 1))] == [1, 1]
-        assert not likelihood.targets(y, classes)[1][0]
+    scored = score(model, tasks, batches, Ruler(classes, (-50, 50)), "risk")["risk"]
+    np.testing.assert_allclose(scored.mean, expected, atol=1e-8)

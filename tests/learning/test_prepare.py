@@ -4,7 +4,7 @@ import pytest
 from openpyxl import load_workbook
 from task_tables import prepared, related_tasks
 
-from transferbounds.certification.warnings import find_warnings
+from transferbounds.certification.warnings import table_warnings
 from transferbounds.core.errors import InputError
 from transferbounds.core.job import Job
 from transferbounds.core.specs import Size
@@ -12,6 +12,7 @@ from transferbounds.kinds.table import factory as table
 from transferbounds.kinds.table.specs import Table
 from transferbounds.tables import limits
 from transferbounds.tables.cells import as_text
+from transferbounds.tables.doubts import doubts
 from transferbounds.tables.read import check_frame, read_table
 from transferbounds.tables.write import FORMATS, write_table
 
@@ -57,7 +58,7 @@ def test_columns_are_encoded_or_left_out_with_a_reason():
     assert [(each.name, each.flagged) for each in data.encoding.numbers] == [("a", True)]
     assert [each.name for each in data.encoding.categories] == ["code", "colour", "typed"]
     assert set(data.encoding.left_out) == {"constant", "empty", "name", "day"}
-    assert (data.unlabelled_rows, data.outcome.classes) == (4, ["no", "yes"])
+    assert (data.rows.unlabelled, data.outcome.classes) == (4, ["no", "yes"])
     assert np.isfinite(data.tasks["source"].pool).all()
 
 
@@ -108,7 +109,9 @@ def test_limits_of_the_encoding(monkeypatch, limit):
 
 
 def warnings_of(frame):
-    return " ".join(find_warnings(check_frame(frame, ""), "site", prepared(frame)))
+    features = [name for name in frame if name not in ("site", "y")]
+    found = doubts(check_frame(frame, ""), ["site"], "y", features)
+    return " ".join([*found, *table_warnings(prepared(frame))])
 
 
 @pytest.mark.parametrize("kind", ["binary", "classes", "number"])
@@ -119,6 +122,20 @@ def test_warnings_come_with_their_cause_and_not_without(kind):
     assert "'hint' gives the target away" in warnings_of(frame.assign(hint=leak))
     copied = pd.concat([frame, frame[:20].assign(site="t9")])
     assert "40 rows are duplicated across tasks" in warnings_of(copied)
+
+
+def test_rows_that_agree_by_chance_are_not_called_copies():
+    """As in School: one-hot features of few values, and a target that takes many."""
+    rng, task = np.random.default_rng(0), np.repeat(np.arange(60), 80)
+    levels = {f"c{i}": rng.choice(8, len(task), p=[0.65] + [0.05] * 7) for i in range(2)}
+    frame = pd.get_dummies(pd.DataFrame(levels).astype(str), dtype=int)
+    frame = frame.assign(
+        site=task, size=rng.random(60)[task // 2], y=rng.integers(3000, size=len(task))
+    )
+    assert frame.duplicated(list(frame.drop(columns="site"))).sum() > frame.duplicated().sum() + 5
+    assert "duplicated" not in warnings_of(frame)
+    copied = pd.concat([frame, frame[:300].assign(site=59)])
+    assert "rows are duplicated" in warnings_of(copied)
 
 
 def test_warnings_of_untidy_columns():
@@ -165,7 +182,7 @@ def test_a_range_that_misses_the_targets_draws_a_warning():
     frame = related_tasks(kind="number")
 
     def warned(limits):
-        return " ".join(find_warnings(frame, "site", prepared(frame, target_range=limits)))
+        return " ".join(table_warnings(prepared(frame, target_range=limits)))
 
     assert f"{(frame['y'] > 50).sum():,} of {len(frame):,} targets lie outside" in warned((-99, 50))
     assert "outside" not in warned(None)

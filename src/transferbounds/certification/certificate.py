@@ -1,28 +1,30 @@
 """What `certify` returns."""
 
-from dataclasses import asdict, dataclass
+from copy import deepcopy
+from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any
 
-from transferbounds.learning.choice import Loss
+from transferbounds.learning.losses import LossName
+from transferbounds.learning.protocols import Fitted
 
 
 @dataclass(frozen=True)
 class Certificate:
-    """A model's guarantee. Losses are error rates, or in the target's units (squared, if asked).
+    """A model's guarantee. Losses are rates, or in the target's units (squared, if asked).
 
-    With probability 1 − `delta`, `upper`, `most_tasks` and each gain's `lower` hold together.
+    With probability 1 − `delta`, `upper`, `most_tasks`, `typical` and each `lower` hold together.
     `print` gives it in sentences, and docs/certify.md describes each field.
     """
 
-    loss: Loss
+    loss: LossName
     learner: str
     estimate: float
-    upper: float
+    upper: float | None
     status: str
     trivial: float
     most_tasks: float | None
-    gains: dict[str, dict[str, float]]
+    gains: dict[str, dict[str, Any]]
     baselines: dict[str, float]
     labels: int
     delta: float
@@ -34,11 +36,18 @@ class Certificate:
     features: dict[str, list[str]]
     warnings: list[str]
     out: Path
+    bound: str
+    typical: float | None
+    next_task: dict[str, float]
+    wins: dict[str, dict[str, Any]]
+    cross_validated: dict[str, float] | None
+    _text: str = field(default="", repr=False, compare=False)
+    _model: Fitted | None = field(default=None, repr=False, compare=False)
+    """The certified model, if it is an estimator that no file holds."""
 
     def to_json(self) -> dict[str, Any]:
-        return asdict(self) | {"out": str(self.out)}
+        public = (each.name for each in fields(self) if not each.name.startswith("_"))
+        return {name: deepcopy(getattr(self, name)) for name in public} | {"out": str(self.out)}
 
     def __str__(self) -> str:
-        from transferbounds.certification.sentences import as_text
-
-        return as_text(self)
+        return self._text

@@ -1,75 +1,87 @@
-"""The report's three charts, as SVG. They hold no text of the user's."""
+"""The report's charts, as SVG. They hold no text of the user's."""
 
 import io
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from typing import Any
 
 import matplotlib as mpl
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, NullLocator, PercentFormatter
+from numpy.typing import ArrayLike
 
 from transferbounds.certification.findings import Findings
-from transferbounds.certification.sentences import LOSS_NAMES
+from transferbounds.certification.sentences import BASELINE_NAMES
+from transferbounds.certification.wording import DOWN, LOSS_NAMES, RATES, percent
 from transferbounds.report.plots.style import GUESS, MEANINGS, RC
 
 CHOSEN, BOUND = MEANINGS["frozen"], MEANINGS["sound"]
 COLOURS = {"guess": GUESS, "target_only": MEANINGS["scratch"], "pooled": MEANINGS["pooled"]}
+COLOURS |= {"against": "#444444"}
 
 
 def svg(draw: Callable[[Findings, Axes], None], findings: Findings) -> bytes:
     with mpl.rc_context(RC | {"svg.hashsalt": "report", "font.size": 10, "legend.fontsize": 9}):
-        figure, file = Figure((7.2, 3.1), layout="constrained"), io.BytesIO()
+        figure, file = Figure((6.4, 3.6)), io.BytesIO()
         axes = figure.subplots()
         draw(findings, axes)
-        axes.legend(loc="upper left", bbox_to_anchor=(1, 1))
+        figure.subplots_adjust(left=0.12, right=0.98, bottom=0.14, top=0.82)
+        axes.legend(loc="lower left", bbox_to_anchor=(-0.1, 1), ncols=2, frameon=False)
         figure.savefig(file, format="svg", metadata={"Date": None, "Creator": None})
     return file.getvalue()
 
 
 def _loss_axis(findings: Findings, axis: mpl.axis.Axis, words: str) -> None:
     axis.set_label_text(words.format(LOSS_NAMES[findings.certificate.loss]))
-    if findings.certificate.loss == "error":
+    if findings.certificate.loss in RATES:
         axis.set_major_formatter(PercentFormatter(1))
 
 
+def _shown(findings: Findings, loss: ArrayLike) -> Any:
+    return 1 - np.asarray(loss) if findings.certificate.loss == "auc" else np.asarray(loss)
+
+
+def label_ticks(counts: Iterable[int], certified: int) -> list[int]:
+    """The counts, less those so near the certified one that their labels would touch."""
+    return [count for count in counts if count == certified or not 0.7 < count / certified < 1.4]
+
+
 def learning_curve(findings: Findings, axes: Axes) -> None:
-    c, curve = findings.certificate, findings.curve
+    c = findings.certificate
     for name, colour in (COLOURS | {c.learner: CHOSEN}).items():
-        label = f"{name} (chosen)" if name == c.learner else name
-        axes.plot(curve[name], ":." if name == "guess" else "-o", color=colour, label=label)
-    axes.plot([c.labels] * 2, [c.estimate, c.upper], color=BOUND, linewidth=1)
-    axes.plot(c.labels, c.upper, "v", color=BOUND, markersize=8, label="certified bound")
+        if name in c.baselines:
+            curve = findings.curve(name)
+            label = "this model" if name == c.learner else BASELINE_NAMES[name]
+            style = ":." if name == "guess" else "-o"
+            axes.plot(curve.index, _shown(findings, curve), style, color=colour, label=label)
+    if c.upper is not None:
+        ends = _shown(findings, [c.estimate, c.upper])
+        axes.plot([c.labels] * 2, ends, color=BOUND, linewidth=1)
+        axes.plot(c.labels, ends[1], "D", color=BOUND, label="sure limit on the mean")
     axes.set(xscale="log", xlabel="labels from the new task")
-    axes.set_xticks(curve.index, [str(count) for count in curve.index])
+    ticks = label_ticks(curve.index, c.labels)
+    axes.set_xticks(ticks, [str(count) for count in ticks])
     axes.xaxis.set_minor_locator(NullLocator())
     _loss_axis(findings, axes.yaxis, "mean {}")
 
 
 def spread(findings: Findings, axes: Axes) -> None:
-    c, losses = findings.certificate, findings.once
+    c, losses = findings.certificate, _shown(findings, findings.unit * findings.chosen.once)
     bins = int(np.clip(2 * np.sqrt(len(losses)), 5, 30))
     low, high = losses.min(), losses.max()
-    margin = 0.0 if high > low else 0.02 * (c.upper or 1)
+    margin = 0.0 if high > low else 0.02 * (c.trivial or 1)
     axes.hist(losses, bins, range=(low, high + margin), color=CHOSEN, alpha=0.75, edgecolor="white")
-    axes.axvline(c.estimate, color="black", label="mean")
-    axes.axvline(c.upper, color=BOUND, linestyle="--", label="bound on the mean")
-    if c.most_tasks is not None:
-        axes.axvline(c.most_tasks, color=BOUND, linestyle="-.", label="bound for 90% of tasks")
-    axes.axvline(c.trivial, color=GUESS, linestyle=":", label="guessing")
-    axes.set_ylabel("certificate tasks")
-    axes.yaxis.set_major_locator(MaxNLocator(integer=True))
+    chance = percent(c.next_task["probability"], DOWN)
+    for level, colour, style, label in (
+        (c.estimate, "black", "-", "mean"),
+        (c.upper, BOUND, "--", "sure limit on the mean"),
+        (c.next_task["level"], BOUND, "-.", f"limit for the next task ({chance} chance)"),
+        (c.trivial, GUESS, ":", "guessing"),
+    ):
+        if level is not None:
+            axes.axvline(_shown(findings, level), color=colour, linestyle=style, label=label)
+    axes.set_ylabel("tasks tested")
+    axes.yaxis.set_major_locator(MaxNLocator(5, integer=True))
+    axes.xaxis.set_major_locator(MaxNLocator(6))
     _loss_axis(findings, axes.xaxis, "{} on one task")
-
-
-def baselines(findings: Findings, axes: Axes) -> None:
-    c = findings.certificate
-    means = findings.by_task.mean().sort_values(ascending=False)
-    errors = findings.by_task.sem()[means.index].fillna(0)
-    for place, name in enumerate(means.index):
-        colour = CHOSEN if name == c.learner else COLOURS.get(name, "#444444")
-        label = "chosen on validation" if name == c.learner else None
-        axes.errorbar(means[name], place, xerr=errors[name], fmt="o", color=colour, label=label)
-    axes.axvline(c.trivial, color=GUESS, linestyle=":", label="guessing")
-    axes.set_yticks(range(len(means)), means.index)
-    _loss_axis(findings, axes.xaxis, "mean {} on the certificate tasks, ± one standard error")

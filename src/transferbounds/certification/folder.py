@@ -1,6 +1,5 @@
 """Writes files with fixed names, but never over one that was written by someone else."""
 
-import fcntl
 import hashlib
 import json
 import os
@@ -15,6 +14,7 @@ LEDGER = ".transferbounds.json"
 TABLE, MODEL, TASKS = "table.parquet", "model.parquet", "tasks.parquet"
 REPORT, SUMMARY = "report.html", "certificate.json"
 CONFIG, STUDY = "config/config.yaml", "config/studies/certify.yaml"
+CROSS_VALIDATION = "cross_validation"
 FILES = (TABLE, MODEL, TASKS, REPORT, SUMMARY, CONFIG, STUDY)
 
 
@@ -70,20 +70,5 @@ class Folder:
         if self.path.exists() and not self.path.is_dir():
             raise InputError(f"{self.path} is a file. Name a folder to write to.")
         ours = (self.path / STUDY).is_file() or (self.path / TABLE).is_file()
-        for name in FILES if ours else (*FILES, "config", "results"):
+        for name in FILES if ours else (*FILES, "config", "results", CROSS_VALIDATION):
             self.check(self.path / name)
-
-    @contextmanager
-    def locked(self) -> Iterator[None]:
-        self.path.mkdir(parents=True, exist_ok=True)
-        handle = os.open(self.path, os.O_RDONLY)
-        try:
-            try:
-                fcntl.flock(handle, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            except BlockingIOError:
-                raise InputError(f"Another run is using {self.path}. Wait for it to end.") from None
-            except OSError:
-                pass  # Some network file systems lock no folder; the workflow has its own lock.
-            yield
-        finally:
-            os.close(handle)

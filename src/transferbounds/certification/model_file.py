@@ -1,6 +1,6 @@
 """`model.parquet`: all that `predict` needs, with no reference to any other file."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -9,59 +9,91 @@ import numpy as np
 from transferbounds.core.artifacts.arrays import read_model, write_arrays
 from transferbounds.core.artifacts.files import read_record
 from transferbounds.core.errors import InputError
+from transferbounds.learning.candidate import FittedCandidate
 from transferbounds.learning.encoders.columns import Encoding
+from transferbounds.learning.encoders.effects import Effects
+from transferbounds.learning.encoders.given import GivenScores
+from transferbounds.learning.encoders.joined import Joined
+from transferbounds.learning.learners.estimator import NOT_STORED
+from transferbounds.learning.likeness import Likeness
+from transferbounds.learning.protocols import Fitted
 from transferbounds.learning.ridge.model import RidgeModel
 from transferbounds.tables.outcome import Outcome
 
-VERSION = 1
+VERSION = 2
 """Fixes the meaning of the arrays, the encoding and the head's objective. A change to any of them
 needs a new version, and the old ones must still predict as they did."""
 
 
 @dataclass(frozen=True)
-class CertifiedModel:
-    model: RidgeModel
+class ModelFacts:
+    """All but the weights. Only `sets`, `likeness` and `certificate` saw certificate tasks."""
+
     encoding: Encoding
     outcome: Outcome
-    task: str
+    task: list[str]
     certificate: dict[str, Any]
     inputs: dict[str, str]
     """The digests of the table and the study that it came from."""
-    fallback: RidgeModel | None = None
-    """The pooled model, for tasks with no labels, if `model` has nothing to say without them."""
+    effects: list[Effects] = field(default_factory=list)
+    predictions: str | None = None
+    missing: list[str] = field(default_factory=list)
+    sets: list[float] | None = None
+    """What `prediction_sets.calibrate` gave. Version 1 has neither this nor `likeness`."""
+    likeness: list[Likeness] | None = None
+    held: bool = False
+    """Whether the model is an estimator, which only the certificate in memory holds."""
 
-    def save(self, path: Path) -> None:
-        meta = {
-            "model_version": VERSION,
-            "encoding": self.encoding.to_json(),
-            "outcome": asdict(self.outcome),
-            "task": self.task,
-            "certificate": self.certificate,
-            "inputs": self.inputs,
-        }
-        write_arrays(
-            path, [each.arrays() for each in (self.model, self.fallback) if each], {"meta": meta}
-        )
+    @property
+    def encoder(self) -> Joined:
+        given = [] if self.predictions is None else [GivenScores(self.predictions, self.outcome)]
+        return Joined([self.encoding, *self.effects, *given])
 
     @classmethod
-    def load(cls, path: Path) -> "CertifiedModel":
+    def load(cls, path: Path) -> "ModelFacts":
         if not path.is_file():
             raise InputError(f"There is no {path}. Give the folder that `certify` wrote.")
-        meta = read_record(path).get("meta", {})
+        meta = dict(read_record(path).get("meta", {}))
         if "model_version" not in meta:
             raise InputError(f"{path} is no certified model. Give the folder that `certify` wrote.")
-        if meta["model_version"] > VERSION:
+        if meta.pop("model_version") > VERSION:
             raise InputError(f"{path} is from a newer transferbounds. Upgrade to use it.")
-        model, *fallback = (
-            RidgeModel.restore({"classes": np.array(len(meta["outcome"]["classes"])), **arrays})
-            for arrays in read_model(path).arrays
-        )
-        return cls(
-            model,
-            Encoding.from_json(meta["encoding"]),
-            Outcome(**meta["outcome"]),
-            meta["task"],
-            meta["certificate"],
-            meta["inputs"],
-            *fallback,
-        )
+        likeness = meta.get("likeness")
+        parts: dict[str, Any] = {
+            "encoding": Encoding.from_json(meta["encoding"]),
+            "outcome": Outcome(**meta["outcome"]),
+            "task": [meta["task"]] if isinstance(meta["task"], str) else meta["task"],
+            "effects": [Effects(**each) for each in meta.get("effects", ())],
+            "likeness": likeness and [Likeness(**each) for each in likeness],
+        }
+        return cls(**meta | parts)
+
+
+@dataclass(frozen=True)
+class CertifiedModel:
+    facts: ModelFacts
+    fit: FittedCandidate
+    fallback: Fitted | None = None
+    """The pooled model, for tasks with no labels, if `fit` has nothing to say without them."""
+
+    def save(self, path: Path) -> None:
+        arrays = [self.fit.arrays("model"), *([self.fallback.arrays()] if self.fallback else [])]
+        write_arrays(path, arrays, {"meta": {"model_version": VERSION, **asdict(self.facts)}})
+
+    @classmethod
+    def load(cls, path: Path, holder: object = None) -> "CertifiedModel":
+        """`holder` keeps an estimator alive."""
+        facts = ModelFacts.load(path)
+        if facts.held and holder is None:
+            raise InputError(NOT_STORED)
+        classes, (own, *others) = len(facts.outcome.classes), read_model(path).arrays
+
+        def ridge(arrays: dict[str, np.ndarray]) -> RidgeModel:
+            return RidgeModel.restore({"classes": np.array(classes), **arrays})
+
+        if "mean" in own:
+            # Version 1: a ridge model, whatever the learner.
+            fit = FittedCandidate("pooled", ridge(own), np.ones(classes))
+        else:
+            fit = FittedCandidate.restore(facts.certificate["learner"], "model", own)
+        return cls(facts, fit, *map(ridge, others))

@@ -1,96 +1,171 @@
 """Applies a certified model to a table of new tasks."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from pandas.api.types import is_bool_dtype, is_numeric_dtype
 
-from transferbounds.certification.model_file import CertifiedModel
-from transferbounds.certification.sentences import counted, listed
+from transferbounds.certification.model_file import CertifiedModel, ModelFacts
+from transferbounds.certification.wording import counted, listed
 from transferbounds.core.errors import InputError
+from transferbounds.core.streams import stream
+from transferbounds.learning.likeness import FEWEST_TASKS, judge
 from transferbounds.learning.prediction import predict_rows
-from transferbounds.tables.cells import as_labels, as_text, parse_numbers
+from transferbounds.learning.prediction_sets import allowed_misfit
+from transferbounds.tables.cells import as_labels, as_text, level_places, parse_numbers
+from transferbounds.tables.identity import task_names
+from transferbounds.tables.missing import blank_codes
 from transferbounds.tables.names import find_column, match_column
 from transferbounds.tables.outcome import target_text
 
+Inputs = Callable[[np.ndarray], np.ndarray]
 
-def predictions(saved: CertifiedModel, frame: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
+
+def predictions(
+    saved: CertifiedModel, frame: pd.DataFrame, coverage: float | None
+) -> tuple[pd.DataFrame, list[str]]:
     """The columns to add to `frame`, and what the user should know about them."""
-    encoding, outcome = saved.encoding, saved.outcome
-    names = as_text(frame[find_column(saved.task, frame)])
+    facts, encoder, outcome = saved.facts, saved.facts.encoder, saved.facts.outcome
+    reach = None if coverage is None else _reach(facts, coverage)
+    names = task_names(frame, [find_column(name, frame) for name in facts.task])
     task, ids = pd.factorize(names)
-    try:
-        known = {find_column(name, frame): name for name in encoding.columns}
-    except InputError as error:
-        raise InputError(f"{error} The model needs that column: add it, or rename yours.") from None
-    if target := match_column(outcome.name, frame):
-        known[target] = outcome.name
-    cells = frame[list(known)].rename(columns=known)
-    compact, given = encoding.compact(cells), cells.get(outcome.name)
+    cells = _cells(facts, frame)
+    compact, given = encoder.compact(cells), cells.get(outcome.name)
     y = np.full(len(frame), np.nan) if given is None else outcome.encode(cells)
     classes = len(outcome.classes)
     unseen = (y == (0 if classes == 2 else -1)) & (classes > 0)
     unnamed = (names == "").to_numpy()
-    y = np.where(unseen | unnamed, np.nan, y)
-
+    # A model that was certified without labels is applied without them.
+    y = np.where(unseen | unnamed | (not facts.certificate["labels"]), np.nan, y)
     counts = np.bincount(task[~np.isnan(y)], minlength=len(ids))
 
     def inputs(rows: np.ndarray) -> np.ndarray:
-        return encoding.expand(compact[rows])
+        return encoder.expand(compact[rows])
 
-    found = predict_rows(saved.model, inputs, task, y, classes)
+    found = predict_rows(saved.fit.model, inputs, task, y, classes)
     if saved.fallback and not counts.all():
         pooled = predict_rows(saved.fallback, inputs, task, y, classes)
         found = np.where(counts[task, None] > 0, found, pooled)
-    if classes:
-        found = np.c_[1 - found, found] if classes == 2 else found
-        added = {"prediction": _spelled(outcome.classes, given)[found.argmax(1)]}
-        added |= {f"probability_{name}": found[:, i] for i, name in enumerate(outcome.classes)}
-    else:
-        values = found[:, 0] * outcome.scale + outcome.centre
-        added = {"prediction": np.clip(values, outcome.low, outcome.high)}
+    added = _classes(saved, found, given, reach) if classes else _values(saved, found, reach)
     added["task_labels"] = counts[task]
     for name in added.keys() & set(frame):
         raise InputError(f"The table already has a column {name!r}. Rename or remove it.")
 
     notes = list(_label_notes(pd.Series(counts, ids).drop("", errors="ignore"), saved))
-    if given is None:
+    if given is None and facts.certificate["labels"]:
         notes.insert(0, f"The table has no column {outcome.name!r}, so no row has a label.")
     if unseen.any():
         notes.append(
             f"Ignored: {counted(unseen.sum(), 'label')} of a class that training never saw."
         )
-    if count := outcome.outside(y):
+    if (count := outcome.outside(y)) and saved.fit.ruler(outcome).clipped:
         notes.append(
             f"Outside the certified range, {outcome.low:,.9g} to {outcome.high:,.9g}: "
             f"{counted(count, 'label')}. Predictions stay inside it."
         )
     if unnamed.any():
         notes.append(f"Predicted without labels: {counted(unnamed.sum(), 'row')} with no task.")
-    for category, codes in zip(
-        encoding.categories, compact.T[len(encoding.numbers) :], strict=True
-    ):
-        if count := (codes < 0).sum():
-            notes.append(
-                f"Column {category.name!r} has an unseen category in {counted(count, 'row')}; "
-                "there the other columns decide."
-            )
+    if reach is not None and any("|" in name for name in outcome.classes):
+        notes.append("A class has | in its name, which also joins the classes of a set.")
+    notes += [*_category_notes(facts, cells), *_likeness_notes(facts, inputs, task, ids)]
     return pd.DataFrame(added, index=frame.index), notes
 
 
-def with_numbers(saved: CertifiedModel, frame: pd.DataFrame) -> pd.DataFrame:
+def _cells(facts: ModelFacts, frame: pd.DataFrame) -> pd.DataFrame:
+    """The columns that the model reads, under the names that it knows."""
+    try:
+        known = {find_column(name, frame): name for name in facts.encoder.columns}
+    except InputError as error:
+        raise InputError(f"{error} The model needs that column: add it, or rename yours.") from None
+    if target := match_column(facts.outcome.name, frame):
+        known[target] = facts.outcome.name
+    return blank_codes(frame[list(known)].rename(columns=known), facts.missing, ())
+
+
+def _reach(facts: ModelFacts, coverage: float) -> float:
+    if facts.sets is None:
+        raise InputError("This model was stored without what a coverage needs. Run certify again.")
+    return allowed_misfit(facts.sets, coverage)
+
+
+def _values(saved: CertifiedModel, found: np.ndarray, reach: float | None) -> dict[str, Any]:
+    outcome = saved.facts.outcome
+    values = found[:, 0] * outcome.scale + outcome.centre
+    if saved.fit.ruler(outcome).clipped:
+        values = np.clip(values, outcome.low, outcome.high)
+    if reach is None:
+        return {"prediction": values}
+    half = reach * outcome.scale
+    return {"prediction": values, "lower": values - half, "upper": values + half}
+
+
+def _classes(
+    saved: CertifiedModel, found: np.ndarray, given: pd.Series | None, reach: float | None
+) -> dict[str, Any]:
+    classes = saved.facts.outcome.classes
+    found = np.c_[1 - found, found] if len(classes) == 2 else found
+    balanced = saved.facts.certificate.get("loss") == "balanced"
+    best = (found / saved.fit.shares if balanced else found).argmax(1)
+    spelled = _spelled(classes, given)
+    added = {"prediction": spelled[best]}
+    added |= {f"probability_{name}": found[:, i] for i, name in enumerate(classes)}
+    if reach is not None:
+        # The prediction is always in its set, which can only add to the coverage.
+        inside = (1 - found <= reach) | np.eye(len(classes), dtype=bool)[best]
+        sets, places = np.unique(inside, axis=0, return_inverse=True)
+        texts = ["|".join(map(str, spelled[members])) for members in sets]
+        added["prediction_set"] = np.array(texts, object)[places]
+    return added
+
+
+def with_numbers(facts: ModelFacts, frame: pd.DataFrame) -> pd.DataFrame:
     """The table, with numbers for the text that the model read as numbers."""
-    numeric = [number.name for number in saved.encoding.numbers]
-    numeric += [] if saved.outcome.classes else [saved.outcome.name]
+    numeric = [number.name for number in facts.encoding.numbers]
+    numeric += [] if facts.outcome.classes else [facts.outcome.name]
     found = (match_column(name, frame) for name in numeric)
     names = [name for name in found if name and not is_numeric_dtype(frame[name])]
     typed = frame.copy()
-    for name, values in parse_numbers(frame, only=names).items():
+    for name, values in parse_numbers(blank_codes(frame, facts.missing, ()), only=names).items():
         if not as_labels(frame[name]).isin(("true", "false")).any():
             typed[name] = values
     return typed
+
+
+def _category_notes(facts: ModelFacts, cells: pd.DataFrame) -> Iterator[str]:
+    levels = {each.name: each.levels for each in facts.encoding.categories}
+    levels |= {each.name: each.levels for each in facts.effects}
+    for name, known in levels.items():
+        if count := (level_places(known, cells[name]) < 0).sum():
+            yield (
+                f"Column {name!r} has an unseen category in {counted(count, 'row')}; "
+                "there the other columns decide."
+            )
+
+
+def _likeness_notes(
+    facts: ModelFacts, inputs: Inputs, task: np.ndarray, ids: pd.Index
+) -> Iterator[str]:
+    if facts.likeness is None:
+        return
+    if not facts.likeness:
+        yield (
+            "Whether these tasks are like the certified ones was not tested: that takes a run with "
+            f"tasks to train on and at least {FEWEST_TASKS} to certify on."
+        )
+    columns = facts.encoder.feature_columns
+    judged = [each for each in judge(facts.likeness, inputs, task, stream(0)) if ids[each[0]]]
+    if unlike := [
+        f"{ids[i]!r} (most in {columns[far]!r})" for i, far, _ in judged if far is not None
+    ]:
+        yield (
+            f"Unlike the certified tasks, so the guarantee may not hold there: "
+            f"{', '.join(unlike)}. Check for other units or codes. Of "
+            f"{counted(len(judged), 'task')} like the certified ones, "
+            f"chance alone would name about {sum(each[2] for each in judged):.2g}."
+        )
 
 
 def _spelled(classes: list[str], given: pd.Series | None) -> np.ndarray:
@@ -110,13 +185,13 @@ def _spelled(classes: list[str], given: pd.Series | None) -> np.ndarray:
 
 
 def _label_notes(counts: pd.Series, saved: CertifiedModel) -> Iterator[str]:
-    certified = saved.certificate["labels"]
+    certified = saved.facts.certificate["labels"]
 
     def which(chosen: pd.Series) -> str:
         names = listed(list(chosen.index), 5)
         return f"{counted(len(chosen), 'task')} ({names}) {'has' if len(chosen) == 1 else 'have'}"
 
-    if len(none := counts[counts == 0]):
+    if certified and len(none := counts[counts == 0]):
         yield (
             f"{which(none)} no labels, fewer than the {certified} that were certified. "
             f"The {'pooled' if saved.fallback else 'shared'} model alone predicts there, "
@@ -127,7 +202,7 @@ def _label_notes(counts: pd.Series, saved: CertifiedModel) -> Iterator[str]:
             f"{which(few)} fewer labels than the {certified} that were certified, "
             "so the guarantee does not apply there."
         )
-    if len(more := counts[counts > certified]):
+    if certified and len(more := counts[counts > certified]):
         yield (
             f"{which(more)} more labels than the {certified} that were certified. All are used; "
             f"that usually helps, but the guarantee is for {certified}."

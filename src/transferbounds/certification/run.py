@@ -1,64 +1,63 @@
 """`certify` and `predict`, for a DataFrame or a file."""
 
 import atexit
-import json
 import shutil
 import sys
 import tempfile
 import warnings
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
-from typing import Literal, get_args
+from typing import Any, Literal
 
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 from pandas.api.types import is_numeric_dtype
 
-from transferbounds.certification import options
+from transferbounds.certification import sentences
 from transferbounds.certification.certificate import Certificate
-from transferbounds.certification.findings import Findings, gather, task_table
-from transferbounds.certification.folder import (
-    CONFIG,
-    MODEL,
-    REPORT,
-    STUDY,
-    SUMMARY,
-    TABLE,
-    TASKS,
-    Folder,
-    digest,
-)
+from transferbounds.certification.cross_validation import cross_validate
+from transferbounds.certification.findings import gather, statement_rows
+from transferbounds.certification.folder import CONFIG, MODEL, TABLE, Folder
+from transferbounds.certification.intake import Location, read_given, take_in
 from transferbounds.certification.model_file import CertifiedModel
+from transferbounds.certification.options import CertifyOptions, PredictOptions
+from transferbounds.certification.outputs import stored, write_outputs
 from transferbounds.certification.predicting import predictions, with_numbers
-from transferbounds.certification.study import SETTINGS, Results, certify_study, run_study
-from transferbounds.certification.warnings import find_warnings
-from transferbounds.core.artifacts.files import write_table
+from transferbounds.certification.results import run_study
+from transferbounds.certification.study import SETTINGS, certify_study
+from transferbounds.certification.warnings import result_warnings, table_warnings
 from transferbounds.core.errors import InputError
-from transferbounds.kinds.table.factory import at_hand
-from transferbounds.learning.prepare import Prepared, TableColumns, prepare
-from transferbounds.tables import limits
+from transferbounds.core.lock import locked
+from transferbounds.kinds.table.at_hand import lending
+from transferbounds.learning.losses import QUANTITY, LossName
 from transferbounds.tables.cells import as_text
 from transferbounds.tables.outcome import TargetType
-from transferbounds.tables.read import check_frame, read_table
-
-Location = str | PathLike[str]
 
 
 def certify(
     table: pd.DataFrame | Location,
     *,
-    task: str,
+    task: str | Sequence[str],
     target: str,
     labels: int,
     out: Location | None = None,
     features: Iterable[str] | None = None,
     ignore: Iterable[str] = (),
     categorical: Iterable[str] = (),
+    missing: Iterable[object] = (),
     target_type: TargetType = "auto",
     target_range: Sequence[float] | None = None,
-    loss: Literal["absolute", "squared"] = "absolute",
+    loss: LossName | None = None,
+    bound: Literal["gaffke", "betting"] = "gaffke",
+    predictions: str | None = None,
+    against: str | None = None,
+    holdout: Iterable[object] | Location | None = None,
+    order: str | None = None,
+    model: Any = None,
+    worst: int = 0,
     delta: float = 0.05,
     seed: int = 0,
     cores: int | None = None,
@@ -66,101 +65,79 @@ def certify(
 ) -> Certificate:
     """Learn from a table of related tasks, and bound the loss on a new task with `labels` labels.
 
-    `task` and `target` name columns. The model, the report and the study go to the folder `out`,
-    where a second call reruns only what has changed; by default it is a temporary one, kept until
-    Python exits. docs/certify.md describes the other arguments. Bad input raises a `ValueError`.
+    `task` and `target` name columns. To certify a model of your own, name its `predictions`, or
+    give a scikit-learn estimator or a `Learner` as `model`. The model, the report and the study go
+    to the folder `out`, where a second call reruns only what has changed; by default it is a
+    temporary one, kept until Python exits. docs/certify.md describes the other arguments. Bad
+    input raises a `ValueError`.
     """
-    labels = options.whole("labels", labels, 1, limits.LABELS)
-    delta = options.number("delta", delta, 0, 1, strict=True)
-    seed = options.whole("seed", seed, 0, 2**32 - 1)
-    cores = None if cores is None else options.whole("cores", cores, 1, 4096)
-    options.one_of("target_type", target_type, get_args(TargetType))
-    options.one_of("loss", loss, ("absolute", "squared"))
-    layout = TableColumns(
-        str(task),
-        str(target),
-        None if features is None else options.names(features),
-        options.names(ignore),
-        options.names(categorical),
-        target_type,
-        _range(target_range),
-    )
-    folder = Folder(_temporary() if out is None else Path(out).expanduser())
+    options = CertifyOptions.read(locals())
+    folder = Folder(_temporary() if options.out is None else options.out.expanduser())
     folder.check_free()
-    frame = _frame(table, [layout.task, layout.target])
-    layout = layout.resolve(frame)
-    frame = frame[[layout.task, *(layout.features or ()), layout.target]]
-    data = prepare(frame, layout, seed, labels + 1)
-    if data.outcome.classes and loss == "squared":
-        raise InputError(
-            f"{layout.target!r} was read as classes, which have no squared loss. If it is a "
-            "quantity, set the target type to number."
-        )
+    intake = take_in(table, options)
     if progress:
-        count = sum(map(len, data.tasks.values()))
-        print(f"Read {len(frame):,} rows in {count:,} tasks.", file=sys.stderr, flush=True)
-    study = certify_study(
-        layout, data, labels, "error" if data.outcome.classes else loss, delta, seed
-    )
-    with folder.locked(), at_hand(folder.path / TABLE, data):
-        _copy_table(frame, folder)
+        count = sum(map(len, intake.data.ids.values()))
+        print(f"Read {len(intake.frame):,} rows in {count:,} tasks.", file=sys.stderr, flush=True)
+    study, name = certify_study(intake)
+    models = {name: intake.own} if name and intake.own else {}
+    with locked(folder.path), lending(folder.path / TABLE, intake.data, models):
+        _copy_table(intake.frame, folder)
         folder.write_text(CONFIG, SETTINGS)
-        results = run_study(folder, "certify", study, cores, progress)
-        notes = find_warnings(frame, layout.task, data)
-        findings = gather(results, data, delta, notes, folder.path.absolute())
-        _write_outputs(folder, results, findings, data, layout.task, seed)
-    return findings.certificate
+        results = run_study(folder, "certify", study, options.cores, progress)
+        chosen = statement_rows(results)["mean"]["learner"]
+        losses = results.losses(chosen, QUANTITY[intake.loss])
+        folds = cross_validate(folder, intake, study, chosen, losses)
+        notes = [*intake.doubts, *table_warnings(intake.data)]
+        found = gather(results, intake, folds, notes, folder.path.absolute())
+        notes += result_warnings(found)
+        saved = write_outputs(folder, found)
+    held = saved.fit.model if saved.facts.held else None
+    return replace(found.certificate, _text=sentences.as_text(found), _model=held)
 
 
-def predict(run: Certificate | Location, table: pd.DataFrame | Location) -> pd.DataFrame:
+def predict(
+    run: Certificate | Location, table: pd.DataFrame | Location, *, coverage: float | None = None
+) -> pd.DataFrame:
     """The table's rows, in order, with a `prediction` from the model that `certify` chose.
 
-    Each task's head is fitted to its rows that have a target. Classes also get a column
-    `probability_<class>` each, and `task_labels` counts the labels that were used. Where the
-    guarantee does not apply, a warning says so.
+    The model adapts to each task's rows that have a target. Classes also get a column
+    `probability_<class>` each, and `task_labels` counts the labels that were used. With
+    `coverage`, `lower` and `upper`, or `prediction_set`, hold the truth with that chance. Where
+    the guarantee does not apply, or a task is unlike the certified ones, a warning says so.
     """
-    result, notes = predict_with_notes(run, table)
+    result, notes = predict_with_notes(run, table, coverage)
     for note in notes:
         warnings.warn(note, stacklevel=2)
     return result
 
 
 def predict_with_notes(
-    run: Certificate | Location, table: pd.DataFrame | Location, typed: bool = True
+    run: Certificate | Location,
+    table: pd.DataFrame | Location,
+    coverage: float | None = None,
+    typed: bool = True,
 ) -> tuple[pd.DataFrame, list[str]]:
     """If `typed`, a file's numeric columns come back as numbers, and otherwise as written."""
-    saved = CertifiedModel.load(model_path(run))
-    if isinstance(run, Certificate) and saved.certificate != _stored(run):
+    options = PredictOptions.read(locals())
+    saved = CertifiedModel.load(model_path(run), getattr(run, "_model", None))
+    if isinstance(run, Certificate) and saved.facts.certificate != stored(run):
         raise InputError(f"{run.out} holds a later run's model. Pass that folder or its result.")
-    frame = _frame(table, [saved.task, *saved.encoding.columns[:20]])
-    added, notes = predictions(saved, frame)
+    frame = read_given(table, [*saved.facts.task, *saved.facts.encoder.columns[:20]])
+    added, notes = predictions(saved, frame, options.coverage)
     if isinstance(table, pd.DataFrame):
         given = table
     else:
-        given = (with_numbers(saved, frame) if typed else frame).reset_index(drop=True)
+        given = (with_numbers(saved.facts, frame) if typed else frame).reset_index(drop=True)
     return given.assign(**{name: column.array for name, column in added.items()}), notes
 
 
 def model_path(run: Certificate | Location) -> Path:
+    if not isinstance(run, Certificate | str | PathLike):
+        raise InputError(
+            f"Give a run's folder or its certificate first, not a {type(run).__name__}."
+        )
     path = run.out if isinstance(run, Certificate) else Path(run).expanduser()
     return path if path.is_file() else path / MODEL
-
-
-def _frame(table: pd.DataFrame | Location, expect: list[str]) -> pd.DataFrame:
-    if isinstance(table, pd.DataFrame):
-        return check_frame(table, "The table")
-    if not isinstance(table, str | PathLike):
-        raise InputError(f"Give a DataFrame or a file's path, not a {type(table).__name__}.")
-    return read_table(Path(table).expanduser(), expect)
-
-
-def _range(given: Sequence[float] | None) -> tuple[float, float] | None:
-    if given is None:
-        return None
-    if not hasattr(given, "__len__") or len(given) != 2:
-        raise InputError(f"Give the target's range as two numbers, low and high, not {given!r}.")
-    low = options.number("The low end of the range", given[0], -1e30)
-    return low, options.number("The high end of the range", given[1], low, strict=True)
 
 
 def _temporary() -> Path:
@@ -177,26 +154,3 @@ def _copy_table(frame: pd.DataFrame, folder: Folder) -> None:
     }
     with folder.writing(folder.path / TABLE) as temporary:
         pq.write_table(pa.table(columns).combine_chunks(), temporary, compression="zstd")
-
-
-def _stored(certificate: Certificate) -> dict[str, object]:
-    """Without its folder, which may be moved."""
-    return {key: value for key, value in certificate.to_json().items() if key != "out"}
-
-
-def _write_outputs(
-    folder: Folder, results: Results, findings: Findings, data: Prepared, task: str, seed: int
-) -> None:
-    from transferbounds.certification.report import render
-
-    summary = _stored(findings.certificate)
-    inputs = {name: digest(folder.path / name) for name in (TABLE, STUDY)}
-    model, pooled = results.model(findings.certificate.learner), results.model("pooled")
-    fallback = None if model.mean.any() else pooled
-    saved = CertifiedModel(model, data.encoding, data.outcome, task, summary, inputs, fallback)
-    with folder.writing(folder.path / MODEL) as temporary:
-        saved.save(temporary)
-    with folder.writing(folder.path / TASKS) as temporary:
-        write_table(temporary, task_table(data, findings), {})
-    folder.write_text(SUMMARY, json.dumps(summary, indent=2) + "\n")
-    folder.write_text(REPORT, render(findings, seed))

@@ -1,172 +1,146 @@
-"""A certificate in plain sentences, for the terminal and the report alike."""
+"""What was found, in plain sentences, for the terminal and the report alike.
 
-import math
-import textwrap
-from collections.abc import Iterable, Iterator, Sequence
-from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_EVEN, Decimal
+A difference is stated only where it passes the noise between tasks, and no forecast is stated.
+"""
 
-from transferbounds.certification.certificate import Certificate
-from transferbounds.learning.learners.catalogue import LEARNERS
+from collections.abc import Iterator
 
-LOSS_NAMES = {"error": "error", "absolute": "absolute error", "squared": "squared error"}
-BASELINE_NAMES = {"target_only": "the task's own labels alone", "pooled": "the pooled model"}
-NO_TRANSFER = ("guess", "target_only")
-TIE = 0.01
-"""Losses that differ by less than this share are not called worse."""
-UP, DOWN = ROUND_CEILING, ROUND_FLOOR
+from transferbounds.certification import fine_print
+from transferbounds.certification.findings import Findings
+from transferbounds.certification.wording import (
+    DOWN,
+    LOSS_NAMES,
+    amount,
+    at_worst,
+    counted,
+    percent,
+    span,
+    sure,
+    wrapped,
+)
+from transferbounds.learning.losses import QUANTITY
+from transferbounds.learning.statements import won
 
-
-def amount(value: float, loss: str, rounding: str = ROUND_HALF_EVEN, gain: bool = False) -> str:
-    """A loss as a reader wants it. A bound is rounded away from what it promises."""
-    if loss == "error":
-        percent = Decimal(f"{100 * value:.10f}").quantize(Decimal("0.1"), rounding)
-        return f"{percent}{' points' if gain else '%'}"
-    places = 2 - math.floor(math.log10(abs(value))) if value else 0
-    exact = Decimal(f"{value:.12g}").quantize(Decimal(1).scaleb(-places), rounding)
-    return f"{exact:,f}" if abs(places) < 9 else f"{exact:e}"
-
-
-def counted(count: int, noun: str) -> str:
-    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
-
-
-def listed(names: Sequence[str], most: int) -> str:
-    more = f" and {len(names) - most:,} more" if len(names) > most else ""
-    return ", ".join(map(repr, names[:most])) + more
+BASELINE_NAMES = {
+    "guess": "guessing",
+    "target_only": "the task's own labels alone",
+    "pooled": "one model for all tasks",
+    "against": "the other model",
+}
 
 
-def _enough(tasks: int | None) -> str:
-    return f" A table of about {tasks:,} such tasks would show it." if tasks else ""
+def headline(found: Findings) -> list[str]:
+    """Three lines: how good, how sure, and compared with what."""
+    c = found.certificate
+    name, column = LOSS_NAMES[c.loss], c.target["column"]
+    units = {"absolute": f" (in {column!r})", "squared": f" (in {column!r}, squared)"}
+    labels = counted(c.labels, "label") if c.labels else "no labels"
+    good = f"with {labels} from a new task, the mean {name} is about {amount(c.estimate, c.loss)}"
+    limits = [
+        f"{what} is {at_worst(bound, c.loss)}"
+        for what, bound in (("the mean", c.upper), ("a typical task's", c.typical))
+        if bound is not None
+    ]
+    if c.status == "vacuous":
+        limits[0] += " (no better than guessing)"
+    limit = f"{sure(c.delta)} that {', and '.join(limits)}"
+    others = [other for other in ("against", "target_only", "pooled") if other in c.baselines]
+    compared = ", ".join(
+        f"{BASELINE_NAMES[other]} {amount(c.baselines[other], c.loss)}"
+        for other in ("guess", *others[:1])
+    )
+    for other in (*others[:1], "guess"):
+        if (c.wins[other]["lower"] or 0) > 0.5:
+            beaten = "it beats guessing" if other == "guess" else "it beats the latter"
+            compared += f"; {beaten} on most tasks"
+            break
+    return [
+        f"How good: {good}{units.get(c.loss, '')}.",
+        f"How sure: {limit if limits else 'the tasks are too few for a limit that is sure'}.",
+        f"Compared with: {compared}.",
+    ]
 
 
-def headline(c: Certificate) -> Iterator[str]:
-    name, loss, column = LOSS_NAMES[c.loss], c.loss, c.target["column"]
-    units = {
-        "error": "",
-        "absolute": f", in the units of {column!r}",
-        "squared": f", in squared units of {column!r}",
-    }[loss]
+def single_tasks(found: Findings) -> Iterator[str]:
+    c = found.certificate
+    name = LOSS_NAMES[c.loss]
     yield (
-        f"With {counted(c.labels, 'label')} from a new task, the mean {name} is about "
-        f"{amount(c.estimate, loss)}, and at most {amount(c.upper, loss, UP)}{units}. "
-        f"Guessing gives {amount(c.trivial, loss)}."
+        f"The chance is {percent(c.next_task['probability'], DOWN)} or more that your next task's "
+        f"{name}, on all its other rows, is {at_worst(c.next_task['level'], c.loss)}."
     )
-    if c.status != "informative" and (tasks := c.tasks_needed["mean"]):
+    if c.most_tasks is not None:
+        yield f"On 90% of all new tasks it is {at_worst(c.most_tasks, c.loss)} ({sure(c.delta)})."
+    if c.upper is None:
         yield (
-            "The bound is no better than guessing. The estimate is, but there are too few tasks; "
-            f"with about {tasks:,} such tasks, the bound would be too."
+            "The mean has no limit, because nothing says how large a miss can be. To get one, give "
+            "the target's least and greatest possible value with --target-range."
         )
-    elif c.status != "informative":
+    elif c.status == "vacuous" and found.clearly_worse("guess", c.learner):
         yield (
-            "The bound is no better than guessing, and neither is the estimate. More labels or "
-            "other features are likelier to help than more tasks."
+            f"On the {counted(len(found.by_task), 'task')} tested the model is clearly better than "
+            "guessing. But so few cannot rule out rare, very bad tasks, and the limit on the mean "
+            "allows for those."
         )
-    if c.most_tasks is None:
+    if (rare := found.rare_class) and c.loss == "error":
         yield (
-            "There are too few tasks to say what holds on 90% of them; that takes "
-            f"{c.tasks_needed['most_tasks']:,} with more than {counted(c.labels, 'row')}."
+            f"Only {rare[1]:.1%} of the rows are {c.target['classes'][rare[0]]!r}, so the "
+            "error says little: a model that never gives that answer errs on just those. Try "
+            "--loss auc, and see the report for recall and precision."
         )
-    else:
-        level = amount(c.most_tasks, loss, UP)
-        yield f"On 90% of new tasks, the {name} on the task's other rows is at most {level}."
 
 
-def transfer(c: Certificate) -> Iterator[str]:
-    yield (
-        f"The learner is {c.learner}: {LEARNERS[c.learner].description}. It was the best of {len(c.baselines)} "
-        f"on {counted(c.tasks['validation'], 'validation task')}."
+def comparisons(found: Findings) -> Iterator[str]:
+    c = found.certificate
+    for other in reversed(c.wins):
+        if other != c.learner:
+            yield _comparison(found, other)
+    if "target_only" in c.baselines:
+        if found.clearly_worse(c.learner, "target_only"):
+            yield "Transfer hurts here: a task's own labels alone do better than this model."
+        elif found.clearly_worse("pooled", "target_only"):
+            yield "Plain pooling hurts here: it is worse than a task's own labels alone."
+    if (cv := c.cross_validated) and cv["trained_on"]:
+        yield (
+            f"Cross-validation, which trains on {counted(int(cv['trained_on']), 'task')} at a "
+            f"time, gives {amount(cv['estimate'], c.loss)} ({span(cv['low'], cv['high'], c.loss)})."
+            " That is no guarantee, and not this model."
+        )
+
+
+def _comparison(found: Findings, other: str) -> str:
+    c = found.certificate
+    size = amount(abs(c.baselines[other] - c.estimate), c.loss, gain=True)
+    verdict = "no clear difference on average"
+    if found.clearly_worse(c.learner, other):
+        verdict = f"worse by about {size}"
+    elif found.clearly_worse(other, c.learner):
+        verdict = f"better by about {size}"
+        if (least := c.gains.get(other, {}).get("lower") or 0) > 0:
+            verdict += f" ({sure(c.delta)}: {amount(least, c.loss, DOWN, gain=True)} or more)"
+    wins = c.wins[other]
+    surely = f" ({sure(c.delta)}: {percent(wins['lower'], DOWN)} or more)" if wins["lower"] else ""
+    lost = won(found.results.losses(other, QUANTITY[c.loss]), found.chosen).mean()
+    return (
+        f"Against {BASELINE_NAMES[other]} ({amount(c.baselines[other], c.loss)}): {verdict}. It "
+        f"wins on about {percent(wins['estimate'])} of tasks{surely}, and loses on about "
+        f"{percent(lost)}."
     )
-    alone = c.baselines["target_only"]
-    own = f"a task's own labels alone give {amount(alone, c.loss)}"
-    if c.learner in NO_TRANSFER:
-        best = min(loss for name, loss in c.baselines.items() if name not in NO_TRANSFER)
-        verdict = "Transfer hurts here" if best > alone else "Transfer did not win here"
-        yield f"{verdict}: {own}, and the best learner that transfers {amount(best, c.loss)}."
-    elif c.estimate > alone + TIE * alone:
-        yield f"Transfer hurts here: {own}."
-    elif c.baselines["pooled"] > alone + TIE * alone:
-        yield "Plain pooling hurts here: it is worse than a task's own labels alone."
-    for baseline in c.gains:
-        if baseline != c.learner:
-            yield _gain(c, baseline)
 
 
-def _gain(c: Certificate, baseline: str) -> str:
-    estimate, lower = c.gains[baseline]["estimate"], c.gains[baseline]["lower"]
-    start = f"Against {BASELINE_NAMES[baseline]} ({amount(c.baselines[baseline], c.loss)}) it"
-    size, least = amount(abs(estimate), c.loss, gain=True), amount(lower, c.loss, DOWN, gain=True)
-    if lower > 0:
-        return f"{start} gains about {size}, and at least {least}."
-    if estimate > 0:
-        enough = _enough(c.tasks_needed[f"gain_over_{baseline}"])
-        return f"{start} gains about {size}, but the lower bound is only {least}.{enough}"
-    change = f"loses about {size}" if estimate else "gains nothing"
-    return f"{start} {change}; the lower bound on the gain is {least}."
+def worst_tasks(found: Findings) -> list[tuple[str, str]]:
+    """Their names and losses, if the user asked for them."""
+    c = found.certificate
+    worst = found.by_task[c.learner].nlargest(found.intake.options.worst)
+    return [(str(name), amount(loss, c.loss)) for name, loss in worst.items()]
 
 
-def scope(c: Certificate) -> Iterator[str]:
-    spent, column = c.delta_spent, c.target["column"]
-    yield (
-        f"The bounds hold together with probability {1 - c.delta:.10g}. Of δ = {c.delta:g}, "
-        f"{spent['mean']:g} went to the mean, {spent['most_tasks']:g} to the 90% level and "
-        f"{spent['gain_over_pooled']:g} to each gain."
-    )
-    yield (
-        f"They cover new tasks like yours that have more than {counted(c.labels, 'row')}, "
-        f"weighted equally, and rest on {counted(c.tasks['certificate'], 'task')} that neither "
-        "training nor the choice saw."
-    )
-    if classes := c.target.get("classes"):
-        numbered = len(classes) > 2 and all(name.lstrip("-").isdigit() for name in classes)
-        hint = " If it is a quantity, set the target type to number." if numbered else ""
-        yield f"{column!r} was read as {len(classes)} classes.{hint}"
-    else:
-        low, high = c.target["range"]
-        yield (
-            f"{column!r} was read as a number, with the range {low:,.9g} to {high:,.9g}. "
-            f"Predictions stay in that range, and a miss counts as at most {high - low:,.9g}."
-        )
-
-
-def features(c: Certificate, most: int = 6) -> Iterator[str]:
-    for kind, names in c.features.items():
-        if names:
-            yield f"Read as {kind}: {listed(names, most)}."
-    if not any(c.features.values()):
-        yield "No column could serve as a feature, so each task gets one answer for all its rows."
-
-
-def exclusions(c: Certificate) -> Iterator[str]:
-    if count := c.excluded["small_tasks"]:
-        yield (
-            f"Too small to score, and so used for training only and not covered: "
-            f"{counted(count, 'task')} with at most {counted(c.labels, 'labelled row')}."
-        )
-    for key, what in (
-        ("rows_without_target", "target (empty, or a mark such as NA)"),
-        ("rows_without_task", "task"),
-    ):
-        if count := c.excluded[key]:
-            yield f"Left out: {counted(count, 'row')} with no {what}."
-    by_reason: dict[str, list[str]] = {}
-    for name, reason in c.excluded["columns"].items():
-        by_reason.setdefault(reason, []).append(name)
-    for reason, names in by_reason.items():
-        yield f"Left out as {reason}: {listed(names, 8)}."
-
-
-def wrapped(groups: Iterable[Iterable[str]]) -> str:
-    """Each sentence on lines of its own, and an empty line between groups."""
-    blocks = (
-        "\n".join(
-            textwrap.fill(line, 100, subsequent_indent="  ", break_on_hyphens=False)
-            for line in group
-        )
-        for group in groups
-    )
-    return "\n\n".join(filter(None, blocks))
-
-
-def as_text(c: Certificate) -> str:
-    warnings = [f"Warning: {warning}" for warning in c.warnings]
-    return wrapped([headline(c), transfer(c), [*scope(c), *features(c), *exclusions(c)], warnings])
+def as_text(found: Findings) -> str:
+    c, worst = found.certificate, ", ".join(f"{n!r} ({loss})" for n, loss in worst_tasks(found))
+    groups = [
+        [f"Warning: {warning}" for warning in c.warnings],
+        [*single_tasks(found), *[f"The worst tasks tested: {worst}."] * bool(worst)],
+        comparisons(found),
+        [fine_print.model(found), *fine_print.scope(found)],
+        [*fine_print.reading(found), *fine_print.features(c), *fine_print.exclusions(c)],
+    ]
+    return "\n".join([*headline(found), "", wrapped(groups)])

@@ -5,28 +5,46 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
+from transferbounds.certification.findings import Findings
+from transferbounds.certification.wording import amount, counted
+from transferbounds.learning import likelihood
 from transferbounds.learning.prepare import Prepared, distinct_rows
-from transferbounds.tables.cells import as_labels, as_text
-from transferbounds.tables.names import fold
 
 SAMPLE = 20_000
 LEAK = 0.05
 
 
-def find_warnings(frame: pd.DataFrame, task: str, data: Prepared) -> list[str]:
+def table_warnings(data: Prepared) -> list[str]:
     rng = np.random.default_rng(0)
-    return [
-        *_leaks(data, rng),
-        *_outside(data),
-        *_duplicates(data, rng),
-        *_spellings(frame, task, data),
-        *_mixed(frame, data),
-    ]
+    return [*_leaks(data, rng), *_outside(data), *_unseen(data), *_duplicates(data, rng)]
+
+
+def result_warnings(found: Findings) -> Iterator[str]:
+    c, intake = found.certificate, found.intake
+    if found.uncapped > 1.02 * c.estimate:
+        yield (
+            f"Some misses are larger than the target's range, and count as only that much. Counted "
+            f"in full, the mean on the tasks tested is {amount(found.uncapped, c.loss)}, not "
+            f"{amount(c.estimate, c.loss)}, and no limit covers it. Declare a range that "
+            "holds them."
+        )
+    for case in ("predictions", "against") * (len(intake.data.outcome.classes) == 2):
+        if (column := intake.column_of(case)) is not None:
+            tasks = intake.data_of(case).tasks["certificate"]
+            ranks = pd.Series(tasks.pool[tasks.rows, -1]).rank(pct=True).to_numpy() - 0.5
+            agreement = ranks * (tasks.y - tasks.y.mean())
+            if agreement.mean() < -4 * agreement.std() / np.sqrt(len(agreement)):
+                first, second = c.target["classes"]
+                yield (
+                    f"Column {column!r} is higher where the target is {first!r}, but it was read "
+                    f"as speaking for {second!r}. If it is the probability of {first!r}, give 1 "
+                    "minus it."
+                )
 
 
 def _leaks(data: Prepared, rng: np.random.Generator) -> Iterator[str]:
     """Columns on which neighbouring source rows agree about the target far beyond chance."""
-    source = data.tasks["source"]
+    source = data.tasks["source"].plus(data.tasks["validation"])
     entries = rng.permutation(len(source.y))[:SAMPLE]
 
     def disagreement(y: np.ndarray) -> np.ndarray:
@@ -57,6 +75,15 @@ def _outside(data: Prepared) -> Iterator[str]:
         )
 
 
+def _unseen(data: Prepared) -> Iterator[str]:
+    tasks = data.tasks["certificate"]
+    if count := int((~likelihood.targets(tasks.y, tasks.classes)[1]).sum()):
+        yield (
+            f"{counted(count, 'row')} of the tasks tested have a class that no training task has. "
+            "The model cannot give it, so they count as mistakes; an AUC leaves them out."
+        )
+
+
 def _duplicates(data: Prepared, rng: np.random.Generator) -> Iterator[str]:
     """Rows found in two tasks, beyond what columns with few values give by chance."""
     roles = data.tasks.values()
@@ -73,6 +100,10 @@ def _duplicates(data: Prepared, rng: np.random.Generator) -> Iterator[str]:
         return
     shuffled = [rng.permutation(column[rows]) for column in data.compact.T[:64]]
     chance = shared(distinct_rows(np.stack([*shuffled, rng.permutation(y)], axis=1))[0])
+    pairs = distinct_rows(np.c_[rows, task])[1]
+    if len(pairs) < 0.98 * len(task):
+        # Features repeat even within a task, so only the targets' agreement can tell of copies.
+        chance = max(chance, shared(distinct_rows(np.c_[rows, rng.permutation(y)])[0]))
     contents = pd.Series(pd.util.hash_array(kinds)).groupby(task).sum()[sizes >= 30]
     copies = int(contents.duplicated(keep=False).sum())
     advice = "Copies make new tasks look easier than they are; remove any that are not real."
@@ -80,35 +111,3 @@ def _duplicates(data: Prepared, rng: np.random.Generator) -> Iterator[str]:
         yield f"{found:,} rows are duplicated across tasks, features and target alike. {advice}"
     elif copies >= 0.05 * len(sizes):
         yield f"{copies:,} tasks hold exactly the same rows as another task. {advice}"
-
-
-def _spellings(frame: pd.DataFrame, task: str, data: Prepared) -> Iterator[str]:
-    """Values that are kept apart though they differ only in case, width or a final stop."""
-    names = [category.name for category in data.encoding.categories]
-    for name in (task, *names, *([data.outcome.name] if data.outcome.classes else [])):
-        column = frame[name].drop_duplicates()
-        alike: dict[str, list[str]] = {}
-        for level in (as_text if name == task else as_labels)(column).unique():
-            alike.setdefault(fold(level).rstrip("."), []).append(level)
-        if len(pair := max(alike.values(), key=len, default=[])) > 1:
-            # Warnings reach the report, which names no task.
-            example = "" if name == task else f", such as {pair[0]!r} and {pair[1]!r}"
-            yield (
-                f"Column {name!r} has values that differ only in capitals, width or a final stop"
-                f"{example}. They are kept apart; spell them alike if they mean the same."
-            )
-
-
-def _mixed(frame: pd.DataFrame, data: Prepared) -> Iterator[str]:
-    """Columns with too many words to be numbers, and too many numbers to be categories."""
-    for name in (
-        *(category.name for category in data.encoding.categories),
-        *data.encoding.left_out,
-    ):
-        values = as_labels(frame[name].drop_duplicates())
-        numeric = values.str.fullmatch(r"-?\d+([.,]\d+)?").sum()
-        if numeric > max(10, len(values) / 2) and numeric < (values != "").sum():
-            yield (
-                f"Column {name!r} mixes numbers with other text, so it was not read as numbers. "
-                "If it is a quantity, empty or correct the other cells."
-            )

@@ -2,6 +2,7 @@
 
 import csv
 import json
+import re
 import sys
 from argparse import ArgumentParser, Namespace
 from typing import Any
@@ -15,15 +16,18 @@ def _columns(text: str) -> list[str]:
 
 def configure(parser: ArgumentParser) -> None:
     add = parser.add_argument
+    # So that `--missing -9,-99` is a value and not an option.
+    parser._negative_number_matcher = re.compile(r"-[\d.]")
     add("table", nargs="?", metavar="TABLE", help="CSV, TSV (either gzipped), Parquet or xlsx")
     add("--example", action="store_true", help="use the VerbAgg questionnaire in place of TABLE")
-    add("--task", metavar="COL", help="the column that names each row's task")
+    add("--task", metavar="COL", help="the column that names each row's task, or several: A,B")
     add("--target", metavar="COL", help="the column to predict")
-    add("--labels", metavar="N", type=int, help="how many labels a new task will have")
+    add("--labels", metavar="N", type=int, help="how many labels a new task will have; may be 0")
     add("--out", metavar="DIR", required=True, help="folder for the model and the report")
     add("--features", metavar="A,B", type=_columns, help="predict from these (default: all others)")
     add("--ignore", metavar="A,B", type=_columns, help="leave these columns out")
     add("--categorical", metavar="A,B", type=_columns, help="these hold codes, not quantities")
+    add("--missing", metavar="CODE,CODE", type=_columns, help="these stand for a gap, such as -999")
     add(
         "--target-type",
         choices=("auto", "classes", "number"),
@@ -34,9 +38,19 @@ def configure(parser: ArgumentParser) -> None:
         metavar=("LOW", "HIGH"),
         nargs=2,
         type=float,
-        help="of a numeric target (default: that of the source tasks)",
+        help="of a numeric target (default: that of the training tasks)",
     )
-    add("--loss", choices=("absolute", "squared"), help="for a numeric target (default: absolute)")
+    add(
+        "--loss",
+        choices=("absolute", "squared", "error", "auc", "brier", "log", "balanced"),
+        help="the first two for a number, the others for classes (default: absolute, or error)",
+    )
+    add("--predictions", metavar="COL", help="certify these: values, classes or probabilities")
+    add("--against", metavar="COL", help="another model's predictions, to compare with")
+    add("--holdout", metavar="A,B", help="test on these tasks, or on those listed in this file")
+    add("--order", metavar="COL", help="a task's labels are its first rows in this order")
+    add("--worst", metavar="N", type=int, help="name the N worst tasks, in the report too")
+    add("--bound", choices=("gaffke", "betting"), help="on the mean (default: gaffke)")
     add("--delta", metavar="D", type=float, help="chance that any bound fails (default: 0.05)")
     add("--seed", metavar="S", type=int, help="fixes the split and every draw (default: 0)")
     add("--cores", metavar="C", type=int, help="default: all")

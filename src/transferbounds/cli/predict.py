@@ -10,6 +10,12 @@ def configure(parser: ArgumentParser) -> None:
     add("folder", metavar="DIR", help="the folder that certify wrote, or its model.parquet")
     add("table", metavar="TABLE", help="new tasks; leave the target empty where it is unknown")
     add("--out", metavar="FILE", type=Path, required=True, help="a .csv, .tsv, .parquet or .xlsx")
+    add(
+        "--coverage",
+        metavar="P",
+        type=float,
+        help="add intervals or sets that hold the truth with this chance, such as 0.9",
+    )
 
 
 def run(args: Namespace) -> None:
@@ -18,7 +24,9 @@ def run(args: Namespace) -> None:
     from transferbounds.tables.write import table_format, write_table
 
     ending = table_format(args.out)
-    frame, notes = predict_with_notes(args.folder, args.table, ending in (".parquet", ".xlsx"))
+    frame, notes = predict_with_notes(
+        args.folder, args.table, args.coverage, ending in (".parquet", ".xlsx")
+    )
     with Folder(model_path(args.folder).parent, "predict").writing(args.out) as temporary:
         guarded = write_table(frame, temporary, ending)
     if guarded:

@@ -1,27 +1,24 @@
-"""What is fixed before any task is seen: how a candidate wins, and how δ is spent on it."""
+"""How a candidate wins. It is fixed before any task is seen."""
 
 from collections.abc import Mapping
-from typing import Literal
 
-Loss = Literal["error", "absolute", "squared"]
+import numpy as np
 
-MEAN_SHARE = 0.5
-TAIL_SHARE = 0.25
-TAIL = 0.1
+from transferbounds.learning.losses import QUANTITY
 
-
-def loss_unit(loss: Loss, width: float) -> tuple[str, float]:
-    """The measured quantity in [0, 1], and what 1 of it is for a range of this width."""
-    if loss == "squared":
-        return "squared_risk", width**2
-    return "risk", width if loss == "absolute" else 1.0
+_COUNTING = ("error", "auc", "balanced")
 
 
-def choose(means: Mapping[str, tuple[float, float]], loss: Loss) -> str:
-    """The name with the least loss, given each one's mean error and mean squared error.
+def choose(validation: Mapping[str, Mapping[str, np.ndarray]], loss: str) -> str:
+    """The name with the least loss, given each one's quantities on the validation tasks.
 
-    The 0-1 error gets the Brier score added, since with a rare class it alone is mostly noise.
-    The first of equals wins.
+    A loss that counts rows or pairs gets the Brier score added, since with a rare class it alone
+    is mostly noise, or undefined. The first of equals wins.
     """
-    first, second = {"error": (1, 1), "absolute": (1, 0), "squared": (0, 1)}[loss]
-    return min(means, key=lambda name: first * means[name][0] + second * means[name][1])
+    wanted = [QUANTITY[loss], *([QUANTITY["brier"]] if loss in _COUNTING else [])]
+
+    def total(name: str) -> float:
+        measured = (validation[name].get(quantity, ()) for quantity in wanted)
+        return sum(float(np.mean(values)) for values in measured if len(values))
+
+    return min(validation, key=total)

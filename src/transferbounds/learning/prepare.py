@@ -1,143 +1,136 @@
 """From a user's table to encoded tasks, split into source, validation and certificate sets."""
 
-import hashlib
-import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import chain
 
 import numpy as np
 import pandas as pd
 
 from transferbounds.core.errors import InputError
+from transferbounds.core.streams import stream
 from transferbounds.learning.encoders.columns import Encoding, fit_encoding
+from transferbounds.learning.encoders.effects import Effects, fit_effects
+from transferbounds.learning.encoders.given import GivenScores
+from transferbounds.learning.encoders.joined import Joined
+from transferbounds.learning.losses import Ruler
+from transferbounds.learning.ridge.model import RidgeModel
+from transferbounds.learning.ridge.pooling import PooledRows
+from transferbounds.learning.scoring import score
+from transferbounds.learning.splitting import Roles, Split, split_tasks
+from transferbounds.learning.table_columns import TableColumns, UsableRows
 from transferbounds.learning.tasks import Tasks
 from transferbounds.tables import limits
-from transferbounds.tables.cells import as_text
-from transferbounds.tables.names import find_column, fold
-from transferbounds.tables.outcome import Outcome, TargetType, fit_outcome, target_text
-from transferbounds.tables.read import UNNAMED
-
-VALIDATION_SHARE = 0.2
-CERTIFICATE_SHARE = 0.3
-ROLES = ("source", "validation", "certificate")
-
-
-@dataclass(frozen=True)
-class TableColumns:
-    """What a user says about a table's columns."""
-
-    task: str
-    target: str
-    features: Sequence[str] | None = None
-    ignore: Sequence[str] = ()
-    categorical: Sequence[str] = ()
-    target_type: TargetType = "auto"
-    target_range: tuple[float, float] | None = None
-
-    def resolve(self, frame: pd.DataFrame) -> "TableColumns":
-        """The same, in the table's own spelling and with every feature listed."""
-        columns = list(frame)
-        task, target = find_column(self.task, columns), find_column(self.target, columns)
-        if task == target:
-            raise InputError(f"Column {task!r} cannot be both the task and the target.")
-        named, ignored, categorical = (
-            {find_column(name, columns) for name in names or ()}
-            for names in (self.features, self.ignore, self.categorical)
-        )
-        for name in sorted(named & {task, target}):
-            what = "task" if name == task else "target"
-            raise InputError(f"Column {name!r} is the {what}. Take it out of the features.")
-        if self.features is None:
-            named = {name for name in columns if not name.startswith(UNNAMED)} - {task, target}
-        features = sorted(named - ignored, key=lambda name: (fold(name), name))
-        categorical |= {name for name in features if frame[name].dtype == "category"}
-        declared = [name for name in features if name in categorical]
-        return TableColumns(
-            task, target, features, (), declared, self.target_type, self.target_range
-        )
+from transferbounds.tables.outcome import Outcome, fit_outcome
 
 
 @dataclass(frozen=True)
 class Prepared:
     encoding: Encoding
+    effects: list[Effects]
     outcome: Outcome
-    ids: dict[str, list[str]]
-    """For each role, the names of its tasks."""
+    ids: Roles
     tasks: dict[str, Tasks]
     compact: np.ndarray
-    """The pool's rows before `Encoding.expand`."""
-    unlabelled_rows: int
-    unnamed_rows: int
+    """The pool's rows as `Encoding.compact` gives them."""
+    rows: UsableRows
+    places: dict[str, np.ndarray]
+    """For each role, the place in `rows` of each of its entries."""
+
+    def with_scores(self, column: str, roles: Sequence[str]) -> "Prepared":
+        """With a column's predictions after the other features. Other roles get zeros there."""
+        encoder, tasks = GivenScores(column, self.outcome), {}
+        scores = np.zeros((len(self.rows.frame), encoder.compact_width), np.float32)
+        needed = np.sort(np.concatenate([self.places[role] for role in roles]))
+        scores[needed] = encoder.compact(self.rows.frame.iloc[needed])
+        places = np.concatenate(list(self.places.values()))
+        old = np.concatenate([each.rows for each in self.tasks.values()])
+        rows, firsts = distinct_rows(np.c_[old, scores[places]])
+        pool = np.hstack([self.tasks["certificate"].pool[old[firsts]], scores[places[firsts]]])
+        for role, each in self.tasks.items():
+            own, rows = np.split(rows, [len(each.rows)])
+            tasks[role] = replace(each, pool=pool, rows=own)
+        return replace(self, tasks=tasks, compact=self.compact[old[firsts]])
 
 
-def usable_rows(frame: pd.DataFrame, layout: TableColumns) -> tuple[pd.Series, int, int]:
-    """The task of each row that has a task and a target, and how many rows lack each."""
-    ids, labelled = as_text(frame[layout.task]), target_text(frame[layout.target]) != ""
-    named = ids != ""
-    for name, filled in ((layout.task, named), (layout.target, labelled)):
-        if not filled.any():
-            raise InputError(f"Column {name!r} is empty. Check that it is the one you mean.")
-    return ids[named & labelled], int((named & ~labelled).sum()), int((~named).sum())
+def prepare(frame: pd.DataFrame, columns: TableColumns, split: Split) -> Prepared:
+    """Split and encode a table. Neither depends on a certificate task's cells.
+
+    Where every task is to certify, the encoding is fitted to them all, and nothing may be trained.
+    """
+    columns = columns.resolve(frame)
+    rows = UsableRows.of(frame, columns)
+    roles = split_tasks(rows.ids.value_counts(), split, partial(_probe, rows, columns, split.seed))
+    seen = {"fixed": 1, "adaptive": 2, "none": 3}[split.rule]
+    data = _encode(rows, columns, roles, seen, split.seed)
+    for category in data.encoding.categories:
+        _check_levels(frame[category.name])
+    return data
 
 
-def role_sizes(tasks: int) -> tuple[int, int]:
-    """How many of the tasks that can be scored validate, and how many certify."""
-    return max(1, int(tasks * VALIDATION_SHARE)), math.ceil(round(tasks * CERTIFICATE_SHARE, 6))
-
-
-def split_tasks(sizes: pd.Series, seed: int, min_rows: int) -> dict[str, list[str]]:
-    """Deal the tasks to roles by their names alone. Those too small to score join the source."""
-    order = sorted(sizes.index, key=lambda name: hashlib.sha256(f"{seed}/{name}".encode()).digest())
-    large = [name for name, size in sizes[order].items() if size >= min_rows]
-    if len(large) < 3:
-        third = f"the third largest has {sizes.nlargest(3).iloc[-1]:,}" if len(sizes) > 2 else ""
+def _check_levels(column: pd.Series) -> None:
+    if column.nunique() > limits.CATEGORIES:
         raise InputError(
-            f"The table has {len(sizes):,} tasks with labelled rows, and {len(large)} with "
-            f"{min_rows:,} or more; at least 3 are needed, to learn, to choose and to certify. "
-            + (f"Ask for fewer labels ({third} rows), or check" if third else "Check")
-            + " that the task column is the right one."
+            f"Column {column.name!r} has more than {limits.CATEGORIES:,} categories, the limit. "
+            "Leave it out if it holds ids or free text, or merge its rare values."
         )
-    validation, certificate = role_sizes(len(large))
-    held = set(large[: certificate + validation])
-    return {
-        "source": [name for name in order if name not in held],
-        "validation": large[certificate : certificate + validation],
-        "certificate": large[:certificate],
-    }
 
 
-def prepare(frame: pd.DataFrame, layout: TableColumns, seed: int, min_rows: int) -> Prepared:
-    """Split and encode a table. Nothing about the encoding depends on a held-out task."""
-    layout = layout.resolve(frame)
-    ids, unlabelled, unnamed = usable_rows(frame, layout)
-    frame = frame.loc[ids.index] if len(ids) < len(frame) else frame
-    names = split_tasks(ids.value_counts(), seed, min_rows)
-    task = pd.Index([name for role in ROLES for name in names[role]]).get_indexer(ids)
-    in_source = task < len(names["source"])
-    source = frame[in_source]
-    outcome = fit_outcome(source, layout.target, layout.target_type, layout.target_range)
-    encoding = fit_encoding(source, task[in_source], layout.features or [], layout.categorical)
-    y = outcome.encode(frame)
+def _encode(
+    rows: UsableRows, columns: TableColumns, roles: Roles, seen: int, seed: int
+) -> Prepared:
+    """The first `seen` roles fix the encoding, the classes and the range."""
+    frame, ends = rows.frame, np.cumsum([len(names) for names in roles.values()])
+    task = pd.Index(list(chain(*roles.values()))).get_indexer(rows.ids)
+    trains = task < ends[seen - 1]
+    training = frame[trains]
+    outcome = fit_outcome(training, columns.target, columns.target_type, columns.target_range)
+    encoding = fit_encoding(training, task[trains], columns.features or [], columns.categorical)
+    y, classes = outcome.encode(frame), len(outcome.classes)
+    compact, effects = [encoding.compact(frame)], []
+    for name in (each.name for each in encoding.categories if each.many):
+        fitted, own = fit_effects(training[name], task[trains], y[trains], classes)
+        effects.append(fitted)
+        compact.append(fitted.compact(frame))
+        compact[-1][trains] = own
 
     # Source rows come first, so that their places in the pool ignore the other tasks too.
-    order = np.lexsort((_shuffle_keys(task, seed), task))
-    compact = encoding.compact(frame)[order]
-    rows, firsts = distinct_rows(compact)
-    if len(firsts) * encoding.width > limits.ENCODED_CELLS:
+    order = np.lexsort((_shuffle_keys(task, seed), rows.times, task))
+    entries, firsts = distinct_rows(np.hstack(compact)[order])
+    encoder = Joined([encoding, *effects])
+    if len(firsts) * (width := len(encoder.feature_columns)) > limits.ENCODED_CELLS:
         raise InputError(
-            f"The table has {len(firsts):,} distinct rows of {encoding.width:,} inputs, with one "
+            f"The table has {len(firsts):,} distinct rows of {width:,} inputs, with one "
             f"for each category; the limit is {limits.ENCODED_CELLS:,} cells. Leave out the "
             "columns with the most categories, or keep fewer rows of each task."
         )
-    compact = compact[firsts]
-    pool = encoding.expand(compact)
-    everything = Tasks.from_rows(pool, task[order], rows, y[order], len(outcome.classes))
-    ends = np.cumsum([len(names[role]) for role in ROLES])
-    tasks = {
-        role: everything.select(np.arange(end - len(names[role]), end))
-        for role, end in zip(ROLES, ends, strict=True)
-    }
-    return Prepared(encoding, outcome, names, tasks, compact, unlabelled, unnamed)
+    compact = [each[order[firsts]] for each in compact]
+    whole = Tasks.from_rows(
+        encoder.expand(np.hstack(compact)), task[order], entries, y[order], classes
+    )
+    borrowed = sum(each.compact_width for each in effects)
+    whole = replace(whole, ordered=columns.order is not None, borrowed=borrowed)
+    spans = dict(zip(roles, zip([0, *ends[:-1]], ends, strict=True), strict=True))
+    tasks = {role: whole.select(np.arange(*span)) for role, span in spans.items()}
+    places = {role: order[whole.starts[a] : whole.starts[b]] for role, (a, b) in spans.items()}
+    return Prepared(encoding, effects, outcome, roles, tasks, compact[0], rows, places)
+
+
+def _probe(
+    rows: UsableRows, columns: TableColumns, seed: int, fit: Sequence[str], check: Sequence[str]
+) -> tuple[np.ndarray, float]:
+    """The loss of a pooled linear model with its intercept refitted, encoding and all."""
+    roles = {"source": list(fit), "certificate": list(check)}
+    data = _encode(rows.only([*fit, *check]), columns, roles, 1, seed)
+    source, held = data.tasks.values()
+    blank = RidgeModel.blank(source.pool.shape[1], source.classes)
+    model = replace(blank, mean=PooledRows.of(source).fit(10.0), scales=np.array([0, 0, 0.4]))
+    episodes = held.episodes(min(10, held.sizes.min() // 2), 4, stream(seed, "probe"), 256)
+    quantity = "squared_risk" if source.classes else "risk"
+    ruler = Ruler(source.classes, data.outcome.limits)
+    losses = score(model, held, episodes, ruler, quantity)[quantity].mean
+    return losses, data.outcome.high - data.outcome.low
 
 
 def distinct_rows(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

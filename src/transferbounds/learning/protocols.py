@@ -1,7 +1,7 @@
 """What scoring, choice, bounds, the report and `predict` know of a model. They know no more."""
 
 from collections.abc import Mapping
-from typing import Any, NamedTuple, Protocol, Self, runtime_checkable
+from typing import NamedTuple, Protocol, Self, runtime_checkable
 
 import numpy as np
 import pandas as pd
@@ -17,17 +17,18 @@ class Encoder(Protocol):
         """The columns that it reads."""
 
     @property
-    def width(self) -> int:
-        """How many features it gives."""
+    def feature_columns(self) -> list[str]:
+        """The column that each feature comes from."""
+
+    @property
+    def compact_width(self) -> int:
+        """How many numbers `compact` gives for a row."""
 
     def compact(self, frame: pd.DataFrame) -> np.ndarray:
-        """A few numbers for each row (rows, any), equal where the features are."""
+        """A few numbers for each row, equal where the features are."""
 
     def expand(self, compact: np.ndarray) -> np.ndarray:
-        """The features (rows, width) of such rows, as float32."""
-
-    def to_json(self) -> dict[str, Any]:
-        """All that it has learned."""
+        """The features (rows, inputs) of such rows, as float32."""
 
 
 class Support(NamedTuple):
@@ -74,3 +75,14 @@ class Learner(Protocol):
 def embedded(model: Fitted, x: np.ndarray) -> np.ndarray:
     """These rows as the model's `adapt` takes them."""
     return model.embed(x) if hasattr(model, "embed") else x
+
+
+def prefixed(prefix: str, arrays: Mapping[str, np.ndarray]) -> dict[str, np.ndarray]:
+    """Arrays renamed, so that those of several models can be stored together."""
+    return {f"{prefix}.{name}": array for name, array in arrays.items()}
+
+
+def part_of(prefix: str, arrays: Mapping[str, np.ndarray]) -> dict[str, np.ndarray]:
+    """Undoes `prefixed`."""
+    start = f"{prefix}."
+    return {name.removeprefix(start): arrays[name] for name in arrays if name.startswith(start)}

@@ -1,12 +1,15 @@
 """Fits heads on support rows and measures them on the other rows of the same tasks."""
 
 from collections.abc import Iterable
+from typing import NamedTuple
 
 import numpy as np
 
+from transferbounds.core.errors import InputError
 from transferbounds.learning import likelihood
+from transferbounds.learning.losses import Ruler
 from transferbounds.learning.protocols import Fitted, Support, embedded
-from transferbounds.learning.tasks import Episodes, Tasks
+from transferbounds.learning.tasks import DRAWS, Episodes, Tasks
 
 _CALL_VALUES = 1_000_000
 
@@ -31,52 +34,53 @@ def episode_scores(model: Fitted, pool: np.ndarray, episodes: Episodes) -> np.nd
     return np.concatenate(scores, axis=1)
 
 
-def row_losses(
-    scores: np.ndarray, y: np.ndarray, classes: int, limits: tuple[float, float]
-) -> tuple[np.ndarray, np.ndarray]:
-    """Each row's error and squared error.
+class TaskLosses(NamedTuple):
+    """One measure of some tasks, as shares. It is defined for each task's first support set."""
 
-    For classes they are the 0-1 error and the Brier score, both in [0, 1]; a class that the
-    source never saw is always a mistake. A number is predicted within `limits`, and a miss
-    counts as at most their width.
-    """
-    if classes == 0:
-        miss = np.abs(np.clip(scores[..., 0].astype(float), *limits) - y)
-        miss = np.minimum(miss, limits[1] - limits[0])
-        return miss, miss**2
-    wanted, known = likelihood.targets(y, classes)
-    squared = ((likelihood.predictions(scores, classes) - wanted) ** 2).sum(-1)
-    if classes == 2:
-        return ((scores[..., 0] > 0) != (y > 0)) | ~known, np.where(known, squared, 1)
-    return scores.argmax(-1) != y, np.where(known, squared / 2, 1)
+    task: np.ndarray
+    queries: np.ndarray
+    mean: np.ndarray
+    """Over the support sets, with misses capped."""
+    draws: np.ndarray
+    """(tasks, sets), with misses as they are. NaN where a set is lacking or the loss undefined."""
 
-
-def task_means(values: np.ndarray, queries: np.ndarray) -> np.ndarray:
-    """(tasks, draws, rows) -> (tasks). Every draw of a task has as many queries."""
-    return (values * queries).sum((1, 2), dtype=float) / queries.sum((1, 2))
+    @property
+    def once(self) -> np.ndarray:
+        """From one set of labels, as a user has."""
+        return self.draws[:, 0]
 
 
 def score(
-    model: Fitted,
-    tasks: Tasks,
-    batches: Iterable[Episodes],
-    limits: tuple[float, float] = (-np.inf, np.inf),
-) -> dict[str, np.ndarray]:
-    """For each `task` that was drawn, its `queries` and its mean `error` and `squared` error.
-
-    `error_once` and `squared_once` are those of its first support set alone.
-    """
-    names = ("task", "queries", "error", "squared", "error_once", "squared_once")
-    found: dict[str, list[np.ndarray]] = {name: [] for name in names}
+    model: Fitted, tasks: Tasks, batches: Iterable[Episodes], ruler: Ruler, *quantities: str
+) -> dict[str, TaskLosses]:
+    """Each quantity on the tasks that were drawn, in their order."""
+    counts = np.zeros(len(tasks), int)
+    found = {name: np.full((2, len(tasks), DRAWS), np.nan) for name in quantities}
     for episodes in batches:
-        scores = episode_scores(model, tasks.pool, episodes)
+        scores, queries = episode_scores(model, tasks.pool, episodes), episodes.queries
         if not np.isfinite(scores).all():
-            raise FloatingPointError("A head gave a score that is not a number.")
-        error, squared = row_losses(scores, episodes.batch.y[:, None], tasks.classes, limits)
-        queries = episodes.queries
-        found["task"].append(episodes.tasks)
-        found["queries"].append(queries[:, 0].sum(-1))
-        for name, values in (("error", error), ("squared", squared)):
-            found[name].append(task_means(values, queries))
-            found[f"{name}_once"].append(task_means(values[:, :1], queries[:, :1]))
-    return {name: np.concatenate(parts or [np.zeros(0, int)]) for name, parts in found.items()}
+            raise InputError("The model gave a score that is no finite number. Mend the model.")
+        counts[episodes.tasks] = queries[:, 0].sum(-1)
+        for name, values in found.items():
+            measured = ruler.measure(name, scores, episodes.batch.y[:, None], queries)
+            values[:, episodes.tasks, : scores.shape[1]] = measured
+
+    def defined(capped: np.ndarray, real: np.ndarray) -> TaskLosses:
+        kept = np.flatnonzero(np.isfinite(real[:, 0]))
+        return TaskLosses(kept, counts[kept], np.nanmean(capped[kept], axis=1), real[kept])
+
+    return {name: defined(*values) for name, values in found.items()}
+
+
+def query_predictions(
+    model: Fitted, tasks: Tasks, labels: int, rng: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """From one support set of each task: each other row's task, label and prediction."""
+    parts = []
+    for episodes in tasks.episodes(labels, 1, rng):
+        lines, places = np.nonzero(episodes.queries[:, 0])
+        scores = episode_scores(model, tasks.pool, episodes)[lines, 0, places].astype(float)
+        predicted = likelihood.predictions(scores, tasks.classes)
+        parts.append((episodes.tasks[lines], episodes.batch.y[lines, places], predicted))
+    task, y, predicted = map(np.concatenate, zip(*parts, strict=True))
+    return task, y, predicted

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 
-QUERIES = 256
-"""The most rows of one task that are scored."""
+DRAWS = 20
+"""The most support sets of one task."""
 
 
 @dataclass(frozen=True)
@@ -22,6 +24,10 @@ class Tasks:
     y: np.ndarray
     starts: np.ndarray
     classes: int
+    ordered: bool = False
+    """Whether a task's labels are its first rows, and not random ones."""
+    borrowed: int = 0
+    """How many of the last features were learned from the training tasks' targets."""
 
     @classmethod
     def from_rows(
@@ -30,12 +36,22 @@ class Tasks:
         """From entries that are sorted by `task`, which counts from 0."""
         return cls(pool, rows, y, np.concatenate([[0], np.cumsum(np.bincount(task))]), classes)
 
+    def __iter__(self) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        """Each task's features (rows, inputs) and labels (rows)."""
+        for start, end in pairwise(self.starts):
+            yield self.pool[self.rows[start:end]], self.y[start:end]
+
     def __len__(self) -> int:
         return len(self.starts) - 1
 
-    @property
+    @cached_property
     def sizes(self) -> np.ndarray:
         return np.diff(self.starts)
+
+    @property
+    def task(self) -> np.ndarray:
+        """The task of each entry."""
+        return np.repeat(np.arange(len(self)), self.sizes)
 
     @property
     def outputs(self) -> int:
@@ -48,37 +64,59 @@ class Tasks:
         entries = np.repeat(self.starts[tasks] - starts[:-1], sizes) + np.arange(starts[-1])
         return replace(self, rows=self.rows[entries], y=self.y[entries], starts=starts)
 
+    def alone(self) -> "Tasks":
+        """The same, with a pool that holds no other task's rows."""
+        used, rows = np.unique(self.rows, return_inverse=True)
+        return replace(self, pool=self.pool[used], rows=rows)
+
     def plus(self, others: "Tasks") -> "Tasks":
         """These tasks and then others of the same pool."""
         starts = np.r_[self.starts, self.starts[-1] + others.starts[1:]]
         rows, y = np.r_[self.rows, others.rows], np.r_[self.y, others.y]
         return replace(self, rows=rows, y=y, starts=starts)
 
-    def draw(self, tasks: np.ndarray, most: int, rng: np.random.Generator) -> "Batch":
-        """Up to `most` rows of each of these tasks, without replacement."""
+    def draw(
+        self, tasks: np.ndarray, most: int, rng: np.random.Generator, first: int = 0
+    ) -> "Batch":
+        """Up to `most` rows of each of these tasks: the `first` ones, and others at random."""
         sizes = self.sizes[tasks]
         places = np.tile(np.arange(min(most, sizes.max())), (len(tasks), 1))
         for line in np.flatnonzero(sizes > most):
-            places[line] = rng.choice(sizes[line], most, replace=False)
+            places[line, first:] = first + rng.choice(sizes[line] - first, most - first, False)
         present = places < sizes[:, None]
         entries = self.starts[tasks, None] + places * present
         return Batch(self.rows[entries], self.y[entries], present)
 
     def episodes(
-        self, labels: int, draws: int, rng: np.random.Generator, queries: int = QUERIES
+        self, labels: int, draws: int, rng: np.random.Generator, queries: int | None = None
     ) -> Iterator["Episodes"]:
-        """`draws` support sets from each task that has more than `labels` rows, in batches.
+        """Support sets from each task that has more than `labels` rows, in batches.
 
-        The draws depend on the tasks' sizes alone, so every learner meets the same ones.
+        All other rows are scored, or at most `queries` of them. The draws depend on the tasks'
+        sizes alone, so every learner meets the same ones.
         """
         able = np.flatnonzero(self.sizes > labels)
-        width = min(labels + queries, self.sizes.max(initial=1))
+        draws = 1 if self.ordered or not labels else draws
+        if queries is not None:
+            yield from self._batches(able, labels, draws, labels + queries, rng)
+            return
+        # Tasks of like size share a batch, and large ones, whose scores are steady, get few draws.
+        powers = np.frexp(self.sizes[able])[1]
+        for power in np.unique(powers).tolist():
+            fewer = int(np.clip(2 ** (13 - power), 1, draws))
+            yield from self._batches(able[powers == power], labels, fewer, 2**power, rng)
+
+    def _batches(
+        self, able: np.ndarray, labels: int, draws: int, most: int, rng: np.random.Generator
+    ) -> Iterator["Episodes"]:
+        width = min(most, self.sizes.max(initial=1))
         each = (width + draws * labels) * (self.pool.shape[1] + 100) + width * draws * self.outputs
         step = max(1, 4_000_000 // each)
         for first in range(0, len(able), step):
             tasks = able[first : first + step]
-            batch = self.draw(tasks, labels + queries, rng)
+            batch = self.draw(tasks, most, rng, labels * self.ordered)
             keys = rng.random((len(tasks), draws, batch.rows.shape[1])) + ~batch.present[:, None]
+            keys[..., : labels * self.ordered] -= 1
             yield Episodes(tasks, batch, np.argsort(keys, axis=-1)[..., :labels])
 
 
@@ -103,7 +141,7 @@ class Episodes:
         """(tasks, rows, ...) -> (tasks, draws, labels, ...)."""
         return values[np.arange(len(self.tasks))[:, None, None], self.support]
 
-    @property
+    @cached_property
     def queries(self) -> np.ndarray:
         """Whether a row is a query of a draw: (tasks, draws, rows)."""
         mask = np.repeat(self.batch.present[:, None], self.support.shape[1], axis=1)
@@ -113,4 +151,4 @@ class Episodes:
 
 def support_draws(tasks: int, labels: int, outputs: int) -> int:
     """How many support sets to average for each task: more steady the score, and cost time."""
-    return int(np.clip(10_000 / (tasks * outputs * max(1, labels / 10) ** 2 or 1), 1, 20))
+    return int(np.clip(10_000 / (tasks * outputs * max(1, labels / 10) ** 2 or 1), 1, DRAWS))

@@ -1,12 +1,15 @@
-"""Runs jobs one after another in this process. Snakemake makes the same artifacts of them."""
+"""Runs jobs, a stage at a time, in this process. Snakemake makes the same artifacts of them."""
 
 import json
+import os
 from collections.abc import Callable, Iterable, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
 from threadpoolctl import threadpool_limits
 
+from transferbounds.core.paths import STAGES
 from transferbounds.planner.jobs import JobMaker, PlannedJob
 from transferbounds.planner.kinds import all_kinds
 from transferbounds.planner.settings import RunSettings
@@ -16,7 +19,7 @@ from transferbounds.runner.stored import Stored, remove_partial_files
 from transferbounds.worker.execute import execute
 
 Progress = Callable[[int, int, PlannedJob], None]
-"""Is told, before each job, how many are done and how many there are."""
+"""Is told, after each job, how many are done and how many there are."""
 
 
 def plan_study(name: str, document: Mapping[str, Any], settings: RunSettings) -> PlannedJob:
@@ -30,16 +33,25 @@ def run_jobs(
     root: Path,
     settings: RunSettings,
     progress: Progress = lambda done, total, job: None,
+    cores: int | None = 1,
 ) -> None:
-    """Makes what is missing or damaged in `root`, of these jobs and all that they are made from."""
+    """Makes what is missing or damaged in `root`, of these jobs and all that they are made from.
+
+    Up to `cores` learners run at once, or one for each core. Each has one thread, so that the
+    results do not depend on that number.
+    """
+
+    def run(job: PlannedJob) -> PlannedJob:
+        # Through JSON, so that the job sees the very values that a worker would.
+        execute(json.loads(json.dumps(order_for(job, root, settings))), 1)
+        return job
+
     remove_partial_files(root)
     stored = Stored(root)
-    waiting = stored.lacking(list(wanted))
-    for done, job in enumerate(waiting):
-        progress(done, len(waiting), job)
-        # Through JSON, so that the job sees the very values that a worker would.
-        order = json.loads(json.dumps(order_for(job, root, settings)))
-        threads = settings.threads if job.trains else 1
-        with threadpool_limits(threads):
-            execute(order, threads)
+    waiting, done = stored.lacking(list(wanted)), 0
+    with threadpool_limits(1), ThreadPoolExecutor(cores or os.cpu_count()) as pool:
+        for stage in STAGES:
+            each = pool.map if cores != 1 and stage in ("source", "target") else map
+            for made in each(run, [job for job in waiting if job.stage == stage]):
+                progress(done := done + 1, len(waiting), made)
     stored.remember(waiting)

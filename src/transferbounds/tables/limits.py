@@ -5,7 +5,7 @@ from transferbounds.core.errors import InputError
 ROWS = 2_000_000
 COLUMNS = 5_000
 CELLS = 50_000_000
-CATEGORIES = 1_000
+CATEGORIES = 100_000
 CLASSES = 50
 INPUTS = 5_000
 ENCODED_CELLS = 200_000_000

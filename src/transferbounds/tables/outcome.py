@@ -17,6 +17,10 @@ FEW_VALUES = 10
 """Unless told otherwise, at most this many distinct whole numbers are classes."""
 
 
+class NothingToLearn(InputError):
+    """The target takes one value in the tasks given, and more tasks may mend that."""
+
+
 @dataclass(frozen=True)
 class Outcome:
     """Either `classes`, or a number in [low, high] that learners see as (y − centre) / scale."""
@@ -39,7 +43,7 @@ class Outcome:
         return 0 if self.classes else int(((y < low - slack) | (y > high + slack)).sum())
 
     def encode(self, frame: pd.DataFrame) -> np.ndarray:
-        """Labels as `tabular.tasks.Tasks` holds them, and NaN where there is none."""
+        """Labels as `learning.tasks.Tasks` holds them, and NaN where there is none."""
         if not self.classes:
             return (_numbers(frame, self.name, True) - self.centre) / self.scale
         names = target_text(frame[self.name])
@@ -80,7 +84,7 @@ def fit_outcome(
     values = np.zeros(0) if kind == "classes" else _numbers(source, name, numeric)
     distinct = np.unique(values)
     if len(names) < 2 or len(distinct) == 1:
-        raise InputError(
+        raise NothingToLearn(
             f"The target {name!r} takes one value in all the source tasks, so there is nothing to "
             "learn. Check the column, or add tasks."
         )

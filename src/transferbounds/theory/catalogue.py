@@ -74,6 +74,7 @@ _PAIRS: dict[str, tuple[Formula | None, Formula | None]] = {
     "one_model_pac_bayes": (None, single_task.one_model_pac_bayes),
     "heldout_mean_kl": (None, heldout.mean_kl_histogram),
     "heldout_mean_betting": (None, heldout.mean_betting_histogram),
+    "heldout_mean_gaffke": (None, heldout.mean_gaffke_histogram),
     "heldout_quantile": (None, heldout.quantile_histogram),
     "heldout_measured_quantile": (None, heldout.measured_quantile),
     "paired_gain": (None, heldout.paired_gain),

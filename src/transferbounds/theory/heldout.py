@@ -6,12 +6,13 @@ a task has. `losses` has one value in [0, 1] for each task. The `*_histogram` fo
 """
 
 from collections.abc import Sequence
-from math import log
+from functools import cache
+from math import ceil, hypot, log, sqrt
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.optimize import brentq
-from scipy.special import betaincc
+from scipy.special import betaincc, ndtri
 
 from transferbounds.theory.concentration import kl_upper
 from transferbounds.theory.result import Bound
@@ -20,6 +21,8 @@ from transferbounds.theory.roots import MARGIN, least_integer, least_probability
 Floats = NDArray[np.float64]
 Histogram = Sequence[Sequence[int]]
 
+GAFFKE_TASKS = 2_000
+"""Gaffke's bound costs T², so beyond this many tasks betting, which is then close, stands in."""
 _BETS = 0.5 ** np.arange(8)[:, None]
 
 
@@ -55,6 +58,42 @@ def _betting(losses: Floats, counts: NDArray, delta: float) -> Bound:
     return Bound(min(1.0, root * (1 + MARGIN)), terms)
 
 
+def _race(ups: Floats, downs: Floats) -> float:
+    """The chance that Σ u_i·E_i > Σ d_j·E'_j, for independent standard exponentials.
+
+    Whichever of the two current terms runs out first, the other starts afresh. So with i and j
+    terms left it is P(i,j) = (u_i·P(i,j−1) + d_j·P(i−1,j)) / (u_i + d_j), a diagonal at a time.
+    """
+    chances, downs = np.r_[0.0, np.ones(len(ups))], downs[::-1]
+    for total in range(2, len(ups) + len(downs) + 1):
+        first, last = max(1, total - len(downs)), min(len(ups), total - 1)
+        start = len(downs) - total + first
+        u, d = ups[first - 1 : last], downs[start : start + last - first + 1]
+        now = chances[first : last + 1]
+        now[:] = (u * now + d * chances[first - 1 : last]) / (u + d)
+    return float(chances[-1])
+
+
+def _gaffke(losses: Floats, counts: NDArray, delta: float) -> Bound:
+    if counts.sum() > GAFFKE_TASKS:
+        return _betting(losses, counts, delta)
+    values = np.r_[np.repeat(losses, counts.astype(int)), 1.0]
+    terms = {"T": len(values) - 1.0, "emp": float(values[:-1].mean())}
+
+    @cache
+    def surplus(level: float) -> float:
+        chance = _race(values[values > level] - level, level - values[values < level])
+        # On the scale of a normal quantile this is nearly a line, so few steps find its root.
+        return float(ndtri(np.clip(chance, 1e-320, 1 - 1e-16)) - ndtri(delta))
+
+    low, top, mean = float(values.min()), 1 - MARGIN, float(values.mean())
+    if low >= top or surplus(top) > 0:
+        return Bound(1.0, terms)
+    low = mean if surplus(mean) > 0 else low
+    root = brentq(surplus, low, top, xtol=1e-300, rtol=100 * MARGIN, maxiter=500)
+    return Bound(min(1.0, root * (1 + 1000 * MARGIN)), terms)
+
+
 def _binomial_cdf(successes: float, trials: float, chance: float) -> float:
     return float(betaincc(successes + 1, trials - successes, chance)) if successes < trials else 1.0
 
@@ -82,22 +121,66 @@ def mean_betting(*, losses: ArrayLike, delta: float) -> Bound:
     return _betting(*np.unique(_checked(losses), return_counts=True), delta)
 
 
-def paired_gain(*, baseline_losses: ArrayLike, losses: ArrayLike, delta: float) -> Bound:
-    """A *lower* bound on the mean of baseline loss − model loss, scored on the same queries."""
+def mean_gaffke(*, losses: ArrayLike, delta: float) -> Bound:
+    """The mean loss on a new task: the 1−δ quantile of D_0 + Σ D_i·Z_i, D uniform on the simplex.
+
+    It is Clopper and Pearson's bound on losses of 0 or 1, and the best possible one on equal
+    losses. Gaffke (2005) conjectured its coverage; docs/bounds.md says how that stands.
+    """
+    return _gaffke(*np.unique(_checked(losses), return_counts=True), delta)
+
+
+MEAN_BOUNDS = {"kl": mean_kl, "betting": mean_betting, "gaffke": mean_gaffke}
+
+
+def gaffke_forecast(*, mean: float, spread: float, tasks: float, delta: float) -> float:
+    """About what `mean_gaffke` gives on tasks of this mean and standard deviation. No bound.
+
+    The weighted mean is near normal, and the weight D_0 near exponential.
+    """
+    unseen, worst = (1 - mean) / (tasks + 1), (1 - mean) * (1 - delta ** (1 / tasks))
+    normal = max(0.0, -float(ndtri(delta))) * spread / sqrt(tasks + 1)
+    return min(1.0, mean + unseen + hypot(normal, worst - unseen))
+
+
+def gain_by(method: str, baseline_losses: ArrayLike, losses: ArrayLike, delta: float) -> Bound:
+    """`paired_gain` by any of `MEAN_BOUNDS`."""
     baseline, model = _checked(baseline_losses), _checked(losses)
     if len(baseline) != len(model):
         raise ValueError("a paired gain needs both losses for every task")
     gains = baseline - model
-    upper = mean_betting(losses=(1 - gains) / 2, delta=delta).value
+    upper = MEAN_BOUNDS[method](losses=(1 - gains) / 2, delta=delta).value
     return Bound(1 - 2 * upper, {"T": len(gains), "emp": float(gains.mean())})
+
+
+def paired_gain(*, baseline_losses: ArrayLike, losses: ArrayLike, delta: float) -> Bound:
+    """A *lower* bound on the mean of baseline loss − model loss, scored on the same queries."""
+    return gain_by("betting", baseline_losses, losses, delta)
+
+
+def quantile_level(losses: Floats, tail: float, delta: float, largest: float = np.inf) -> Bound:
+    """`measured_quantile` for losses of any range. It is `largest` if the tasks are too few."""
+    dropped = _droppable(len(losses), tail, delta) if delta else -1
+    value = float(np.sort(losses)[-1 - dropped]) if dropped >= 0 else largest
+    return Bound(value, {"T": len(losses), "dropped": dropped})
 
 
 def measured_quantile(*, losses: ArrayLike, tail: float, delta: float) -> Bound:
     """A level that a new task's loss, *measured* the same way, exceeds with chance ≤ `tail`."""
-    values = np.sort(_checked(losses))
-    dropped = _droppable(len(values), tail, delta)
-    value = float(values[-1 - dropped]) if dropped >= 0 else 1.0
-    return Bound(value, {"T": len(values), "dropped": dropped})
+    return quantile_level(_checked(losses), tail, delta, 1.0)
+
+
+def next_task_level(losses: Floats, tail: float) -> Bound:
+    """A level that one more task's loss exceeds with chance ≤ `tail`, by exchangeability.
+
+    The chance is over these tasks and the new one together, so it spends no δ. If the tasks are
+    too few, the level is their largest loss, and `probability` says what that reaches.
+    """
+    tasks = len(losses)
+    rank = ceil(round((1 - tail) * (tasks + 1), 9))
+    probability = 1 - tail if rank <= tasks else tasks / (tasks + 1)
+    level = float(np.sort(losses)[min(rank, tasks) - 1])
+    return Bound(level, {"T": tasks, "probability": probability})
 
 
 def true_quantile(
@@ -121,6 +204,15 @@ def mean_betting_histogram(*, histogram: Histogram, queries: int, delta: float) 
     """The mean error of the head learned on a new task, by betting."""
     mistakes, counts = _columns(histogram)
     return _betting(mistakes / queries, counts, delta)
+
+
+def mean_gaffke_histogram(*, histogram: Histogram, queries: int, delta: float) -> Bound:
+    """The mean error of the head learned on a new task, by Gaffke's bound.
+
+    Beyond 2,000 tasks it is the betting bound.
+    """
+    mistakes, counts = _columns(histogram)
+    return _gaffke(mistakes / queries, counts, delta)
 
 
 def quantile_histogram(

@@ -20,7 +20,7 @@ def certify(losses, outcome=None, luck=0, **settings):
             .rename_axis(index="replicate", columns="task")
             .stack()
             .reset_index(name="value")
-            .assign(role=role, quantity=quantity + ending, labels=10)
+            .assign(role=role, quantity=quantity + ending, labels=10, count=1)
             for role, values in zip(("validation", "certificate"), roles, strict=True)
             for quantity, power in (("risk", 1), ("squared_risk", 2))
             for ending in ("", "_once")

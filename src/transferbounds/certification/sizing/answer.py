@@ -4,14 +4,21 @@ from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from transferbounds.certification.sentences import LOSS_NAMES, UP, amount, counted, wrapped
+from transferbounds.certification.wording import (
+    LOSS_NAMES,
+    amount,
+    at_worst,
+    counted,
+    span,
+    wrapped,
+)
 
 
 @dataclass(frozen=True)
 class Plan:
     """Only `certified` is a guarantee, and it is None without a run. `extrapolated` holds `tasks`,
-    `samples`, `labels`, `cost`, `estimate` and `upper`; if `status` is "unreachable", they are of
-    the lowest bound that the search found.
+    `samples`, `labels`, `cost`, `estimate` and `upper`, and from a run `low`, `high` and `chance`;
+    if `status` is "unreachable", they are of the lowest bound that the search found.
     """
 
     status: str
@@ -35,14 +42,16 @@ class Plan:
         met = self.error is not None and run["upper"] <= self.error and run["delta"] <= self.delta
         yield (
             f"Certified: {_sizes(run)} gave a mean {LOSS_NAMES[self.loss]} of about "
-            f"{amount(run['estimate'], self.loss)}, and at most "
-            f"{amount(run['upper'], self.loss, UP)} at δ = {run['delta']:g}."
+            f"{amount(run['estimate'], self.loss)}, and "
+            f"{at_worst(run['upper'], self.loss)} at δ = {run['delta']:g}."
             + (" That already meets your goal." if met else "")
         )
 
     def _extrapolated(self) -> Iterator[str]:
         plan = self.extrapolated
         bound = f"a bound of about {amount(plan['upper'], self.loss)} at δ = {self.delta:g}"
+        if self.certified:
+            bound += f" (with an 80% chance, {span(plan['low'], plan['high'], self.loss)})"
         if self.status == "unreachable":
             yield (
                 f"Extrapolated, not certified: a bound of {amount(self.error or 0, self.loss)} is "
@@ -56,6 +65,8 @@ class Plan:
             f"That costs {plan['cost']:,.10g}"
             + (", the least that was found." if self.status == "reachable" else ".")
         )
+        if self.certified and self.status == "reachable":
+            yield f"The chance that such a run meets your goal is about {plan['chance']:.0%}."
 
 
 def _sizes(sizes: dict[str, Any]) -> str:

@@ -1,16 +1,18 @@
 """`plan`, from a theorem and an architecture or from a `certify` run."""
 
 import math
-from collections.abc import Callable, Sequence, Sized
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from statistics import NormalDist
+from typing import Annotated, Any
 
-from transferbounds.certification import options
+from pydantic import Field
+
 from transferbounds.certification.certificate import Certificate
 from transferbounds.certification.folder import MODEL
-from transferbounds.certification.sentences import amount
+from transferbounds.certification.options import CHANCE, Chance, Options, RealNumber, Whole, whole
 from transferbounds.certification.sizing.answer import Plan
 from transferbounds.certification.sizing.refits import measure, read_run
 from transferbounds.certification.sizing.search import (
@@ -22,13 +24,35 @@ from transferbounds.certification.sizing.search import (
     cheapest_of,
     grid,
 )
-from transferbounds.certification.sizing.theorems import THEOREMS, Theorem
+from transferbounds.certification.sizing.theorems import Theorem, TheoremName
+from transferbounds.certification.wording import amount
 from transferbounds.core.errors import InputError
 
 LARGEST = 10**12
 REACH = 100
 """A run is extrapolated to at most this many times its tasks."""
 _NO_QUERIES = "A task needs more samples than labels, to leave some to score."
+_NETWORK = "the inputs and the width of each shared layer, such as 64,16 or [64, 16]"
+_AMOUNT = "a number of at least 0"
+_POSITIVE = "a number above 0"
+
+
+class PlanOptions(Options):
+    error: RealNumber | None = Field(gt=0, description=_POSITIVE)
+    delta: Chance = Field(description=CHANCE)
+    task_cost: RealNumber = Field(ge=0, description=_AMOUNT)
+    sample_cost: RealNumber = Field(ge=0, description=_AMOUNT)
+    label_cost: RealNumber = Field(ge=0, description=_AMOUNT)
+    tasks: Whole | None = whole(1, LARGEST)
+    samples: Whole | None = whole(1, LARGEST)
+    labels: Whole | None = whole(0, LARGEST)
+    theorem: TheoremName | None
+    network: list[Annotated[Whole, Field(ge=1, le=10**7)]] | None = Field(
+        min_length=2, description=_NETWORK
+    )
+    empirical: RealNumber | None = Field(ge=0, le=1, description="a number from 0 to 1")
+    kl_per_weight: RealNumber | None = Field(gt=0, description=_POSITIVE)
+    cores: Whole | None = whole(1, 4096)
 
 
 @dataclass(frozen=True)
@@ -41,6 +65,8 @@ class Basis:
     assumptions: list[str]
     loss: str = "error"
     certified: dict[str, Any] | None = None
+    noise: Callable[[Sizes], float] | None = None
+    """The standard error of `upper`, where it is a forecast."""
 
 
 def plan(
@@ -67,15 +93,11 @@ def plan(
     `samples` and `labels` each fix one size; without `error`, the bound at those sizes is forecast.
     docs/plan.md describes the rest. Bad input raises a `ValueError`.
     """
-    delta = options.number("delta", delta, 0, 1, strict=True)
-    prices = {"task_cost": task_cost, "sample_cost": sample_cost, "label_cost": label_cost}
-    costs = Costs(*(options.number(name, price, 0) for name, price in prices.items()))
-    given = {"tasks": tasks, "samples": samples, "labels": labels}
-    fixed = {k: options.whole(k, v, 1, LARGEST) for k, v in given.items() if v is not None}
-    cores = None if cores is None else options.whole("cores", cores, 1, 4096)
-    if error is not None:
-        error = options.number("error", error, 0, strict=True)
-    elif len(fixed) < (3 if run is None else 1):
+    o = PlanOptions.read(locals())
+    error, delta, costs = o.error, o.delta, Costs(o.task_cost, o.sample_cost, o.label_cost)
+    given = {"tasks": o.tasks, "samples": o.samples, "labels": o.labels}
+    fixed = {name: size for name, size in given.items() if size is not None}
+    if error is None and len(fixed) < (3 if run is None else 1):
         sizes_wanted = "all three" if run is None else "any"
         raise InputError(
             f"Give the wanted error, or {sizes_wanted} of tasks, samples and labels to forecast."
@@ -84,7 +106,7 @@ def plan(
         raise InputError("Give either the folder of a certify run, or a theorem and a network.")
     if run is None:
         _check_rate(error)
-        basis = _from_theorem(theorem, network, empirical, kl_per_weight, delta)
+        basis = _from_theorem(o)
     elif any(value is not None for value in (network, empirical, kl_per_weight)):
         raise InputError("network, empirical and kl_per_weight belong to a theorem, not a run.")
     else:
@@ -92,7 +114,7 @@ def plan(
         if fixed.get("samples", math.inf) <= fixed.get("labels", 0):
             raise InputError(_NO_QUERIES)
         basis = _from_run(
-            path.parent if path.name == MODEL else path, error, delta, cores, progress
+            path.parent if path.name == MODEL else path, error, delta, o.cores, progress
         )
         if error is None and basis.certified:
             fixed = {name: basis.certified[name] for name in given} | fixed
@@ -103,6 +125,10 @@ def plan(
         "estimate": basis.estimate(sizes),
         "upper": basis.upper(sizes),
     }
+    if basis.noise:
+        law = NormalDist(basis.upper(sizes), max(basis.noise(sizes), 1e-300))
+        extrapolated |= {"low": max(0, law.inv_cdf(0.1)), "high": law.inv_cdf(0.9)}
+        extrapolated["chance"] = None if error is None else law.cdf(error)
     return Plan(status, basis.loss, error, delta, basis.certified, extrapolated, basis.assumptions)
 
 
@@ -116,6 +142,10 @@ def _search(
             raise InputError(f"There is no basis for {size:,} {name}. Give {low:,} to {high:,}.")
         spans[name] = size, size
     pairs = [(m, n) for m in grid(spans["samples"], 8) for n in grid(spans["labels"], 40)]
+    if run := basis.certified:
+        # Labels are advised only where they leave as many rows to predict, or as the run had them.
+        pairs.append((spans["samples"][1], fixed.get("labels", run["labels"])))
+        pairs = [(m, n) for m, n in pairs if 2 * n <= m or (m, n) == pairs[-1]]
     lowest = min((Sizes(spans["tasks"][1], *pair) for pair in pairs), key=basis.upper)
     if math.isinf(basis.upper(lowest)):
         raise InputError(_NO_QUERIES)
@@ -133,28 +163,11 @@ def _check_rate(error: float | None) -> None:
         raise InputError(f"An error rate lies below 1. For {error:g}%, write {error / 100:g}.")
 
 
-def _from_theorem(
-    name: str | None,
-    network: Sequence[int] | None,
-    empirical: float | None,
-    kl_per_weight: float | None,
-    delta: float,
-) -> Basis:
-    options.one_of("theorem", name, THEOREMS)
-    if isinstance(network, str) or not isinstance(network, Sized) or len(network) < 2:
-        raise InputError(
-            "Give the network's inputs and the width of each shared layer: 64,16 on the command "
-            "line, or [64, 16] in Python."
-        )
-    theorem = Theorem(
-        str(name),
-        [options.whole("A width of the network", width, 1, 10**7) for width in network],
-        options.number("empirical", empirical or 0, 0, 1),
-        options.number(
-            "kl_per_weight", 0.5 if kl_per_weight is None else kl_per_weight, 0, strict=True
-        ),
-        delta,
-    )
+def _from_theorem(o: PlanOptions) -> Basis:
+    if o.network is None:
+        raise InputError(f"Give the network: {_NETWORK}.")
+    name = str(o.theorem)
+    theorem = Theorem(name, o.network, o.empirical or 0.0, o.kl_per_weight or 0.5, o.delta)
     noisy = f" under weight noise, and a KL of {theorem.kl_per_weight:g} for each weight"
     assumptions = [
         f"This inverts the sound {name} for a sign network with {theorem.shared_weights:,} shared "
@@ -173,7 +186,7 @@ def _from_run(
 ) -> Basis:
     saved, sizes = read_run(path)
     certificate, loss = saved.certificate, saved.certificate["loss"]
-    _check_rate(error if loss == "error" else None)
+    _check_rate(error if loss in ("error", "balanced", "auc", "brier") else None)
     forecast = measure(path, saved, sizes, delta, cores, progress)
     fewest = math.ceil(sizes.tasks * min(forecast.by_training) / max(forecast.by_training))
     spans = {
@@ -181,16 +194,20 @@ def _from_run(
         "samples": (min(forecast.by_samples), sizes.samples),
         "labels": (min(forecast.by_labels), max(forecast.by_labels)),
     }
-    count = len(forecast.losses)
-    noise = forecast.unit * forecast.losses.std(ddof=count > 1) / math.sqrt(count)
+    refits = (
+        f"refits {certificate['learner']} on fewer tasks and rows, and lets its loss fall as one "
+        "over the root of the tasks"
+        if len(forecast.by_training) > 1
+        else "takes the model as it is, since it could not be refitted on fewer tasks"
+    )
     assumptions = [
-        f"The forecast refits {certificate['learner']} on fewer tasks and rows, and lets its loss "
-        "fall as one over the root of the tasks. It goes up to "
+        f"The forecast {refits}. It certifies on the same share of the tasks, and goes up to "
         + "{:,} tasks, {:,} samples and {:,} labels".format(*(high for _, high in spans.values()))
         + ", beyond which this run says nothing.",
-        f"It is a central value, and the run's estimate alone has a standard error of "
-        f"{amount(noise, loss, gain=True)}, so leave a margin. "
-        "Only a new run can certify it.",
+        "Its range and chance allow for the luck of the tasks, and not for those assumptions "
+        "being wrong. Only a new run can certify it.",
     ]
     certified = sizes._asdict() | {key: certificate[key] for key in ("estimate", "upper", "delta")}
-    return Basis(forecast.upper, forecast.estimate, spans, assumptions, loss, certified)
+    return Basis(
+        forecast.upper, forecast.estimate, spans, assumptions, loss, certified, forecast.noise
+    )

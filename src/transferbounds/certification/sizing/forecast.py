@@ -8,9 +8,6 @@ import numpy as np
 
 from transferbounds.certification.sizing.heldout import thinned, upper_with
 from transferbounds.certification.sizing.search import Sizes
-from transferbounds.learning.choice import MEAN_SHARE
-from transferbounds.learning.prepare import role_sizes
-from transferbounds.learning.tasks import QUERIES
 
 DECAY = 0.5
 """The loss is taken to fall as (training tasks)^-DECAY."""
@@ -29,6 +26,8 @@ class Forecast:
     by_labels: dict[int, float]
     unit: float
     delta: float
+    """That of the bound on the mean alone."""
+    method: str
 
     @cached_property
     def _thin(self) -> np.ndarray:
@@ -43,11 +42,7 @@ class Forecast:
         return max(0.0, float(np.polyfit((counts / counts.max()) ** -DECAY, losses, 1)[0]))
 
     def share(self, sizes: Sizes) -> float:
-        def training(tasks: int) -> int:
-            return tasks - role_sizes(tasks)[1]
-
-        growth = training(sizes.tasks) / training(self.run.tasks)
-        change = self.slope * (growth**-DECAY - 1)
+        change = self.slope * ((sizes.tasks / self.run.tasks) ** -DECAY - 1)
         change += max(0, _between(self.by_samples, sizes.samples, self.run.samples))
         change += _between(self.by_labels, sizes.labels, self.run.labels)
         return float(np.clip(self.losses.mean() + change, 0, 1))
@@ -55,22 +50,34 @@ class Forecast:
     def estimate(self, sizes: Sizes) -> float:
         return self.unit * self.share(sizes)
 
+    def certifying(self, sizes: Sizes) -> float:
+        """The certificate tasks of such a table, if they are the same share of it."""
+        return max(1.0, len(self.losses) * sizes.tasks / self.run.tasks)
+
+    def noise(self, sizes: Sizes) -> float:
+        """The standard error of `upper`: the luck of this run's tasks and of the next one's."""
+        count = len(self.losses)
+        spread = self.losses.std(ddof=count > 1)
+        return float(self.unit * spread * math.sqrt(1 / count + 1 / self.certifying(sizes)))
+
     def upper(self, sizes: Sizes) -> float:
         """The bound, if the tasks kept their spread, widened by the noise of fewer queries."""
         if sizes.samples <= sizes.labels:
             return math.inf
         mean, thin = self.share(sizes), self._thin
-        now, then = (min(max(1, each.samples - each.labels), QUERIES) for each in (self.run, sizes))
+        now, then = (max(1, each.samples - each.labels) for each in (self.run, sizes))
         added = max(0, mean * (1 - mean) * (1 / then - 1 / now))
         spread = (thin - thin.mean()) * math.sqrt(1 + added / (thin.var() or math.inf))
         # Shrunk to stay within [0, 1], since clipping would move the mean.
         room = min(1, mean / max(-spread.min(), 1e-12), (1 - mean) / max(spread.max(), 1e-12))
         losses = np.clip(mean + room * spread, 0, 1)
-        return self.unit * upper_with(losses, role_sizes(sizes.tasks)[1], self.delta * MEAN_SHARE)
+        return self.unit * upper_with(losses, self.certifying(sizes), self.delta, self.method)
 
 
 def _between(measured: dict[int, float], size: int, own: int) -> float:
     """The change in loss from `own` to `size`, on straight lines in the logarithm of the size."""
+    if size == own:
+        return 0.0
     sizes = sorted(measured)
     new, old = np.interp(np.log([size, own]), np.log(sizes), [measured[each] for each in sizes])
     return float(new - old)

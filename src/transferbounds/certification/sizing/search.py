@@ -32,6 +32,8 @@ Upper = Callable[[Sizes], float]
 
 
 def grid(span: Span, points: int) -> list[int]:
+    if span[0] == span[1]:
+        return [span[0]]
     return sorted({round(value) for value in np.geomspace(*span, points)})
 
 

@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import Literal
 
 from transferbounds.certification.sizing.search import Sizes
 from transferbounds.theory.concentration import split_term
@@ -11,7 +12,7 @@ from transferbounds.theory.growth import network_log_growth
 from transferbounds.theory.pac_bayes import thm12_sound, thm13_sound
 from transferbounds.theory.uniform import thm11_certificate
 
-THEOREMS = ("galanti_thm11", "galanti_thm12", "galanti_thm13")
+TheoremName = Literal["galanti_thm11", "galanti_thm12", "galanti_thm13"]
 
 
 @dataclass(frozen=True)

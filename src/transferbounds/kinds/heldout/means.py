@@ -9,7 +9,7 @@ from transferbounds.core.bound_rows import mean_truth
 from transferbounds.core.errors import InputError
 from transferbounds.core.job import Cell, Job
 from transferbounds.kinds.heldout.specs import HeldoutMean, PairedGain
-from transferbounds.theory.heldout import mean_betting, mean_kl, paired_gain
+from transferbounds.theory.heldout import MEAN_BOUNDS, paired_gain
 
 Key = tuple[str, int, int]
 
@@ -36,11 +36,11 @@ def _which(key: Key) -> dict[str, Any]:
 def mean(job: Job[HeldoutMean]) -> Iterator[dict[str, Any]]:
     truths = task_risks(job.cell, "truth")
     for key, losses in task_risks(job.cell, "certificate").items():
-        for name, formula in (("heldout_mean_kl", mean_kl), ("heldout_mean_betting", mean_betting)):
-            bound = formula(losses=losses, delta=job.spec.delta)
+        for method in job.spec.methods:
+            bound = MEAN_BOUNDS[method](losses=losses, delta=job.spec.delta)
             yield {
                 **_which(key),
-                "bound": name,
+                "bound": f"heldout_mean_{method}",
                 "quantity": "risk",
                 "value": bound.value,
                 "terms": bound.terms,

@@ -1,8 +1,8 @@
 """Bounds computed on certificate tasks."""
 
-from typing import Self
+from typing import Literal, Self
 
-from transferbounds.core.specs import BoundsSpec, Probability, Upstream
+from transferbounds.core.specs import BoundsSpec, Probability, Several, Upstream
 
 
 class HeldoutBound(BoundsSpec):
@@ -19,7 +19,7 @@ class HeldoutBound(BoundsSpec):
 
 
 class HeldoutMean(HeldoutBound):
-    """The mean error on a new task, from certificate tasks, by the kl inequality and by betting.
+    """The mean error on a new task, from certificate tasks, in a row for each method.
 
     Each row has its own δ. To take the smaller of two, or the best of several learners, divide δ.
     """
@@ -27,6 +27,9 @@ class HeldoutMean(HeldoutBound):
     kind = "heldout_mean"
     run = "transferbounds.kinds.heldout.means:mean"
     needs = ("risk",)
+
+    methods: Several[Literal["kl", "betting", "gaffke"]] = ("kl", "betting", "gaffke")
+    """The kl inequality, a mixture of bets, and Gaffke's bound."""
 
 
 class PairedGain(HeldoutBound):

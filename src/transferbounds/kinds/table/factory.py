@@ -1,65 +1,71 @@
 """The tasks of a user's table."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import asdict, replace
-from pathlib import Path
+from dataclasses import asdict
 
 import numpy as np
 
 from transferbounds.core.errors import InputError
 from transferbounds.core.job import Job, Task, World
+from transferbounds.kinds.table.at_hand import TABLES
 from transferbounds.kinds.table.specs import Table
-from transferbounds.learning.prepare import Prepared, TableColumns, prepare
+from transferbounds.learning.prepare import Prepared, prepare
+from transferbounds.learning.splitting import ROLES, Split
+from transferbounds.learning.table_columns import TableColumns
 from transferbounds.learning.tasks import Tasks
+from transferbounds.tables.names import find_column
 from transferbounds.tables.read import read_table
 
-_AT_HAND: dict[Path, Prepared] = {}
 
-
-@contextmanager
-def at_hand(path: Path, data: Prepared) -> Iterator[None]:
-    """Within the block, the jobs of this process take `data` for the table at `path`."""
-    _AT_HAND[path] = data
-    try:
-        yield
-    finally:
-        del _AT_HAND[path]
+def _prepared(spec: Table, seed: int) -> Prepared:
+    task = [spec.task] if isinstance(spec.task, str) else spec.task
+    columns = TableColumns(
+        task,
+        spec.target,
+        spec.features,
+        categorical=spec.categorical,
+        target_type=spec.target_type,
+        target_range=spec.target_range,
+        order=spec.order,
+        predictions=spec.predictions,
+    )
+    split = Split(seed, spec.min_rows, spec.split, spec.holdout, spec.fold)
+    if (lent := TABLES.get(spec.path)) is None:
+        return prepare(read_table(spec.path, [*task, spec.target]), columns, split)
+    if spec.fold is None:
+        return lent.data
+    if spec.fold not in lent.folds:
+        lent.folds = {spec.fold: prepare(lent.data.rows.frame, columns, split)}
+    return lent.folds[spec.fold]
 
 
 def run(job: Job[Table]) -> World:
     spec = job.spec
     if job.role == "truth":
         raise InputError("A table has no truth tasks. Set target.tasks.truth to 0.")
-    layout = TableColumns(
-        spec.task,
-        spec.target,
-        spec.features,
-        categorical=spec.categorical,
-        target_type=spec.target_type,
-        target_range=spec.target_range,
-    )
-    data = _AT_HAND.get(spec.path) or prepare(
-        read_table(spec.path, [spec.task, spec.target]), layout, job.seed, spec.min_rows
-    )
-    tasks = _whole(job, data) if spec.whole else _large_enough(job, data)
+    data = _prepared(spec, job.seed)
+    if spec.predictions is not None:
+        column = find_column(spec.predictions, list(data.rows.frame))
+        data = data.with_scores(column, ROLES[-1:] if spec.holdout_only else ROLES)
     # Each role keeps only its own rows, so that the source's file shows nothing of the others.
-    used, rows = np.unique(tasks.rows, return_inverse=True)
-    tasks = replace(tasks, pool=tasks.pool[used], rows=rows)
+    tasks = (_whole(job, data) if spec.whole else _large_enough(job, data)).alone()
     most = job.size.support + job.size.queries or None
 
     def draw(replicate: int, task: int) -> Task:
         order = job.rng("rows", job.role, replicate, task).permutation(sizes[task])
-        entries = tasks.starts[task] + order[:most]
+        entries = tasks.starts[task] + (np.sort(order) if tasks.ordered else order)[:most]
         if spec.whole:
             return Task(y=tasks.y[entries], row=tasks.rows[entries], support=len(entries))
         return Task(y=tasks.y[entries], x=tasks.pool[tasks.rows[entries]])
 
-    sizes, source = tasks.sizes, data.tasks["source"]
+    sizes, source = tasks.sizes, data.tasks["certificate" if spec.split == "none" else "source"]
     meta = {
         "inputs": tasks.pool.shape[1],
         "outcome": asdict(data.outcome),
         "own_source_tasks": len(source),
+        "ordered": tasks.ordered,
+        "borrowed": tasks.borrowed,
+        # A range that the certificate tasks set themselves bounds no new task's loss.
+        "bounded": bool(source.classes or spec.target_range or spec.split != "none"),
     }
     if source.classes:
         meta["trivial"] = 1 - np.unique(source.y, return_counts=True)[1].max() / len(source.y)
@@ -69,6 +75,8 @@ def run(job: Job[Table]) -> World:
 def _whole(job: Job[Table], data: Prepared) -> Tasks:
     if job.role != "source":
         return data.tasks[job.role]
+    if job.spec.split == "none":
+        return data.tasks["certificate"]
     both = data.tasks["source"].plus(data.tasks["validation"])
     return both.select(np.arange(min(len(both), job.size.tasks)))
 

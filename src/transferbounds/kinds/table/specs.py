@@ -1,8 +1,8 @@
 """A user's table as a factory, and the kinds that `certify` runs on it."""
 
-from typing import ClassVar, Literal, Self
+from typing import Annotated, ClassVar, Literal, Self
 
-from pydantic import model_validator
+from pydantic import Field, model_validator
 
 from transferbounds.core.errors import suggest
 from transferbounds.core.specs import (
@@ -11,6 +11,7 @@ from transferbounds.core.specs import (
     DataFile,
     FactorySpec,
     Grid,
+    Natural,
     Number,
     Role,
     Several,
@@ -34,8 +35,8 @@ class Table(FactorySpec):
 
     path: DataFile
     """A CSV, TSV, Parquet or xlsx file."""
-    task: str
-    """The column that names each row's task."""
+    task: str | tuple[str, ...]
+    """The column that names each row's task, or several that do so together."""
     target: str
     """The column to predict."""
     features: Several[str] | None = None
@@ -51,16 +52,32 @@ class Table(FactorySpec):
     whole: bool = False
     """Keep tasks of any size, for `table_learner`. `tasks` and `samples` are then upper limits,
     and the source role ends with the validation tasks, which that kind holds back."""
+    split: Literal["fixed", "adaptive", "none"] = "fixed"
+    """`fixed` is 50, 20 and 30%. `adaptive` trains on only as many tasks as help, and fits the
+    encoding to the validation tasks too. With `none` every role has every task, so only
+    predictions that were made elsewhere can be certified."""
+    holdout: Several[str] = ()
+    """The certificate tasks, by name."""
+    fold: tuple[Natural, Count] | None = None
+    """[i, k]: the certificate role is fold i of k, from 0, and the source all other tasks."""
+    order: str | None = None
+    """A column by which a task's first rows are its labels."""
+    predictions: str | None = None
+    """A column of predictions, for the learners `predictions` and `predictions_corrected`."""
+    holdout_only: bool = False
+    """Read the predictions of the certificate tasks alone."""
 
     @model_validator(mode="after")
     def _ordered(self) -> Self:
         if self.target_range and self.target_range[0] >= self.target_range[1]:
             raise ValueError("Give target_range as [low, high], with low below high")
+        if self.split == "none" and not self.whole:
+            raise ValueError("With no split, nothing may be trained. Choose another, or set whole")
         return self
 
     def provides(self) -> set[str]:
         if self.whole:
-            return {"whole_tasks"}
+            return {"whole_tasks", *([] if self.predictions is None else ["predictions"])}
         numeric = self.target_type == "number" or self.target_range
         return {"features", "equal_sizes", *([] if numeric else ["binary"])}
 
@@ -79,17 +96,30 @@ class TableLearner(SourceSpec):
 
     learner: str = "gaussian_prior"
     """docs/certify.md describes each."""
-    labels: Count = 10
+    model: str | None = None
+    """Names the object that `certify` was given as `model`; only that call can run the job."""
+    labels: Natural = 10
     """About how many labels a new task will have; the prior of its head is tuned for that."""
 
     def within(self, cell: Upstream) -> Self:
         # Here, so that only a study with this kind makes the planner import the learners.
-        from transferbounds.learning.learners.catalogue import LEARNERS
+        from transferbounds.learning.learners.catalogue import LEARNERS, USERS
 
         if self.learner not in LEARNERS:
             raise ValueError(
                 f"there is no learner {self.learner!r}. {suggest(self.learner, LEARNERS)}"
             )
+        if (
+            self.learner in USERS
+            and self.model is None
+            and not getattr(cell.factory, "predictions", 0)
+        ):
+            raise ValueError(
+                "this learner needs your predictions. Name them in factory.predictions"
+            )
+        trains = self.learner not in ("guess", "guess_median", "predictions", "against")
+        if trains and getattr(cell.factory, "split", None) == "none":
+            raise ValueError("with no split it would be scored on its own tasks. Set factory.split")
         return self
 
 
@@ -98,45 +128,103 @@ class TableHead(TargetSpec):
 
     `risk` is the 0-1 error, or the absolute error as a share of the target's range;
     `squared_risk` is the Brier score, or the square of that share. Both are means over several
-    support sets. With the ending `_once` they are for one support set, and with `_curve` they
-    measure other label counts more cheaply.
+    support sets, in which a miss counts as at most the range. The endings `_once` and `_by_set`
+    give the first set and each set, on all other rows and with misses as they are. With `_curve`
+    they measure other label counts more cheaply.
     """
 
     kind = "table_head"
     run = "transferbounds.kinds.table.table_head:run"
     needs = ("whole_tasks", "table_model")
     gives = ("risk", "squared_risk")
+    extra_columns = ("set",)
     roles: ClassVar[tuple[Role, ...]] = ("validation", "certificate")
 
-    queries: Count = 256
-    """The most rows of one task that are scored."""
+    labels: Grid[Natural] = (20,)
+    """Labels of a new task, n. Each count is measured."""
+    queries: Count | None = 256  # type: ignore[assignment]
+    """The most rows of one task that its mean is taken over; null for all."""
+    losses: Several[Literal["auc", "log", "balanced"]] = ()
+    """For classes, also measure these: `auc_risk` (1 − AUC), `log_risk`, `balanced_risk`."""
+    curve: bool = True
+    """Whether to measure the other label counts."""
 
     def draws(self) -> dict[Role, Size]:
         """The table decides the sizes; `tasks` can only leave a role out."""
-        return dict.fromkeys(super().draws(), Size(0, 0))
+        return {role: Size(0, 0) for role in self.roles if getattr(self.tasks, role)}
 
 
 class ChosenCase(BoundsSpec):
     """Chooses one case of the study on its validation rows alone, and certifies that choice.
 
-    δ covers all its rows together: half goes to the mean, a quarter to the level that 90% of tasks
-    stay below, and a quarter to the gains. Several label counts divide it further.
+    δ covers all its rows together, which the column `statement` names: half goes to the mean, a
+    quarter to the level that 90% of tasks stay below, and a quarter to the gains. Several label
+    counts divide it further.
     """
 
     kind = "chosen_case"
     run = "transferbounds.kinds.table.chosen_case:run"
     needs = ("squared_risk",)
     scope: ClassVar[Literal["cell", "study"]] = "study"
-    extra_columns = ("loss", "baseline")
+    extra_columns = ("loss", "baseline", "statement")
 
-    loss: Literal["absolute", "squared"] = "absolute"
-    """For a numeric target. Classes always have the 0-1 error."""
-    baselines: Grid[str] = ("pooled", "target_only")
+    loss: Literal["absolute", "squared", "error", "auc", "brier", "log", "balanced"] = "absolute"
+    """Given one of the first two, classes have the 0-1 error."""
+    bound: Literal["betting", "gaffke"] = "betting"
+    """Of the mean, the gains and the wins."""
+    among: Several[str] | None = None
+    """The cases that may be chosen; by default all."""
+    baselines: Several[str] = ("pooled", "target_only")
     """The cases over which the gain is bounded."""
     guess: str = "guess"
     """The case whose loss is the trivial one."""
+    few_tasks: bool = False
+    """Add the median task, the next task and `wins`, and spend δ as `certify` does."""
+    wins: Several[str] = ()
+    """With `few_tasks`, the cases against which the chance of being better is bounded."""
 
     def within(self, cell: Upstream) -> Self:
-        if len(cell.targets) != 1 or any(len(each.draws()) < 2 for each in cell.targets.values()):
+        chooses = self.among is None or len(self.among) > 1
+        needed = {"certificate", *(["validation"] if chooses else [])}
+        if len(cell.targets) != 1 or any(needed - t.draws().keys() for t in cell.targets.values()):
             raise ValueError("give it one target, with validation and certificate tasks")
+        (target,) = cell.targets.values()
+        if self.loss in ("auc", "log", "balanced") and self.loss not in getattr(
+            target, "losses", ()
+        ):
+            raise ValueError(f"nothing measures this loss. Add {self.loss} to target.losses")
+        return self.model_copy(update={"baselines": tuple(sorted(set(self.baselines)))})
+
+
+class CertifyRedraws(BoundsSpec):
+    """Draws a table for each replicate, certifies it as `certify` does, and measures the truth.
+
+    Each row's `statement` is one of `certify`'s. `all_together` misses if any that spends δ does.
+    `next_task` and `row_sets` stand beside one new task and one of its rows.
+    """
+
+    kind = "certify_redraws"
+    run = "transferbounds.kinds.table.redraws:run"
+    extra_columns = ("baseline", "statement")
+
+    population: Literal["usual", "few_bad", "heavy_tails", "unequal_sizes"] = "usual"
+    """`few_bad` reverses 4% of easy tasks. `heavy_tails` has a numeric target whose noise has no
+    variance. In `unequal_sizes` the small tasks are the hard ones."""
+    table_tasks: Annotated[Count, Field(ge=10)] = 60
+    """Tasks of a table."""
+    rows: Count = 20
+    """Rows of a task, or their median."""
+    labels: Count = 6
+    """Labels of a new task."""
+    truth_tasks: Annotated[Count, Field(ge=10)] = 1000
+    """Fresh tasks, on which the truth is measured."""
+    candidates: Several[str] = ("pooled_intercept",)
+    """Learners to choose among, beside `guess`, `pooled` and `target_only`."""
+    bound: Literal["betting", "gaffke"] = "gaffke"
+    """Of the mean, the gains and the wins."""
+
+    @model_validator(mode="after")
+    def _leaves_queries(self) -> Self:
+        if self.rows <= self.labels:
+            raise ValueError("A task needs rows to score. Raise rows above labels")
         return self

@@ -7,18 +7,21 @@ import pandas as pd
 
 from transferbounds.core.job import Job
 from transferbounds.kinds.table.specs import TableHead
-from transferbounds.kinds.table.stored import FIT_FOR, read_tasks, unpack
-from transferbounds.learning.scoring import score
+from transferbounds.kinds.table.stored import loss_rows, read_candidate, read_tasks
+from transferbounds.learning.losses import QUANTITY
+from transferbounds.learning.scoring import TaskLosses, score
 from transferbounds.learning.tasks import Tasks, support_draws
 from transferbounds.tables.outcome import Outcome
 
 CURVE = (1, 2, 5, 10, 20, 50, 100)
-CURVE_TASKS = 400
+CURVE_TASKS = 200
+CURVE_SETS = 400
+CURVE_QUERIES = 256
 
 
 def run(job: Job[TableHead]) -> pd.DataFrame:
     parts = [
-        part.assign(replicate=replicate, role=role)
+        pd.DataFrame(part | {"replicate": replicate, "role": role})
         for replicate in range(job.replicates)
         for role in job.roles
         for part in _measure(job, replicate, role)
@@ -26,33 +29,47 @@ def run(job: Job[TableHead]) -> pd.DataFrame:
     return pd.concat(parts, ignore_index=True)
 
 
-def _measure(job: Job[TableHead], replicate: int, role: str) -> Iterator[pd.DataFrame]:
-    file, model = job.tasks(role), unpack(FIT_FOR[role], job.model, replicate)
-    tasks, outcome = read_tasks(file, replicate), Outcome(**file.meta["outcome"])
-    width = 1.0 if tasks.classes else outcome.limits[1] - outcome.limits[0]
+def _measure(job: Job[TableHead], replicate: int, role: str) -> Iterator[dict[str, object]]:
+    spec, file = job.spec, job.tasks(role)
+    tasks, fit = read_tasks(file, replicate), read_candidate(job.model, role, replicate)
+    ruler = fit.ruler(Outcome(**file.meta["outcome"]), file.meta["bounded"])
+    wanted = [QUANTITY[loss] for loss in spec.losses if tasks.classes]
+    quantities = list(dict.fromkeys(["risk", "squared_risk", *wanted]))
 
-    def scored(which: np.ndarray, labels: int, ending: str, thrift: int) -> Iterator[pd.DataFrame]:
-        some, rng = tasks.select(which), job.rng("support", role, replicate, labels, ending)
-        draws = support_draws(thrift * len(some), labels, tasks.outputs)
-        found = score(
-            model, some, some.episodes(labels, draws, rng, job.spec.queries), outcome.limits
+    def scored(
+        some: Tasks, labels: int, draws: int, most: int | None, use: str
+    ) -> dict[str, TaskLosses]:
+        episodes = some.episodes(
+            labels, draws, job.rng("support", role, replicate, labels, use), most
         )
-        common = {"task": which[found["task"]], "labels": labels, "count": found["queries"]}
-        for name, loss, unit in (("risk", "error", width), ("squared_risk", "squared", width**2)):
-            measured = {name + ending: found[loss]}
-            measured |= {} if ending else {f"{name}_once": found[f"{loss}_once"]}
-            for quantity, values in measured.items():
-                # Rounding alone can pass 1.
-                shares = (values / unit).clip(max=1)
-                yield pd.DataFrame({**common, "quantity": quantity, "value": shares})
+        return score(fit.model, some, episodes, ruler, *quantities)
 
-    for labels in job.spec.labels:
-        yield from scored(np.arange(len(tasks)), labels, "", 1)
-    if role == "certificate":
-        counts = _curve_counts(tasks, job.spec.labels)
+    for labels in spec.labels:
+        draws = support_draws(len(tasks), labels, tasks.outputs)
+        found = scored(tasks, labels, draws, spec.queries, "")
+        if spec.queries is not None and tasks.sizes.max() > labels + spec.queries:
+            # A quantile of losses on some of a task's rows is none of losses on all of them.
+            whole = scored(tasks, labels, 1, None, "_once")
+            found = {name: _with_sets(found[name], whole[name]) for name in found}
+        for quantity, losses in found.items():
+            yield from (rows | {"labels": labels} for rows in loss_rows(quantity, losses, True))
+    if role == "certificate" and spec.curve:
+        counts = _curve_counts(tasks, spec.labels)
         common = np.flatnonzero(tasks.sizes > max(counts))[: max(40, CURVE_TASKS // tasks.outputs)]
+        some = tasks.select(common)
+        draws = int(np.clip(CURVE_SETS / max(1, len(some)) / tasks.outputs, 1, 20))
         for labels in counts:
-            yield from scored(common, labels, "_curve", 3)
+            for quantity, losses in scored(some, labels, draws, CURVE_QUERIES, "_curve").items():
+                (rows,) = loss_rows(
+                    f"{quantity}_curve", losses._replace(task=common[losses.task]), False
+                )
+                yield rows | {"labels": labels}
+
+
+def _with_sets(means: TaskLosses, whole: TaskLosses) -> TaskLosses:
+    """The means of the first and the sets of the second, for the tasks that have both."""
+    task, first, second = np.intersect1d(means.task, whole.task, return_indices=True)
+    return TaskLosses(task, means.queries[first], means.mean[first], whole.draws[second])
 
 
 def _curve_counts(tasks: Tasks, wanted: tuple[int, ...]) -> list[int]:

@@ -1,22 +1,25 @@
 """Tunes one candidate on a table's source tasks, and fits it without and with validation tasks."""
 
-import numpy as np
-
+from transferbounds.core.errors import InputError
 from transferbounds.core.job import Job, Model
+from transferbounds.kinds.table.at_hand import MODELS
 from transferbounds.kinds.table.specs import TableLearner
-from transferbounds.kinds.table.stored import pack, read_tasks
-from transferbounds.learning.learners.catalogue import LEARNERS
-from transferbounds.learning.learners.problem import TuningProblem
+from transferbounds.kinds.table.stored import read_tasks
+from transferbounds.learning.candidate import fit_candidate
 
 
 def run(job: Job[TableLearner]) -> Model:
-    file, fits = job.tasks("source"), []
+    spec, file, stored = job.spec, job.tasks("source"), []
+    if spec.model is not None and spec.model not in MODELS:
+        raise InputError(
+            "This study fits a model that was given to `certify` in Python, and no file holds it. "
+            "Call `certify` again."
+        )
+    own = None if spec.model is None else MODELS[spec.model]
     for replicate in range(job.replicates):
-        tasks = read_tasks(file, replicate)
-        own = tasks.select(np.arange(min(len(tasks), file.meta["own_source_tasks"])))
-        rng = job.rng("table_learner", replicate)
-        learner = LEARNERS[job.spec.learner].tune(TuningProblem(own, job.spec.labels, rng))
-        first = learner.fit(own, rng)
-        final = learner.fit(tasks, rng) if len(tasks) > len(own) else first
-        fits.append(pack("first", first) | pack("final", final))
-    return Model(fits, {"learner": job.spec.learner, "fitted_tasks": len(tasks)})
+        tasks, rng = read_tasks(file, replicate), job.rng("table_learner", replicate)
+        fits = fit_candidate(
+            spec.learner, tasks, file.meta["own_source_tasks"], spec.labels, rng, own
+        )
+        stored.append({k: v for role, fit in fits.items() for k, v in fit.arrays(role).items()})
+    return Model(stored, {"learner": spec.learner, "fitted_tasks": len(tasks)})

@@ -1,8 +1,8 @@
-"""Turns cells into numbers, by rules that are fitted to the source tasks alone."""
+"""Turns cells into numbers, by rules that are fitted to the training tasks alone."""
 
 import re
 from collections.abc import Collection, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -10,10 +10,13 @@ import pandas as pd
 
 from transferbounds.core.errors import InputError
 from transferbounds.tables import limits
-from transferbounds.tables.cells import as_labels, has_decimal_commas, parse_numbers
+from transferbounds.tables.cells import as_labels, has_decimal_commas, level_places, parse_numbers
 
 OUTLIER = 8.0
 """Standardised numbers are clipped here, so that one wild cell cannot decide a fit."""
+FEW_LEVELS = 256
+COMMON_LEVELS = 1_000
+"""Of more than few levels, those in a third of the tasks get an input each, up to this many."""
 
 _DATE = re.compile(
     r"(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.](\d\d){1,2}|\d\d?[ -][a-z]{3,9}\.?[ -]\d{2,4}"
@@ -39,6 +42,8 @@ class CategoryColumn:
 
     name: str
     levels: list[str]
+    many: bool = False
+    """Whether it has so many levels that only the common ones are listed; see `effects`."""
 
 
 @dataclass(frozen=True)
@@ -55,12 +60,14 @@ class Encoding:
         return [each.name for each in self.numbers] + [each.name for each in self.categories]
 
     @property
-    def width(self) -> int:
-        flagged = sum(1 + number.flagged for number in self.numbers)
-        return flagged + sum(len(category.levels) for category in self.categories)
+    def feature_columns(self) -> list[str]:
+        """A table with no usable column gets one input, always 0."""
+        names = [number.name for number in self.numbers for _ in range(1 + number.flagged)]
+        return names + [each.name for each in self.categories for _ in each.levels] or [""]
 
-    def to_json(self) -> dict[str, Any]:
-        return asdict(self)
+    @property
+    def compact_width(self) -> int:
+        return len(self.numbers) + len(self.categories)
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> "Encoding":
@@ -73,12 +80,11 @@ class Encoding:
         names = [number.name for number in self.numbers]
         values = list(parse_numbers(frame, names, names, self.decimal_commas).values())
         for category in self.categories:
-            values.append(pd.Index(category.levels).get_indexer(as_labels(frame[category.name])))
+            values.append(level_places(category.levels, frame[category.name]))
         return np.stack(values, axis=1, dtype=float) if values else np.zeros((len(frame), 0))
 
     def expand(self, compact: np.ndarray) -> np.ndarray:
-        """(rows, inputs). A table with no usable column gets one input, always 0."""
-        x = np.zeros((len(compact), max(1, self.width)), np.float32)
+        x = np.zeros((len(compact), len(self.feature_columns)), np.float32)
         place = 0
         for number, values in zip(self.numbers, compact.T, strict=False):
             missing = np.isnan(values)
@@ -97,7 +103,7 @@ class Encoding:
 def fit_encoding(
     source: pd.DataFrame, tasks: np.ndarray, features: Sequence[str], categorical: Collection[str]
 ) -> Encoding:
-    """The encoding for these rows of source tasks; `tasks` numbers each row's task."""
+    """The encoding for these rows of training tasks; `tasks` numbers each row's task."""
     parsed = parse_numbers(source, only=[name for name in features if name not in categorical])
     numbers, categories, left_out = [], [], {}
     for name in features:
@@ -112,9 +118,9 @@ def fit_encoding(
         else:
             left_out[name] = fitted
     encoding = Encoding(numbers, categories, left_out, has_decimal_commas(source))
-    if encoding.width > limits.INPUTS:
+    if (width := len(encoding.feature_columns)) > limits.INPUTS:
         raise InputError(
-            f"The features come to {encoding.width:,} inputs, with one for each category; "
+            f"The features come to {width:,} inputs, with one for each category; "
             f"the limit is {limits.INPUTS:,}. Leave out some columns."
         )
     return encoding
@@ -123,10 +129,10 @@ def fit_encoding(
 def _number(name: str, values: np.ndarray) -> NumberColumn | str:
     known = values[~np.isnan(values)]
     if not len(known):
-        return "empty in the source tasks"
+        return "empty in the training tasks"
     low, high, gaps = float(known.min()), float(known.max()), len(known) < len(values)
     if low == high and not gaps:
-        return "constant in the source tasks"
+        return "constant in the training tasks"
     if ((known == low) | (known == high)).all():
         # Standardising a rare indicator would make it outweigh every other column.
         return NumberColumn(name, float(known.mean()), high - low or 1.0, float(known.mean()), gaps)
@@ -140,16 +146,15 @@ def _category(
 ) -> CategoryColumn | str:
     codes, levels = pd.factorize(texts)
     if len(levels) == 1:
-        return "constant in the source tasks"
+        return "constant in the training tasks"
     if not declared and all(_DATE.fullmatch(level) for level in levels[:200] if level):
         return "dates (turn them into numbers, or declare them categorical)"
-    if len(levels) > limits.CATEGORIES:
-        raise InputError(
-            f"Column {name!r} has more than {limits.CATEGORIES:,} categories, the limit. "
-            "Leave it out if it holds ids or free text, or merge its rare values."
-        )
     spread = np.bincount(np.unique(tasks * len(levels) + codes) % len(levels))
-    shared = levels[spread >= min(2, len(np.unique(tasks)))]
+    count = len(np.unique(tasks))
+    shared = levels[spread >= min(2, count)]
     if not len(shared):
-        return "having no value that two source tasks share"
-    return CategoryColumn(name, sorted(shared))
+        return "having no value that two training tasks share"
+    if len(shared) <= FEW_LEVELS and len(levels) <= COMMON_LEVELS:
+        return CategoryColumn(name, sorted(shared))
+    common = np.argsort(-spread, kind="stable")[:COMMON_LEVELS]
+    return CategoryColumn(name, sorted(levels[common[spread[common] >= max(8, count / 3)]]), True)

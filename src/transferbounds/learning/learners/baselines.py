@@ -32,7 +32,11 @@ def guess(problem: TuningProblem, median: bool = False) -> Learner:
 def target_only(problem: TuningProblem) -> Learner:
     """Ridge on the task's own labels; the source sets only its strength and the units."""
     trials = Trials(problem.tasks, problem.labels, problem.rng)
-    model = trials.tune(replace(problem.blank, scales=problem.scales(0, 1, 1)))
+    model = replace(problem.blank, scales=problem.scales(0, 1, 1))
+    if borrowed := problem.tasks.borrowed:
+        own = np.eye(len(model.mean), len(model.mean) - 1 - borrowed, -1, np.float32)
+        model = replace(model, loading=own, scales=problem.scales(1 / problem.length, 0, 1))
+    model = trials.tune(model)
     return Recipe(lambda tasks, rng: model)
 
 

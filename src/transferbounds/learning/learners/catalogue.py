@@ -4,8 +4,10 @@ from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
-from transferbounds.learning.learners import baselines
-from transferbounds.learning.learners.problem import TuningProblem
+from transferbounds.learning.learners import baselines, estimator, predictions
+from transferbounds.learning.learners.boosted_trees import CorrectedTrees, boosted_trees
+from transferbounds.learning.learners.own import OwnFitted
+from transferbounds.learning.learners.problem import TuningProblem, users_own
 from transferbounds.learning.learners.self_taught import self_taught
 from transferbounds.learning.learners.shared_features import UNITS, shared_features
 from transferbounds.learning.learners.weighted_source import weighted_source
@@ -18,9 +20,11 @@ class CatalogueEntry(NamedTuple):
     tune: Callable[[TuningProblem], Learner]
     model: type[Fitted] = RidgeModel
     """What restores its stored arrays."""
+    as_given: bool = False
+    """Whether its answers stand as they are, neither kept within the range nor rebalanced."""
 
 
-LEARNERS = {
+OURS = {
     "guess": CatalogueEntry("the same answer for every row", baselines.guess),
     "guess_median": CatalogueEntry(
         "the same answer for every row", partial(baselines.guess, median=True)
@@ -54,4 +58,30 @@ LEARNERS = {
         "a shared network with a learned prior over its last layer",
         partial(shared_features, units=UNITS, marginal=True),
     ),
+    "boosted_trees": CatalogueEntry(
+        "boosted trees with a correction for each task", boosted_trees, CorrectedTrees
+    ),
 }
+USERS = {
+    "predictions": CatalogueEntry(
+        "your predictions, as they are", predictions.as_given, predictions.Predictions, True
+    ),
+    "predictions_corrected": CatalogueEntry(
+        "your predictions, with a correction for each task",
+        predictions.corrected,
+        predictions.CorrectedPredictions,
+    ),
+    "against": CatalogueEntry(
+        "the other model's predictions", predictions.as_given, predictions.Predictions, True
+    ),
+    "estimator": CatalogueEntry(
+        "your estimator, as it is", users_own, estimator.FittedEstimator, True
+    ),
+    "estimator_corrected": CatalogueEntry(
+        "your estimator, with a correction for each task",
+        estimator.corrected,
+        estimator.CorrectedEstimator,
+    ),
+    "own_learner": CatalogueEntry("your learner", users_own, OwnFitted, True),
+}
+LEARNERS = OURS | USERS

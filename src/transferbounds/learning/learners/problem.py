@@ -30,6 +30,8 @@ class TuningProblem:
     tasks: Tasks
     labels: int
     rng: np.random.Generator
+    own: Learner | None = None
+    """The model that the user gave."""
 
     def __post_init__(self) -> None:
         self.fitting, self.checking = hold_out(self.tasks)
@@ -49,3 +51,8 @@ class TuningProblem:
         """The learner that fits `shared`, with the best scales that a search from these finds."""
         best = self.trials.tune(replace(shared(self.fitting), scales=scales)).scales
         return Recipe(lambda tasks, rng: replace(shared(tasks), scales=best))
+
+
+def users_own(problem: TuningProblem) -> Learner:
+    assert problem.own is not None, "the job has looked up the user's model"
+    return problem.own

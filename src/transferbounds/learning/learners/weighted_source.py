@@ -10,8 +10,6 @@ from transferbounds.learning.ridge.model import RidgeModel
 from transferbounds.learning.ridge.pooling import PooledRows
 from transferbounds.learning.tasks import Tasks
 
-HESSIAN_AXES = 512
-
 
 def weighted_source(problem: TuningProblem) -> Learner:
     """Problem (8) of Liu, Yang and Tao: a weighted sum of the target's and the source's risk.
@@ -23,10 +21,10 @@ def weighted_source(problem: TuningProblem) -> Learner:
     def recipe(tasks: Tasks) -> RidgeModel:
         rows = PooledRows.of(tasks)
         mean = rows.fit(*problem.pooled)
-        values, axes = np.linalg.eigh(rows.hessian(mean))
+        values, axes, average = rows.hessian_axes(mean, problem.rng)
         # The ridge term, without which the source leaves some directions free.
-        values = np.maximum(values, 0) + 1e-2 * values.mean() + 1e-9
-        loading = (axes / np.sqrt(values * len(values)))[:, -HESSIAN_AXES:]
+        values = np.maximum(values, 0) + 1e-2 * average + 1e-9
+        loading = axes / np.sqrt(values * len(axes))
         return replace(problem.blank, mean=mean, loading=loading.astype(np.float32))
 
     return problem.tuned(recipe, problem.scales(0.5, 0, 0))

@@ -4,6 +4,10 @@ import numpy as np
 
 from transferbounds.learning import likelihood
 
+DIRECT = 96
+"""Beyond this many rows and features, whose cube a factorisation costs, steps are found by
+conjugate gradients."""
+
 
 def fit_heads(
     features: np.ndarray,
@@ -24,7 +28,7 @@ def fit_heads(
     if not rows or not width:
         return np.zeros((len(features), width, offsets.shape[-1]))
     wanted = wanted.astype(features.dtype)
-    if width <= rows:
+    if width <= rows or rows > DIRECT:
         return _newton(features, offsets, wanted, mask, classes, tolerance)
     # The head lies in the span of the rows, so a factor of their Gram matrix can stand for them.
     gram = (features @ features.mT).astype(float)
@@ -39,6 +43,26 @@ def precisions(features: np.ndarray, weights: np.ndarray) -> np.ndarray:
     (tasks, rows, outputs)."""
     weighted = features[:, None] * weights.mT[..., None]
     return weighted.mT @ features[:, None] + np.eye(features.shape[-1], dtype=features.dtype)
+
+
+def _solve(
+    features: np.ndarray, weights: np.ndarray, right: np.ndarray, accuracy: float
+) -> np.ndarray:
+    """Each of `precisions` applied inversely to its column of `right` (tasks, width, outputs)."""
+    if features.shape[-1] <= DIRECT:
+        return np.linalg.solve(precisions(features, weights), right.mT[..., None])[..., 0].mT
+    found, left, direction = np.zeros_like(right), right, right
+    size = (left**2).sum(1, keepdims=True)
+    enough = accuracy**2 * size
+    for _ in range(2 * features.shape[-1]):
+        if not (going := size > enough).any():
+            break
+        moved = features.mT @ (weights * (features @ direction)) + direction
+        step = going * size / np.where(going, (direction * moved).sum(1, keepdims=True), 1)
+        found, left = found + step * direction, left - step * moved
+        size, before = (left**2).sum(1, keepdims=True), np.where(going, size, 1)
+        direction = left + going * size / before * direction
+    return found
 
 
 def _newton(
@@ -60,8 +84,9 @@ def _newton(
     for _ in range(200):
         predicted = likelihood.predictions(scores, classes)
         gradient = features.mT @ ((predicted - wanted) * mask[..., None]) + heads
-        blocks = precisions(features, likelihood.curvature(predicted, classes) * mask[..., None])
-        step = -np.linalg.solve(blocks, gradient.mT[..., None])[..., 0].mT
+        weights = likelihood.curvature(predicted, classes) * mask[..., None]
+        # A step that another follows need not be exact.
+        step = -_solve(features, weights, gradient, 0.05 if classes else 1e-6)
         if classes == 0:
             return step
         if classes > 2:

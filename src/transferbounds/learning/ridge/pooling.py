@@ -8,6 +8,7 @@ from scipy.optimize import minimize
 from transferbounds.learning import likelihood
 from transferbounds.learning.tasks import Tasks
 
+AXES = 128
 RIDGES = (1000.0, 100.0, 10.0, 1.0, 0.1)
 
 
@@ -53,12 +54,28 @@ class PooledRows:
         found = minimize(objective, first.ravel(), jac=True, method="L-BFGS-B", options=options)
         return (found.x.reshape(first.shape) * unit).astype(np.float32)
 
-    def hessian(self, weights: np.ndarray) -> np.ndarray:
-        """The mean second derivative of the loss in the weights, averaged over the outputs."""
+    def hessian_axes(
+        self, weights: np.ndarray, rng: np.random.Generator
+    ) -> tuple[np.ndarray, np.ndarray, float]:
+        """Eigenvalues, eigenvectors and mean eigenvalue of the mean loss's Hessian in the weights.
+
+        It is averaged over the outputs. Of many inputs only the leading axes are found, from a
+        sample of the rows, since all of them would cost the cube of their number.
+        """
         predicted = likelihood.predictions(self.x @ weights, self.classes)
         shares = likelihood.curvature(predicted, self.classes).mean(-1) * self.counts
-        weighted = self.x * (shares / self.counts.sum()).astype(np.float32)[:, None]
-        return (weighted.T @ self.x).astype(float)
+        shares = shares / self.counts.sum()
+        if self.x.shape[1] <= 2 * AXES:
+            weighted = self.x * shares.astype(np.float32)[:, None]
+            values, axes = np.linalg.eigh((weighted.T @ self.x).astype(float))
+            return values, axes, float(values.mean())
+        from sklearn.utils.extmath import randomized_svd
+
+        chances = (shares + 1e-12) / (shares + 1e-12).sum()
+        root = self.x[rng.choice(len(shares), 16 * AXES, p=chances)]
+        root = root * np.float32(np.sqrt(shares.sum() / len(root)))
+        _, values, axes = randomized_svd(root, AXES, n_iter=1, random_state=rng.integers(2**31))
+        return values**2, axes.T, float((root**2).sum() / root.shape[1])
 
 
 def tune_pooled(fitting: Tasks, checking: Tasks) -> tuple[float, np.ndarray]:

@@ -8,7 +8,6 @@ import numpy as np
 from transferbounds.learning import likelihood
 from transferbounds.learning.ridge.heads import fit_heads
 from transferbounds.learning.ridge.model import RidgeModel, join
-from transferbounds.learning.scoring import task_means
 from transferbounds.learning.tasks import Episodes, Tasks
 
 
@@ -75,11 +74,12 @@ class Trials:
         def loss(powers: tuple[float, ...]) -> float:
             return self._loss(views, model.scales * 2.0 ** np.array(powers))
 
-        best = np.zeros(len(model.scales))
+        # A few tasks can be alike by luck, and a head that cannot move fails on all the others.
+        best, least = np.zeros(len(model.scales)), -min(8, len(self.tasks) / 2)
         for stride in (1.0, 0.5):
             for axis in np.eye(len(best))[model.scales > 0]:
                 for move in (stride * axis, -stride * axis):
-                    while abs(best + move).max() <= 8 and (
+                    while least <= min(best + move) <= max(best + move) <= 8 and (
                         loss(tuple(best + move)) < loss(tuple(best)) * (1 - 1e-4)
                     ):
                         best = best + move
@@ -95,5 +95,6 @@ class Trials:
         for episodes, shared, parts in views:
             scores = _adapt(shared, join(parts, scales), episodes, classes)
             wanted, _ = likelihood.targets(episodes.batch.y[:, None], classes)
-            losses.append(task_means(likelihood.loss(scores, wanted, classes), episodes.queries))
+            values = likelihood.loss(scores, wanted, classes) * episodes.queries
+            losses.append(values.sum((1, 2), dtype=float) / episodes.queries.sum((1, 2)))
         return float(np.concatenate(losses).mean())

@@ -1,0 +1,101 @@
+"""In sentences: which model it is, what its guarantee covers, and how the table was read."""
+
+from collections.abc import Iterator
+
+from transferbounds.certification.certificate import Certificate
+from transferbounds.certification.findings import Findings
+from transferbounds.certification.wording import LOSS_NAMES, counted, listed, sure
+from transferbounds.learning.encoders.given import GivenScores
+from transferbounds.learning.learners.catalogue import LEARNERS
+from transferbounds.learning.losses import LOG_FLOOR
+
+
+def model(found: Findings) -> str:
+    c, among = found.certificate, found.intake.users or found.intake.ours
+    sentence = f"The model is {c.learner}: {LEARNERS[c.learner].description}."
+    if len(among) > 1:
+        tasks = counted(c.tasks["validation"], "task")
+        sentence += f" Of {len(among)} tried, it scored best on {tasks} kept for choosing."
+    return sentence
+
+
+def scope(found: Findings) -> Iterator[str]:
+    c, intake = found.certificate, found.intake
+    sized = f" that have more than {counted(c.labels, 'row')}" * bool(c.labels)
+    unseen = " that neither training nor the choice saw" * intake.trains
+    yield (
+        f"All this rests on {counted(len(found.by_task), 'task')}{unseen}, each counted equally. "
+        f"It covers new tasks like them{sized}. The limits that are {sure(c.delta)} hold together."
+    )
+    if intake.columns.given:
+        yield (
+            f"It covers the predictions in {listed(intake.columns.given, 2)} only if their model "
+            "never saw the tasks tested. That cannot be checked here"
+            + ("." if intake.split.holdout else "; --holdout names the tasks that it did not see.")
+        )
+    if intake.split.holdout:
+        yield (
+            "You named the tasks to test on. They speak for new tasks that arise as they did, and "
+            "for the whole table only if you picked them at random."
+        )
+    if intake.columns.order is not None and c.labels:
+        yield (
+            f"A task's labels are its first rows by {intake.columns.order!r}, and its later rows "
+            "are scored. That covers drift within a task, but not later tasks that differ."
+        )
+
+
+def reading(found: Findings) -> Iterator[str]:
+    c, intake = found.certificate, found.intake
+    column = c.target["column"]
+    if classes := c.target.get("classes"):
+        numbered = len(classes) > 2 and all(name.lstrip("-").isdigit() for name in classes)
+        hint = " If it is a quantity, set the target type to number." if numbered else ""
+        yield f"{column!r} was read as {len(classes)} classes.{hint}"
+        for name in intake.columns.given:
+            if not GivenScores(name, intake.data.outcome).names_classes(intake.frame[name]):
+                yield f"{name!r} was read as the probability of {classes[-1]!r}."
+    elif c.upper is None:
+        yield f"{column!r} was read as a number."
+    else:
+        low, high = c.target["range"]
+        kept = "" if LEARNERS[c.learner].as_given else " Predictions stay in that range."
+        yield (
+            f"{column!r} was read as a number, with the range {low:,.9g} to {high:,.9g}.{kept} In "
+            f"the mean and its limit a miss counts as at most {high - low:,.9g}; if larger ones "
+            "occur, even rarely, the uncapped mean may be far higher."
+        )
+    if c.loss == "log":
+        yield f"The log loss counts a probability below {LOG_FLOOR:g} as {LOG_FLOOR:g}."
+
+
+def features(c: Certificate, most: int = 6) -> Iterator[str]:
+    for kind, names in c.features.items():
+        if names:
+            yield f"Read as {kind}: {listed(names, most)}."
+    if not any(c.features.values()) and not c.learner.startswith("predictions"):
+        yield "No column could serve as a feature, so each task gets one answer for all its rows."
+
+
+def exclusions(c: Certificate) -> Iterator[str]:
+    if count := c.excluded["small_tasks"]:
+        yield (
+            f"Too small to score, and so used for training only and not covered: "
+            f"{counted(count, 'task')} with at most {counted(c.labels, 'labelled row')}."
+        )
+    if count := c.excluded["undefined_tasks"]:
+        yield (
+            f"Not covered: {counted(count, 'task')} whose scored rows hold one class only, where "
+            f"the {LOSS_NAMES[c.loss]} is undefined."
+        )
+    for key, what in (
+        ("rows_without_target", "target (empty, or a mark such as NA)"),
+        ("rows_without_task", "task"),
+    ):
+        if count := c.excluded[key]:
+            yield f"Left out: {counted(count, 'row')} with no {what}."
+    by_reason: dict[str, list[str]] = {}
+    for name, reason in c.excluded["columns"].items():
+        by_reason.setdefault(reason, []).append(name)
+    for reason, names in by_reason.items():
+        yield f"Left out as {reason}: {listed(names, 8)}."

@@ -1,0 +1,68 @@
+"""Writes a finished run's files: the model, the tasks, the summary and the report."""
+
+import json
+from typing import Any
+
+import numpy as np
+
+from transferbounds.certification.certificate import Certificate
+from transferbounds.certification.findings import Findings, task_table
+from transferbounds.certification.folder import (
+    MODEL,
+    REPORT,
+    STUDY,
+    SUMMARY,
+    TABLE,
+    TASKS,
+    Folder,
+    digest,
+)
+from transferbounds.certification.model_file import CertifiedModel, ModelFacts
+from transferbounds.core.artifacts.files import write_table
+from transferbounds.core.streams import stream
+from transferbounds.learning.likeness import fit_likeness
+from transferbounds.learning.prediction_sets import calibrate, misfit
+from transferbounds.learning.protocols import Fitted, Support, embedded
+from transferbounds.learning.scoring import query_predictions
+from transferbounds.learning.tasks import Tasks
+
+
+def stored(certificate: Certificate) -> dict[str, Any]:
+    """Without its folder, which may be moved."""
+    return {key: value for key, value in certificate.to_json().items() if key != "out"}
+
+
+def write_outputs(folder: Folder, found: Findings) -> CertifiedModel:
+    from transferbounds.certification.report import render
+
+    c, intake, results = found.certificate, found.intake, found.results
+    data, fit, o = intake.data_of(c.learner), results.candidate(c.learner), intake.options
+    training, held = data.tasks["source"].plus(data.tasks["validation"]), data.tasks["certificate"]
+    task, y, predicted = query_predictions(fit.model, held, o.labels, stream(o.seed, "sets"))
+    facts = ModelFacts(
+        data.encoding,
+        data.outcome,
+        list(intake.columns.task),
+        stored(c),
+        {name: digest(folder.path / name) for name in (TABLE, STUDY)},
+        data.effects,
+        intake.column_of(c.learner),
+        o.missing,
+        calibrate(task, misfit(y, fit.ruler(data.outcome).answers(predicted), held.classes)),
+        fit_likeness(training, held, stream(o.seed, "likeness")),
+        o.is_estimator,
+    )
+    lost = o.labels and not intake.users and not _speaks_unlabelled(fit.model, training)
+    saved = CertifiedModel(facts, fit, results.candidate("pooled").model if lost else None)
+    with folder.writing(folder.path / MODEL) as temporary:
+        saved.save(temporary)
+    with folder.writing(folder.path / TASKS) as temporary:
+        write_table(temporary, task_table(found), {})
+    folder.write_text(SUMMARY, json.dumps(facts.certificate, indent=2) + "\n")
+    folder.write_text(REPORT, render(found, y, predicted))
+    return saved
+
+
+def _speaks_unlabelled(model: Fitted, tasks: Tasks) -> bool:
+    x = embedded(model, tasks.pool[tasks.rows[:100]])[None]
+    return bool(model.adapt(Support(x[:, :0], np.zeros((1, 0))), x).any())

@@ -1,0 +1,94 @@
+"""Runs a study in a run's folder, and finds the way back from its artifacts."""
+
+import sys
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+import yaml
+
+from transferbounds.certification.folder import TABLE, Folder
+from transferbounds.certification.study import SETTINGS, study_text
+from transferbounds.core.artifacts.arrays import read_model
+from transferbounds.core.artifacts.files import read_frame
+from transferbounds.core.paths import RESULTS, artifact_path
+from transferbounds.kinds.table.stored import read_candidate, read_losses
+from transferbounds.learning.candidate import FittedCandidate
+from transferbounds.learning.scoring import TaskLosses
+from transferbounds.planner.jobs import PlannedJob
+from transferbounds.planner.settings import RunSettings
+from transferbounds.runner.in_process import plan_study, run_jobs
+from transferbounds.runner.publish import publish
+
+
+class Results:
+    """The artifacts of one study."""
+
+    def __init__(self, root: Path, figure: PlannedJob) -> None:
+        self.cases = [cell["case"] for cell in figure.params["cells"]]
+        self._paths = {
+            name: artifact_path(job.stage, job.key, root) for name, job in figure.inputs.items()
+        }
+        self._read = cache(read_frame)
+
+    def candidate(self, case: str) -> FittedCandidate:
+        source = read_model(self._paths[f"{self.cases.index(case)}/source"])
+        return read_candidate(source, "certificate")
+
+    def rows(self, case: str, role: str = "certificate") -> pd.DataFrame:
+        rows = self._read(self._paths[f"{self.cases.index(case)}/target/table_head"])
+        return rows[rows["role"] == role]
+
+    def losses(self, case: str, quantity: str) -> TaskLosses:
+        return read_losses(self.rows(case), quantity)
+
+    def curve(self, case: str, quantity: str) -> pd.Series:
+        """The mean by the count of labels, on the tasks that have a loss at every count."""
+        rows = self.rows(case)
+        rows = rows[rows["quantity"] == f"{quantity}_curve"]
+        return rows.pivot(index="task", columns="labels", values="value").dropna().mean().dropna()
+
+    def bounds(self) -> pd.DataFrame:
+        return read_frame(self._paths["study/bounds/0"])
+
+
+def run_study(
+    folder: Folder, name: str, study: dict[str, Any], cores: int | None, progress: bool
+) -> Results:
+    """Writes the study to the folder, where Snakemake can run it too, and runs it here."""
+    folder.write_text(f"config/studies/{name}.yaml", study_text(study))
+    figure, root = _planned(folder, name, study), folder.path / RESULTS
+    _run([figure], root, cores, "Fitting and scoring" * progress)
+    publish(root, {name: figure.key}, _settings().scale)
+    return Results(root, figure)
+
+
+def measure_aside(
+    folder: Folder, name: str, study: dict[str, Any], cores: int | None, progress: bool
+) -> Results:
+    """A study's measurements alone, kept in a subfolder of that name for the next call."""
+    figure, root = _planned(folder, name, study), folder.path / name
+    targets = [job for job in figure.inputs.values() if job.stage == "target"]
+    _run(targets, root, cores, name.replace("_", "-").capitalize() * progress)
+    return Results(root, figure)
+
+
+def _settings() -> RunSettings:
+    return RunSettings.model_validate(yaml.safe_load(SETTINGS))
+
+
+def _planned(folder: Folder, name: str, study: dict[str, Any]) -> PlannedJob:
+    here = study | {"factory": study["factory"] | {"path": folder.path / TABLE}}
+    return plan_study(name, here, _settings())
+
+
+def _run(jobs: list[PlannedJob], root: Path, cores: int | None, doing: str) -> None:
+    def show(done: int, total: int, job: PlannedJob) -> None:
+        line = f"{doing}: {done} of {total} steps"
+        if doing and sys.stderr.isatty():
+            print(f"\r{line}", end="\n" * (done == total), file=sys.stderr, flush=True)
+        elif doing and (done % 10 == 0 or done == total):
+            print(line, file=sys.stderr, flush=True)
+
+    run_jobs(jobs, root, _settings(), show, cores)

@@ -1,0 +1,34 @@
+"""What `certify` lends to the jobs that run in its own process."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from transferbounds.learning.prepare import Prepared
+from transferbounds.learning.protocols import Learner
+
+
+@dataclass
+class AtHand:
+    data: Prepared
+    """The table under the certified split, so that no job reads or encodes it again."""
+    folds: dict[tuple[int, int], Prepared] = field(default_factory=dict)
+    """The fold of a cross-validation that was encoded last."""
+
+
+TABLES: dict[Path, AtHand] = {}
+MODELS: dict[str, Learner] = {}
+"""A user's objects, which no study's file can hold."""
+
+
+@contextmanager
+def lending(path: Path, data: Prepared, models: dict[str, Learner]) -> Iterator[None]:
+    TABLES[path] = AtHand(data)
+    MODELS.update(models)
+    try:
+        yield
+    finally:
+        del TABLES[path]
+        for name in models:
+            del MODELS[name]

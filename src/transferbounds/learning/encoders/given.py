@@ -1,0 +1,66 @@
+"""A column of predictions that were made elsewhere, as scores."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy.special import logit
+
+from transferbounds.core.errors import InputError
+from transferbounds.tables.cells import cell_at, parse_numbers
+from transferbounds.tables.outcome import Outcome, target_text
+
+CERTAIN = 20.0
+"""The log odds that stand for a probability of 1."""
+
+
+@dataclass(frozen=True)
+class GivenScores:
+    name: str
+    outcome: Outcome
+
+    @property
+    def columns(self) -> list[str]:
+        return [self.name]
+
+    @property
+    def compact_width(self) -> int:
+        return len(self.outcome.classes) if len(self.outcome.classes) > 2 else 1
+
+    @property
+    def feature_columns(self) -> list[str]:
+        return [self.name] * self.compact_width
+
+    def expand(self, compact: np.ndarray) -> np.ndarray:
+        return compact.astype(np.float32)
+
+    def names_classes(self, column: pd.Series) -> bool:
+        """Whether it holds classes, and not probabilities or values."""
+        names = target_text(column)
+        return bool(names.isin([*self.outcome.classes, ""]).all() and self.outcome.classes)
+
+    def compact(self, frame: pd.DataFrame) -> np.ndarray:
+        column, classes = frame[self.name], self.outcome.classes
+        names = target_text(column)
+        if (gaps := names == "").any():
+            raise InputError(
+                f"{cell_at(column, gaps.idxmax())} is a gap, as in {gaps.sum():,} rows of this "
+                "column. Every row needs a prediction: fill them in, or remove those rows."
+            )
+        if not classes:
+            values = parse_numbers(frame, [self.name], [self.name])[self.name]
+            return ((values - self.outcome.centre) / self.outcome.scale)[:, None]
+        codes = pd.Index(classes).get_indexer(names)
+        if (codes >= 0).all():
+            chosen = np.eye(len(classes))[codes]
+            return CERTAIN * (chosen if len(classes) > 2 else 2 * chosen[:, 1:] - 1)
+        values = parse_numbers(frame, only=[self.name]).get(self.name, np.full(len(codes), np.nan))
+        odd = ~((values >= 0) & (values <= 1))
+        if len(classes) == 2 and not odd.any():
+            return np.asarray(np.clip(logit(values), -CERTAIN, CERTAIN))[:, None]
+        odd = odd & (codes < 0) if (odd & (codes < 0)).any() else codes < 0
+        other = f", or the probability of {classes[1]!r}, from 0 to 1" * (len(classes) == 2)
+        raise InputError(
+            f"{cell_at(column, column.index[odd.argmax()])} is no class that {self.outcome.name!r} "
+            f"has in the training tasks. Give one of {', '.join(map(repr, classes))}{other}."
+        )
