@@ -65,7 +65,7 @@ class _Loader(yaml.CSafeLoader):
 _Loader.add_implicit_resolver(
     f"{_TAG}float", re.compile(r"^[-+]?(\d+\.?\d*|\.\d+)[eE][-+]?\d+$"), "-+.0123456789"
 )
-_Loader.add_constructor(f"{_TAG}timestamp", _Loader.construct_yaml_str)
+_Loader.add_constructor(f"{_TAG}timestamp", lambda _, node: str(node.value))
 
 
 def _check_size(text: bytes) -> None:
