@@ -12,9 +12,6 @@ from pathlib import Path
 from typing import Any, Literal
 
 import pandas as pd
-import pyarrow as pa
-import pyarrow.parquet as pq
-from pandas.api.types import is_numeric_dtype
 
 from transferbounds.certification import sentences
 from transferbounds.certification.certificate import Certificate
@@ -33,7 +30,7 @@ from transferbounds.core.errors import InputError
 from transferbounds.core.lock import locked
 from transferbounds.kinds.table.at_hand import lending
 from transferbounds.learning.losses import QUANTITY, LossName
-from transferbounds.tables.cells import as_text
+from transferbounds.tables.frames import write_copy
 from transferbounds.tables.outcome import TargetType
 
 
@@ -81,7 +78,8 @@ def certify(
     study, name = certify_study(intake)
     models = {name: intake.own} if name and intake.own else {}
     with locked(folder.path), lending(folder.path / TABLE, intake.data, models):
-        _copy_table(intake.frame, folder)
+        with folder.writing(folder.path / TABLE) as temporary:
+            write_copy(intake.frame, temporary)
         folder.write_text(CONFIG, SETTINGS)
         results = run_study(folder, "certify", study, options.cores, progress)
         chosen = statement_rows(results)["mean"]["learner"]
@@ -144,13 +142,3 @@ def _temporary() -> Path:
     path = Path(tempfile.mkdtemp(prefix="transferbounds-"))
     atexit.register(shutil.rmtree, path, ignore_errors=True)
     return path
-
-
-def _copy_table(frame: pd.DataFrame, folder: Folder) -> None:
-    """The study reads this copy, whose digest changes only when a column in use does."""
-    columns = {
-        name: pa.array(column if is_numeric_dtype(column) else as_text(column))
-        for name, column in frame.items()
-    }
-    with folder.writing(folder.path / TABLE) as temporary:
-        pq.write_table(pa.table(columns).combine_chunks(), temporary, compression="zstd")

@@ -61,7 +61,7 @@ def read_parquet(path: Path) -> pd.DataFrame:
 
 
 def write_copy(frame: pd.DataFrame, path: Path) -> None:
-    """Parquet in which every cell means what it does in `frame`, and whose bytes hold no more."""
+    """Parquet in which each cell means what it does in `frame`. Equal cells give equal bytes."""
     fields, columns = [], []
     for name, column in frame.items():
         numeric = is_real(column)

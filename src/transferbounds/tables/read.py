@@ -13,10 +13,9 @@ import pyarrow as pa
 from transferbounds.core.errors import InputError
 from transferbounds.tables.delimited import read_delimited
 from transferbounds.tables.frames import check_frame, read_parquet
-from transferbounds.tables.names import UNNAMED
 from transferbounds.tables.workbook import read_workbook
 
-__all__ = ["UNNAMED", "check_frame", "read_table"]
+__all__ = ["check_frame", "read_table"]
 
 _DAMAGE = (pa.ArrowException, BadZipFile, ParseError, gzip.BadGzipFile, zlib.error, EOFError)
 
