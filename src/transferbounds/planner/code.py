@@ -19,8 +19,8 @@ from transferbounds.planner.syntax import PACKAGE, sha, summarise
 _CACHE = Path(".snakemake/transferbounds-code.json")
 # What this process has parsed.
 _PARSED: dict[str, tuple[str, list[str]]] = {}
-# Code that reaches one of these can run any kind, by its name.
-_RUN_ANY_KIND = (f"{PACKAGE}.planner.kinds", f"{PACKAGE}.runner.launch")
+# Code that reaches this module can run any kind, by its name.
+_FINDS_KINDS = f"{PACKAGE}.planner.kinds"
 
 
 class CodeFile(NamedTuple):
@@ -62,7 +62,7 @@ def _edges(imports: Iterable[str], folder: Path | None) -> set[Import]:
 
 def _named_indirectly(module: str) -> list[str]:
     """The modules behind a public name, and behind the search for kinds."""
-    if module in _RUN_ANY_KIND:
+    if module == _FINDS_KINDS:
         files = (path for name in KEYED for path in (OWN_ROOT / PACKAGE / name).rglob("*.py"))
         names = (".".join(path.relative_to(OWN_ROOT).with_suffix("").parts) for path in files)
         return [name.removesuffix(".__init__") for name in names]
