@@ -1,6 +1,7 @@
 """No damage to a file goes unnoticed, and none gives a traceback."""
 
 import json
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +15,8 @@ from transferbounds.core.artifacts.arrays import Checkpoint, read_model, write_a
 from transferbounds.core.artifacts.files import Damaged, read_record, write_table
 from transferbounds.core.artifacts.tasks import Task, TaskFile, World, write_tasks
 from transferbounds.core.specs import Size
+from transferbounds.tables.frames import write_copy
+from transferbounds.tables.read import read_table
 
 WEIGHTS = np.arange(6.0).reshape(2, 3)
 # A user's text that looks like the seal must not be taken for it.
@@ -134,6 +137,20 @@ def test_any_folder_will_do(tmp_path, monkeypatch, name, write):
     path = Path(name, "file.parquet")
     write(path)(path)
     assert [each.name for each in (tmp_path / name).iterdir()] == ["file.parquet"]
+
+
+def test_a_table_s_copy_is_sealed_and_may_be_rewritten(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    path = Path("run-17:30/table.parquet")
+    write_copy(TABLE, path)
+    whole, passed = read_table(path), []
+    for _ in flips(path, 31):
+        with suppress(InputError):
+            passed.append(read_table(path))
+    # A flip in the seal's own name makes it anyone's table, with every value as it was.
+    assert len(passed) < 8 and all(frame.equals(whole) for frame in passed)
+    pq.write_table(pq.read_table(path.absolute()).slice(1), path.absolute())
+    assert list(read_table(path)["a"]) == [2.5]
 
 
 def test_a_folder_is_not_a_file(tmp_path):

@@ -6,6 +6,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from transferbounds.core.artifacts import seal
+from transferbounds.core.artifacts.files import Damaged, write_table
 from transferbounds.core.errors import InputError
 from transferbounds.tables.cells import as_text, is_real, stores_doubtful_points, with_stored_points
 from transferbounds.tables.limits import check_size
@@ -49,7 +51,11 @@ def check_frame(frame: pd.DataFrame, source: str) -> pd.DataFrame:
 
 
 def read_parquet(path: Path) -> pd.DataFrame:
-    with pq.ParquetFile(path) as file:
+    # Only a copy of ours has a seal.
+    if seal.matches(path, rows=True) is False:
+        raise Damaged(path)
+    # Absolute, since pyarrow would take `run-17:30/` for a URL.
+    with pq.ParquetFile(path.absolute()) as file:
         check_size(file.metadata.num_rows, file.metadata.num_columns, str(path))
         column_names(file.schema_arrow.names, str(path))
         table = file.read()
@@ -69,5 +75,4 @@ def write_copy(frame: pd.DataFrame, path: Path) -> None:
         # Numbers among words become text, and must not become doubtful by that.
         marked = not numeric and column.dtype != "str" and stores_doubtful_points(column)
         fields.append(pa.field(name, columns[-1].type, metadata=_STORED_POINTS if marked else None))
-    table = pa.table(columns, schema=pa.schema(fields))
-    pq.write_table(table.combine_chunks(), path, compression="zstd")
+    write_table(path, pa.table(columns, schema=pa.schema(fields)), {})

@@ -25,7 +25,7 @@ def write_table(frame: pd.DataFrame, path: Path, ending: str) -> int:
     if ending == ".parquet":
         # A column of a workbook may hold both numbers and text, and one of Parquet may not.
         mixed = [name for name, column in frame.items() if _holds_text_among_others(column)]
-        frame.astype(dict.fromkeys(mixed, "str")).to_parquet(path, index=False)
+        frame.astype(dict.fromkeys(mixed, "str")).to_parquet(path.absolute(), index=False)
         return 0
     if ending == ".xlsx":
         _write_workbook(frame, path)
