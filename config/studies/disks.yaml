@@ -63,7 +63,7 @@ claims:
       - {kind: threshold, label: At 64 labels it is below 0.05, measured: {quantity: risk, case: mass_on_planes, labels: 64}, below: 0.05}
   galanti-lemma4:
     origin: paper
-    statement: In the randomized model, disks have VC dimension 2 and transfer VC dimension 1.
+    statement: In a realizable setting of the randomized model, disks have VC dimension 2 and transfer VC dimension 1.
     note: The procedure is the paper's. Its condition on k has a slip, so the redraws take k = 2/(εδ) from the errata.
     checks:
       - {kind: equals, label: All disks have dimension 2, measured: {quantity: vc_dimension, case: randomized, learner: erm, tasks: 64}, to: 2}

@@ -23,7 +23,7 @@ figure:
 claims:
   galanti-lemma6:
     origin: paper
-    statement: The transfer growth function is at most the number of encodings, which is at most (e·mk)^I.
+    statement: For sign networks under Equation 3, the transfer growth function is at most the number of encodings, which is at most (e·mk)^I.
     checks:
       - {kind: covers, label: As printed, bounds: {variant: printed}}
       - kind: difference

@@ -23,7 +23,7 @@ figure:
 claims:
   galanti-lemma7:
     origin: paper
-    statement: The VC dimension of a bias is O(J log J).
+    statement: In a sign network, the VC dimension of a bias is O(J log J).
     checks:
       - {kind: covers, label: With the constant that its proof gives, bounds: {}}
     also: {kind: slope, label: The sets found grow about as J, bounds: {}, y: truth, x: terms.head_weights, between: [0.8, 1.5]}

@@ -29,24 +29,24 @@ figure:
 claims:
   galanti-thm8:
     origin: paper
-    statement: With probability 1 − δ, Theorem 8 bounds R(Q) for every posterior over biases.
+    statement: At the k that it requires, Theorem 8 bounds R(Q) with probability 1 − δ, for every posterior over biases of binary classifiers.
     note: Larger networks, trained on the bound, are in measured-thm8.
     checks: {kind: covers, label: As printed, bounds: {bound: galanti_thm8}}
   galanti-thm9:
     origin: paper
-    statement: With probability 1 − δ, Theorem 9 bounds R(Q) for every posterior, and any loss in [0, 1].
+    statement: At the k that it requires, Theorem 9 bounds R(Q) with probability 1 − δ, for every posterior and any loss in [0, 1].
     note: Larger networks, trained on the bound, are in measured-thm9.
     checks:
       - {kind: covers, label: For classification, bounds: {bound: galanti_thm9, case: classification}}
       - {kind: covers, label: For regression, bounds: {bound: galanti_thm9, case: regression}}
   galanti-thm12:
     origin: paper
-    statement: With probability 1 − δ, Theorem 12 bounds R(Q) for every Gaussian posterior over the shared weights of a sign network.
+    statement: At the k that it requires, Theorem 12 bounds R(Q) with probability 1 − δ, for every Gaussian posterior over the shared weights of a sign network.
     note: A whole unit is shared here. Larger networks, and a shared set of single edges, are in measured-thm8.
     checks: {kind: covers, label: As printed, bounds: {bound: galanti_thm12}}
   galanti-thm13:
     origin: paper
-    statement: With probability 1 − δ, Theorem 13 bounds R(Q) for all Gaussian posteriors over shared and specific weights.
+    statement: At the k that it requires, Theorem 13 bounds R(Q) with probability 1 − δ, for all Gaussian posteriors over shared and specific weights.
     note: Larger networks, trained on the bound, are in measured-thm13.
     checks: {kind: covers, label: As printed, bounds: {bound: galanti_thm13}}
 scales:

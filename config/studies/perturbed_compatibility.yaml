@@ -48,7 +48,9 @@ claims:
     origin: paper
     statement: The perturbed min-max bound holds with probability 1 − δ for all posteriors and all subjects at once.
     severity: false
-    note: Only the words "for all K" fail. The proof gives the bound for a subject fixed beforehand, as a factory's is.
+    note: >-
+      Only the words "for all K" fail. The proof gives the bound for a subject fixed beforehand, as a factory's is. The
+      counter-example misses on every possible draw, so a few show it.
     checks: {kind: covers, label: As printed, bounds: {variant: printed}}
     also: {kind: covers, label: As printed for a fixed subject, bounds: {variant: printed, case: [fixed_subject, redrawn]}}
   galanti-thm5-repaired:

@@ -40,15 +40,16 @@ claims:
     statement: For binary classification, finite transfer dimension, PAC-transferability and PAC-learnability are equivalent.
     severity: false
     note: >-
-      The example uses concepts that are alone in their bias, and so are never a target; without those the theorem is
-      true. Its sizes do not depend on the domain, so on an infinite one the class transfers and cannot be learned.
+      The example is degenerate. All but two concepts are alone in their bias, and so are never a target. Its sizes do not
+      depend on the domain, so on an infinite one the class transfers and cannot be learned. The errata give the conditions
+      under which the theorem is true.
     given:
       - {kind: equals, label: With k = m = n = 1 T-ERM is never wrong, measured: {quantity: risk, case: lone concepts, learner: t_erm}, to: 0}
       - {kind: equals, label: The transfer dimension stays at 1, measured: *narrowed, to: 1}
     checks: {kind: slope, label: The VC dimension stays bounded too, measured: *whole, x: factory.family.points, between: [-0.1, 0.1]}
   galanti-thm3-repaired:
     origin: ours
-    statement: Where every concept shares a bias with another, a transfer learner yields a learner.
+    statement: Where every concept shares a bias with another and inputs may have any distribution, a transfer learner yields a learner.
     note: A finite class can always be learned, so this tests the reduction on which the proof in the errata rests.
     checks:
       - {kind: trend, label: The error of the reduction falls with labels, measured: {quantity: risk, learner: guessed_sources}, x: labels, direction: falls}

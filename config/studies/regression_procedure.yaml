@@ -26,7 +26,7 @@ figure:
 claims:
   galanti-lemma2-procedure:
     origin: paper
-    statement: The procedure in the proof of Lemma 2 has a loss of at most ε with probability 1 − δ, on every factory.
+    statement: The procedure in the proof of Lemma 2 has a squared loss of at most ε with probability 1 − δ, on every factory.
     severity: false
     note: It fails at rare inputs whichever values sign takes, and rarer inputs defeat any larger sizes. The lemma itself is not refuted.
     checks: {kind: covers, label: With the proof's own waves of 0 and 1, bounds: {learner: waves of 0 and 1}}

@@ -38,7 +38,7 @@ figure:
 claims:
   galanti-budget:
     origin: paper
-    statement: At fixed k·m the best m is about √(M·J log J/(I log IJ)) by Theorem 11, and √(M·E/I) by Theorem 13.
+    statement: As a practical recommendation at fixed M = k·m, give each task Θ(√(M·J log J/(I log IJ))) samples by Theorem 11, or Θ(√(M·E/I)) by Theorem 13.
     doubt: the closed forms hide constants, and one budget on one network tests no rate. galanti-closed-form tests them on the bounds.
     checks: &interior {kind: optimum, label: The best m is interior, measured: {quantity: best_head_risk}, x: samples}
     also:

@@ -102,7 +102,7 @@ figure:
 claims:
   liu-thm1:
     origin: paper
-    statement: A β-stable learner's risk is at most its training loss plus β + (2nβ + M)·√(ln(1/δ)/2n).
+    statement: With probability 1 − δ, the risk of a β-stable learner whose loss is bounded by M is at most its training loss plus β + (2nβ + M)·√(ln(1/δ)/2n).
     checks: {kind: covers, label: In the training loss, bounds: {bound: liu_thm1}}
     also:
       - {kind: covers, label: For the 0-1 error, bounds: {bound: liu_thm1_zero_one, variant: sound}}

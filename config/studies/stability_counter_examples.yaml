@@ -61,7 +61,7 @@ claims:
     origin: paper
     statement: The last line of the proof of Theorem 3, Equation 29, bounds the change in loss.
     severity: typo
-    note: The proof drops a factor n_s at Equation 22. The theorem itself has it, and is right.
+    note: The proof drops a factor n_s at Equation 22. Equation 12 has it, and is right.
     checks: {kind: covers, label: Equation 29, bounds: *eq29}
     also: {kind: covers, label: Equation 12, bounds: *eq12}
 scales:

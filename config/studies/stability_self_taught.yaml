@@ -44,7 +44,7 @@ figure:
 claims:
   liu-thm2:
     origin: paper
-    statement: Solvers of (3) and (4) are uniformly stable, with β = σ²r1²/(λn).
+    statement: For a convex, σ-admissible loss, solvers of (3) and (4) are uniformly stable, with β = σ²r1²/(λn).
     checks: {kind: covers, label: Printed, bounds: {bound: liu_thm2_beta, variant: printed}}
     also: {kind: covers, label: With the codes' ℓ2 norm, bounds: {bound: liu_thm2_beta, variant: sound}}
 scales:

@@ -71,7 +71,7 @@ figure:
 claims:
   liu-thm3:
     origin: paper
-    statement: Weighted domain adaptation is uniformly stable where the source spans the target (Equation 12).
+    statement: For a strongly convex, σ-admissible loss, weighted domain adaptation is uniformly stable where the source spans the target (Equation 12).
     checks: {kind: covers, label: Printed, bounds: {bound: liu_thm3_beta, variant: printed, learner: [square, pooled]}}
     also:
       - {kind: covers, label: "Sound, for every loss", bounds: {bound: liu_thm3_beta, variant: sound}}

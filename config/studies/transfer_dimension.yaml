@@ -56,10 +56,10 @@ figure:
 claims:
   galanti-cor1:
     origin: paper
-    statement: In every setting of transfer VC dimension vc, a two-step program needs between C₁(vc + ln 1/δ)/ε and C₂(vc + ln 1/δ)/ε² labels.
+    statement: In a binary setting of transfer VC dimension vc, a two-step program needs between C₁(vc + ln 1/δ)/ε and C₂(vc + ln 1/δ)/ε² labels, for some C₁, C₂ > 0.
     severity: false
     note: >-
-      Only the lower bound fails, on a class too small for the result that it cites: the two constant functions. One
+      Only the lower bound fails, on a degenerate class that the statement does not exclude: the two constant functions. One
       label is enough at every ε and δ, so no C₁ > 0 will do.
     given: {kind: equals, label: The narrowed class has dimension 1, measured: {quantity: vc_dimension, case: two constants}, to: 1}
     checks: {kind: slope, label: The labels needed grow at least as 1/ε, bounds: {side: lower, case: two constants}, y: truth, x: terms.epsilon, between: [-10, -0.7]}

@@ -51,7 +51,7 @@ figure:
 claims:
   galanti-thm7:
     origin: paper
-    statement: The expected worst gap over biases is at most (4 + √ln τ(2k, m, r))/√(2k) + ε(m).
+    statement: For a head learner that meets Equation 2, the expected worst gap over biases is at most (4 + √ln τ(2k, m, r))/√(2k) + ε(m).
     severity: conditional
     note: >-
       The counter-example reads Equation 2 as a condition on the tasks of the environment, which is all that the proof

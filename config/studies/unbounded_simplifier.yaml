@@ -52,16 +52,17 @@ figure:
 claims:
   galanti-thm6:
     origin: paper
-    statement: Some class of infinite VC dimension has a simplifier; and in every such class the biases have unbounded VC dimension.
+    statement: Some class of infinite VC dimension has a simplifier whose biases have finite dimension. In any class of infinite VC dimension, the biases have unbounded dimension.
     severity: false
     note: >-
-      Only the second sentence fails, and only because it omits the simplifier that its proof assumes. Every function
-      on d points is a bias of its own here, which carries over to an infinite domain.
+      Only the second sentence fails, and only because it omits the assumptions of its proof, above all a simplifier. Every
+      function on d points is a bias of its own here, which carries over to an infinite domain.
     given: {kind: trend, label: The dimension of the class grows, measured: {quantity: vc_dimension, case: single_concepts}, x: factory.family.shared, direction: rises, exact: true}
     checks: {kind: trend, label: So does that of its biases, measured: {quantity: bias_vc_dimension, case: single_concepts}, x: factory.family.shared, direction: rises, exact: true}
   galanti-thm6-repaired:
     origin: ours
     statement: If every task is labelled by a concept of the class, C-ERM is a simplifier for the strips of Theorem 6, whose biases grow without limit.
+    note: The tasks of each run share one strip. The errata prove the rest.
     checks:
       - {kind: trend, label: The excess falls with k at every dimension, measured: *excess, x: tasks, direction: falls}
       - {kind: covers, label: At k = 64 it is at most ε, bounds: {bound: promised_error}}

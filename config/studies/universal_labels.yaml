@@ -33,7 +33,7 @@ figure:
 claims:
   galanti-lemma1:
     origin: paper
-    statement: A number N_u(ε, δ) of labels that depends on the VC dimension u alone suffices, and with N_u(ε/2, δ/2) T-ERM is within ε with probability 1 − δ.
+    statement: A number N_u(ε, δ) of labels that depends on the VC dimension u alone suffices, and with N_u(ε/2, δ/2) and enough source data T-ERM is within ε with probability 1 − δ.
     note: The proof cites Theorem 1, and needs only its rate, which stands.
     checks: {kind: covers, label: The excess error at that many labels, bounds: {}}
 scales:

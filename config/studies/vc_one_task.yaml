@@ -60,7 +60,7 @@ figure:
 claims:
   galanti-thm1:
     origin: paper
-    statement: The expected worst gap is at most (4 + √ln τ(2m))/√(2m).
+    statement: For the 0-1 loss, the expected worst gap is at most (4 + √ln τ(2m))/√(2m).
     severity: false
     note: The paper quotes this from the literature. Only its constant fails, by a factor below √2; the rate stands.
     checks: {kind: covers, label: As printed, bounds: {bound: galanti_thm1_expected_gap, variant: printed}}
@@ -72,7 +72,7 @@ claims:
       - {kind: covers, label: The certificate, bounds: {bound: galanti_thm1_certificate}}
   galanti-thm2:
     origin: paper
-    statement: McAllester's bound holds for the Gibbs risk with probability 1 − δ.
+    statement: For a loss in [0, 1], McAllester's bound holds for the Gibbs risk of every posterior with probability 1 − δ.
     note: The posterior is fitted to each sample.
     checks: {kind: covers, label: As printed, bounds: {bound: galanti_thm2, variant: printed}}
     also: {kind: covers, label: The kl form, bounds: {bound: galanti_thm2, variant: sound}}

@@ -45,7 +45,7 @@ claims:
     origin: paper
     statement: A w-candidate (k, m, n) bounds the VC dimension by 4n ln 2n + 2(k+1)(m+1) ln 2.
     severity: false
-    note: The example uses concepts that are alone in their bias; without those the theorem is true.
+    note: The example is degenerate, since each concept is alone in its bias. With no such concept the theorem is true.
     checks: {kind: covers, label: As printed, bounds: {variant: printed}}
     also: {kind: covers, label: As printed where no concept is alone in its bias, bounds: {variant: printed, case: *paired}}
   galanti-thm14-repaired:

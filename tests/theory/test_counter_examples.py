@@ -80,6 +80,9 @@ def test_theorem_14():
     biases = [[concept] for concept in functions(9)]
     # Definition 8 needs such a pair, so nothing is transfer shattered: (1, 1, 1) is a w-candidate.
     assert factories(biases) == []
+    # If the two constants share a bias, one source label names the target, so that still holds.
+    pairs = factories([[(0,) * 9, (1,) * 9], *biases])
+    assert [(source[0], target) for source, target in pairs] == [(0, (1,) * 9), (1, (0,) * 9)]
     printed = 4 * 1 * ln_above(2) + 2 * (1 + 1) * (1 + 1) * ln_above(2)
     assert printed < 9 == dimension(functions(9))
 
@@ -162,6 +165,15 @@ def test_equation_11(hidden_constant):
     assert SOURCES * (r2**2) == 1
     assert equation_12((r2 + hidden_constant * residual) ** 2, labels) < Fraction(17, 1000)
     assert moved == 4
+
+
+@pytest.mark.parametrize("hidden_constant", [1, 10**9])
+def test_equation_11_at_one_residual(hidden_constant):
+    """The same points at ε2 = 1/10: the domain and H stay as they are, and only n grows."""
+    labels, residual = 1000 * hidden_constant**2, Fraction(1, 10)
+    moved = change(*([(HALF / labels, residual, y)] for y in (1, -1)), residual)
+    printed = equation_12((Fraction(1, 10) + hidden_constant * residual) ** 2, labels)
+    assert printed < Fraction(1, 10) < moved == 4
 
 
 def test_equation_29():
