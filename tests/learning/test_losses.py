@@ -68,3 +68,12 @@ def test_the_loss_steers_the_choice():
     validation["squared_risk"]["squared_risk"] = np.array([0.2])
     for loss in ("error", "brier", "auc", "log"):
         assert choose(validation, loss) == QUANTITY[loss]
+
+
+def test_a_preferred_learner_gives_way_only_to_a_clear_gain():
+    def chosen(gains):
+        validation = {"other": {"risk": 0.3 - np.array(gains)}, "usual": {"risk": np.full(4, 0.3)}}
+        return choose(validation, "absolute", ["usual"]), choose(validation, "absolute")
+
+    assert chosen([0.1, -0.05, 0.05, 0]) == ("usual", "other")
+    assert chosen([0.02, 0.03, 0.02, 0.01]) == ("other", "other")

@@ -3,24 +3,17 @@
 from typing import Any
 
 import numpy as np
-from scipy.special import stdtrit
 
 from transferbounds.certification.folder import CROSS_VALIDATION, Folder
 from transferbounds.certification.intake import Intake
 from transferbounds.certification.results import measure_aside
 from transferbounds.certification.study import curve_figure
 from transferbounds.core.errors import InputError
+from transferbounds.learning.choice import margin
 from transferbounds.learning.losses import QUANTITY, loss_unit
 from transferbounds.learning.scoring import TaskLosses
 
 FOLDS = 3
-
-
-def margin(values: np.ndarray) -> float:
-    """Half the width of Student's 95% interval for their mean."""
-    if (count := len(values)) < 2:
-        return np.inf
-    return float(stdtrit(count - 1, 0.975) * values.std(ddof=1) / np.sqrt(count))
 
 
 def cross_validate(

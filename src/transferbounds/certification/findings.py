@@ -11,10 +11,10 @@ import numpy as np
 import pandas as pd
 
 from transferbounds.certification.certificate import Certificate
-from transferbounds.certification.cross_validation import margin
 from transferbounds.certification.intake import Intake
 from transferbounds.certification.results import Results
 from transferbounds.certification.sizing.heldout import tasks_to_show
+from transferbounds.learning.choice import margin
 from transferbounds.learning.losses import QUANTITY, loss_unit
 from transferbounds.learning.scoring import TaskLosses
 from transferbounds.learning.statements import Agenda

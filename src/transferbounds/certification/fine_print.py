@@ -15,7 +15,7 @@ def model(found: Findings) -> str:
     sentence = f"The model is {c.learner}: {LEARNERS[c.learner].description}."
     if len(among) > 1:
         tasks = counted(c.tasks["validation"], "task")
-        sentence += f" Of {len(among)} tried, it scored best on {tasks} kept for choosing."
+        sentence += f" It was picked from {len(among)}, on {tasks} kept for choosing."
     return sentence
 
 

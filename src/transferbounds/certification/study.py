@@ -9,6 +9,7 @@ import yaml
 from transferbounds.certification.folder import TABLE
 from transferbounds.certification.intake import Intake
 from transferbounds.learning.candidate import tuning_labels
+from transferbounds.learning.choice import PREFERRED
 
 # The table's own limits were checked; the planner's guess assumes that every task is the largest.
 SETTINGS = "limits: {samples: 10000000000000, memory_mb: 10000000000000}\n"
@@ -76,6 +77,7 @@ def certify_study(intake: Intake) -> tuple[dict[str, Any], str | None]:
             "loss": intake.loss,
             "bound": o.bound,
             "among": intake.users or intake.ours,
+            "prefer": list(PREFERRED),
             "baselines": baselines,
             "few_tasks": True,
             "wins": ["guess", *baselines],

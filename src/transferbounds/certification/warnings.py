@@ -107,7 +107,7 @@ def _duplicates(data: Prepared, rng: np.random.Generator) -> Iterator[str]:
     contents = pd.Series(pd.util.hash_array(kinds)).groupby(task).sum()[sizes >= 30]
     copies = int(contents.duplicated(keep=False).sum())
     advice = "Copies make new tasks look easier than they are; remove any that are not real."
-    if chance <= 0.02 * len(task) and found > 4 * chance + 4 * chance**0.5:
+    if chance <= 0.02 * len(task) and found > 4 * (chance + 2) + 4 * chance**0.5:
         yield f"{found:,} rows are duplicated across tasks, features and target alike. {advice}"
     elif copies >= 0.05 * len(sizes):
         yield f"{copies:,} tasks hold exactly the same rows as another task. {advice}"

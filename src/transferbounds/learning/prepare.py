@@ -24,6 +24,10 @@ from transferbounds.learning.tasks import Tasks
 from transferbounds.tables import limits
 from transferbounds.tables.outcome import Outcome, fit_outcome
 
+# For each split: how many roles fix the encoding, the classes and the range, and how many levels
+# of a column are few.
+_RULES = {"fixed": (1, 1_000), "adaptive": (2, 64), "none": (3, 64)}
+
 
 @dataclass(frozen=True)
 class Prepared:
@@ -61,9 +65,8 @@ def prepare(frame: pd.DataFrame, columns: TableColumns, split: Split) -> Prepare
     """
     columns = columns.resolve(frame)
     rows = UsableRows.of(frame, columns)
-    roles = split_tasks(rows.ids.value_counts(), split, partial(_probe, rows, columns, split.seed))
-    seen = {"fixed": 1, "adaptive": 2, "none": 3}[split.rule]
-    data = _encode(rows, columns, roles, seen, split.seed)
+    roles = split_tasks(rows.ids.value_counts(), split, partial(_probe, rows, columns, split))
+    data = _encode(rows, columns, roles, split)
     for category in data.encoding.categories:
         _check_levels(frame[category.name])
     return data
@@ -77,16 +80,16 @@ def _check_levels(column: pd.Series) -> None:
         )
 
 
-def _encode(
-    rows: UsableRows, columns: TableColumns, roles: Roles, seen: int, seed: int
-) -> Prepared:
-    """The first `seen` roles fix the encoding, the classes and the range."""
+def _encode(rows: UsableRows, columns: TableColumns, roles: Roles, split: Split) -> Prepared:
+    seen, few = _RULES[split.rule]
     frame, ends = rows.frame, np.cumsum([len(names) for names in roles.values()])
     task = pd.Index(list(chain(*roles.values()))).get_indexer(rows.ids)
     trains = task < ends[seen - 1]
     training = frame[trains]
     outcome = fit_outcome(training, columns.target, columns.target_type, columns.target_range)
-    encoding = fit_encoding(training, task[trains], columns.features or [], columns.categorical)
+    encoding = fit_encoding(
+        training, task[trains], columns.features or [], columns.categorical, few
+    )
     y, classes = outcome.encode(frame), len(outcome.classes)
     compact, effects = [encoding.compact(frame)], []
     for name in (each.name for each in encoding.categories if each.many):
@@ -96,7 +99,7 @@ def _encode(
         compact[-1][trains] = own
 
     # Source rows come first, so that their places in the pool ignore the other tasks too.
-    order = np.lexsort((_shuffle_keys(task, seed), rows.times, task))
+    order = np.lexsort((_shuffle_keys(task, split.seed), rows.times, task))
     entries, firsts = distinct_rows(np.hstack(compact)[order])
     encoder = Joined([encoding, *effects])
     if len(firsts) * (width := len(encoder.feature_columns)) > limits.ENCODED_CELLS:
@@ -118,15 +121,15 @@ def _encode(
 
 
 def _probe(
-    rows: UsableRows, columns: TableColumns, seed: int, fit: Sequence[str], check: Sequence[str]
+    rows: UsableRows, columns: TableColumns, split: Split, fit: Sequence[str], check: Sequence[str]
 ) -> tuple[np.ndarray, float]:
     """The loss of a pooled linear model with its intercept refitted, encoding and all."""
-    roles = {"source": list(fit), "certificate": list(check)}
-    data = _encode(rows.only([*fit, *check]), columns, roles, 1, seed)
-    source, held = data.tasks.values()
+    roles = {"source": list(fit), "validation": [], "certificate": list(check)}
+    data = _encode(rows.only([*fit, *check]), columns, roles, split)
+    source, _, held = data.tasks.values()
     blank = RidgeModel.blank(source.pool.shape[1], source.classes)
     model = replace(blank, mean=PooledRows.of(source).fit(10.0), scales=np.array([0, 0, 0.4]))
-    episodes = held.episodes(min(10, held.sizes.min() // 2), 4, stream(seed, "probe"), 256)
+    episodes = held.episodes(min(10, held.sizes.min() // 2), 4, stream(split.seed, "probe"), 256)
     quantity = "squared_risk" if source.classes else "risk"
     ruler = Ruler(source.classes, data.outcome.limits)
     losses = score(model, held, episodes, ruler, quantity)[quantity].mean

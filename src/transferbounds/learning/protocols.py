@@ -41,13 +41,8 @@ class Support(NamedTuple):
     y: np.ndarray
 
 
-@runtime_checkable
-class Fitted(Protocol):
-    """A model of what tasks share, which adapts to a new task from its labelled rows.
-
-    It may also have `embed(x)`, from (rows, inputs) to (rows, width). That is then called once
-    for each distinct row, and `adapt` gets its results in place of the features.
-    """
+class Adapter(Protocol):
+    """The part of `Fitted` that scoring needs."""
 
     def adapt(self, support: Support, queries: np.ndarray) -> np.ndarray:
         """The scores (tasks, rows, outputs) of `queries` (tasks, rows, inputs).
@@ -55,6 +50,15 @@ class Fitted(Protocol):
         A score is a standardised value, the log odds of the second of two classes, or a logit for
         each of more. It must depend on its task's support and its own query alone.
         """
+
+
+@runtime_checkable
+class Fitted(Adapter, Protocol):
+    """A model of what tasks share, which adapts to a new task from its labelled rows.
+
+    It may also have `embed(x)`, from (rows, inputs) to (rows, width). That is then called once
+    for each distinct row, and `adapt` gets its results in place of the features.
+    """
 
     def arrays(self) -> dict[str, np.ndarray]:
         """All that it has learned, as arrays of numbers."""
@@ -72,7 +76,7 @@ class Learner(Protocol):
         """All randomness must come from `rng`."""
 
 
-def embedded(model: Fitted, x: np.ndarray) -> np.ndarray:
+def embedded(model: Adapter, x: np.ndarray) -> np.ndarray:
     """These rows as the model's `adapt` takes them."""
     return model.embed(x) if hasattr(model, "embed") else x
 

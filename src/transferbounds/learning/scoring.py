@@ -1,6 +1,7 @@
 """Fits heads on support rows and measures them on the other rows of the same tasks."""
 
 from collections.abc import Iterable
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -8,13 +9,27 @@ import numpy as np
 from transferbounds.core.errors import InputError
 from transferbounds.learning import likelihood
 from transferbounds.learning.losses import Ruler
-from transferbounds.learning.protocols import Fitted, Support, embedded
+from transferbounds.learning.protocols import Adapter, Support, embedded
 from transferbounds.learning.tasks import DRAWS, Episodes, Tasks
 
 _CALL_VALUES = 1_000_000
 
 
-def episode_scores(model: Fitted, pool: np.ndarray, episodes: Episodes) -> np.ndarray:
+@dataclass(frozen=True)
+class _Embedded:
+    model: Adapter
+
+    def adapt(self, support: Support, queries: np.ndarray) -> np.ndarray:
+        return self.model.adapt(support, queries)
+
+
+def embedded_once(model: Adapter, pool: np.ndarray) -> tuple[Adapter, np.ndarray]:
+    """The two in a form that scores alike, for rows that will be scored again and again."""
+    parts = np.array_split(pool, 1 + len(pool) // 10_000)
+    return _Embedded(model), np.concatenate([embedded(model, part) for part in parts])
+
+
+def episode_scores(model: Adapter, pool: np.ndarray, episodes: Episodes) -> np.ndarray:
     """The scores (tasks, draws, rows, outputs) of the model, adapted to each support set."""
     distinct, places = np.unique(episodes.batch.rows, return_inverse=True)
     x = embedded(model, pool[distinct])[places]
@@ -51,7 +66,7 @@ class TaskLosses(NamedTuple):
 
 
 def score(
-    model: Fitted, tasks: Tasks, batches: Iterable[Episodes], ruler: Ruler, *quantities: str
+    model: Adapter, tasks: Tasks, batches: Iterable[Episodes], ruler: Ruler, *quantities: str
 ) -> dict[str, TaskLosses]:
     """Each quantity on the tasks that were drawn, in their order."""
     counts = np.zeros(len(tasks), int)
@@ -73,7 +88,7 @@ def score(
 
 
 def query_predictions(
-    model: Fitted, tasks: Tasks, labels: int, rng: np.random.Generator
+    model: Adapter, tasks: Tasks, labels: int, rng: np.random.Generator
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """From one support set of each task: each other row's task, label and prediction."""
     parts = []

@@ -17,7 +17,7 @@ ROLES = ("source", "validation", "certificate")
 VALIDATION_SHARE = 0.2
 CERTIFICATE_SHARE = 0.3
 """Of the fixed split. An adaptive one leaves at least as much to certify."""
-FIRST_SHARE = 0.2
+FIRST_SHARE, FIRST_TASKS, FIRST_ROWS = 0.2, 8, 300
 GROWTH = 1.5
 _PLANNING_DELTA = 0.025
 """Not the user's δ, so that a new δ changes no model."""
@@ -58,7 +58,7 @@ def split_tasks(sizes: pd.Series, split: Split, probe: Probe) -> Roles:
             certificate = _named(sizes, large, split)
         else:
             small = [name for name, size in sizes[order].items() if size < split.min_rows]
-            certificate = large[_enough(large, small, probe) :]
+            certificate = large[_enough(large, _first(sizes[large].to_numpy()), small, probe) :]
         named = set(certificate)
         taken = [name for name in large if name not in named]
         validation = taken[len(taken) - max(1, len(taken) // 3) :]
@@ -100,18 +100,20 @@ def _named(sizes: pd.Series, large: list[str], split: Split) -> list[str]:
     return certificate
 
 
-def first_taken(tasks: int) -> int:
-    """How many of so many tasks that can be scored go to training in any case."""
-    return max(2, min(8, round(0.4 * tasks)), round(FIRST_SHARE * tasks))
+def _first(sizes: np.ndarray) -> int:
+    """How many tasks go to training in any case: a fifth, or up to two if that is too little."""
+    filled = int(np.searchsorted(np.cumsum(sizes), FIRST_ROWS)) + 1
+    fewest = min(max(FIRST_TASKS, filled), round(2 * FIRST_SHARE * len(sizes)))
+    return max(2, fewest, round(FIRST_SHARE * len(sizes)))
 
 
-def _enough(large: list[str], small: list[str], probe: Probe) -> int:
+def _enough(large: list[str], taken: int, small: list[str], probe: Probe) -> int:
     """Takes tasks, in order, while the loss would gain more than the bound on it would lose.
 
     Only the tasks taken so far decide. So their number is a stopping time, and the others are
     still independent draws.
     """
-    taken, most = first_taken(len(large)), int(len(large) * (1 - CERTIFICATE_SHARE))
+    most = int(len(large) * (1 - CERTIFICATE_SHARE))
     while taken < most:
         more, third = min(most, math.ceil(GROWTH * taken)), max(1, taken // 3)
         try:

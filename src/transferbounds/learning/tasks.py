@@ -103,7 +103,7 @@ class Tasks:
         # Tasks of like size share a batch, and large ones, whose scores are steady, get few draws.
         powers = np.frexp(self.sizes[able])[1]
         for power in np.unique(powers).tolist():
-            fewer = int(np.clip(2 ** (13 - power), 1, draws))
+            fewer = int(np.clip(2 ** (11 - power), 1, draws))
             yield from self._batches(able[powers == power], labels, fewer, 2**power, rng)
 
     def _batches(

@@ -72,7 +72,9 @@ def _certify(
         by_quantity = {
             case: rows(case, "validation").groupby("quantity")["value"] for case in among
         }
-        chosen = choose({case: dict(iter(each)) for case, each in by_quantity.items()}, loss)
+        chosen = choose(
+            {case: dict(iter(each)) for case, each in by_quantity.items()}, loss, spec.prefer
+        )
     model = read_losses(rows(chosen), QUANTITY[loss])
     if not len(model.task):
         raise InputError(

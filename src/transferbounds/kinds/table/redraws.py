@@ -11,7 +11,7 @@ from transferbounds.core.job import Job
 from transferbounds.kinds.table.populations import draw_table
 from transferbounds.kinds.table.specs import CertifyRedraws
 from transferbounds.learning.candidate import FittedCandidate, fit_candidate, tuning_labels
-from transferbounds.learning.choice import choose
+from transferbounds.learning.choice import PREFERRED, choose
 from transferbounds.learning.learners.catalogue import OURS
 from transferbounds.learning.losses import loss_unit
 from transferbounds.learning.prediction_sets import STEPS, calibrate, misfit
@@ -59,7 +59,9 @@ def _redraw(job: Job[CertifyRedraws], replicate: int) -> Iterator[Row]:
         return score(fit.model, tasks, episodes, fit.ruler(outcome), *wanted)
 
     chosen = choose(
-        {name: {k: v.mean for k, v in scored(name, "validation").items()} for name in fits}, loss
+        {name: {k: v.mean for k, v in scored(name, "validation").items()} for name in fits},
+        loss,
+        PREFERRED,
     )
     held, truths = (
         {name: scored(name, role)["risk"] for name in {chosen, *BASELINES}}

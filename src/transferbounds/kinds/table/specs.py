@@ -174,6 +174,8 @@ class ChosenCase(BoundsSpec):
     """Of the mean, the gains and the wins."""
     among: Several[str] | None = None
     """The cases that may be chosen; by default all."""
+    prefer: Several[str] = ()
+    """The best of these is chosen, unless another case beats it by more than noise."""
     baselines: Several[str] = ("pooled", "target_only")
     """The cases over which the gain is bounded."""
     guess: str = "guess"

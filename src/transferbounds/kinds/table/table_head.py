@@ -1,6 +1,7 @@
 """Scores a table's held-out tasks, each from random labels of its own."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -9,13 +10,13 @@ from transferbounds.core.job import Job
 from transferbounds.kinds.table.specs import TableHead
 from transferbounds.kinds.table.stored import loss_rows, read_candidate, read_tasks
 from transferbounds.learning.losses import QUANTITY
-from transferbounds.learning.scoring import TaskLosses, score
+from transferbounds.learning.scoring import TaskLosses, embedded_once, score
 from transferbounds.learning.tasks import Tasks, support_draws
 from transferbounds.tables.outcome import Outcome
 
 CURVE = (1, 2, 5, 10, 20, 50, 100)
 CURVE_TASKS = 200
-CURVE_SETS = 400
+CURVE_SETS = 200
 CURVE_QUERIES = 256
 
 
@@ -33,6 +34,7 @@ def _measure(job: Job[TableHead], replicate: int, role: str) -> Iterator[dict[st
     spec, file = job.spec, job.tasks(role)
     tasks, fit = read_tasks(file, replicate), read_candidate(job.model, role, replicate)
     ruler = fit.ruler(Outcome(**file.meta["outcome"]), file.meta["bounded"])
+    model, pool = embedded_once(fit.model, tasks.pool)
     wanted = [QUANTITY[loss] for loss in spec.losses if tasks.classes]
     quantities = list(dict.fromkeys(["risk", "squared_risk", *wanted]))
 
@@ -42,7 +44,7 @@ def _measure(job: Job[TableHead], replicate: int, role: str) -> Iterator[dict[st
         episodes = some.episodes(
             labels, draws, job.rng("support", role, replicate, labels, use), most
         )
-        return score(fit.model, some, episodes, ruler, *quantities)
+        return score(model, replace(some, pool=pool), episodes, ruler, *quantities)
 
     for labels in spec.labels:
         draws = support_draws(len(tasks), labels, tasks.outputs)

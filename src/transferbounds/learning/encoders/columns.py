@@ -14,9 +14,8 @@ from transferbounds.tables.cells import as_labels, has_decimal_commas, level_pla
 
 OUTLIER = 8.0
 """Standardised numbers are clipped here, so that one wild cell cannot decide a fit."""
-FEW_LEVELS = 256
 COMMON_LEVELS = 1_000
-"""Of more than few levels, those in a third of the tasks get an input each, up to this many."""
+"""Of a column with many levels, those in a third of the tasks get an input, up to this many."""
 
 _DATE = re.compile(
     r"(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.](\d\d){1,2}|\d\d?[ -][a-z]{3,9}\.?[ -]\d{2,4}"
@@ -101,16 +100,23 @@ class Encoding:
 
 
 def fit_encoding(
-    source: pd.DataFrame, tasks: np.ndarray, features: Sequence[str], categorical: Collection[str]
+    source: pd.DataFrame,
+    tasks: np.ndarray,
+    features: Sequence[str],
+    categorical: Collection[str],
+    few: int,
 ) -> Encoding:
-    """The encoding for these rows of training tasks; `tasks` numbers each row's task."""
+    """The encoding for these rows of training tasks; `tasks` numbers each row's task.
+
+    Of a column with at most `few` levels, each that two tasks share gets an input.
+    """
     parsed = parse_numbers(source, only=[name for name in features if name not in categorical])
     numbers, categories, left_out = [], [], {}
     for name in features:
         if name in parsed:
             fitted: NumberColumn | CategoryColumn | str = _number(name, parsed[name])
         else:
-            fitted = _category(name, as_labels(source[name]), tasks, name in categorical)
+            fitted = _category(name, as_labels(source[name]), tasks, name in categorical, few)
         if isinstance(fitted, NumberColumn):
             numbers.append(fitted)
         elif isinstance(fitted, CategoryColumn):
@@ -142,7 +148,7 @@ def _number(name: str, values: np.ndarray) -> NumberColumn | str:
 
 
 def _category(
-    name: str, texts: pd.Series, tasks: np.ndarray, declared: bool
+    name: str, texts: pd.Series, tasks: np.ndarray, declared: bool, few: int
 ) -> CategoryColumn | str:
     codes, levels = pd.factorize(texts)
     if len(levels) == 1:
@@ -154,7 +160,7 @@ def _category(
     shared = levels[spread >= min(2, count)]
     if not len(shared):
         return "having no value that two training tasks share"
-    if len(shared) <= FEW_LEVELS and len(levels) <= COMMON_LEVELS:
+    if len(levels) <= few:
         return CategoryColumn(name, sorted(shared))
     common = np.argsort(-spread, kind="stable")[:COMMON_LEVELS]
-    return CategoryColumn(name, sorted(levels[common[spread[common] >= max(8, count / 3)]]), True)
+    return CategoryColumn(name, sorted(levels[common[spread[common] >= max(2, count / 3)]]), True)

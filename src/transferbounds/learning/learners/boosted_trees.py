@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 
 ROUNDS = 400
 PATIENCE = 20
+FOLDS = 5
+BAGGED_ROWS = 15_000
 MOST_VALUES = 20_000_000
 SETTINGS = {
     "learning_rate": 0.08,
@@ -37,29 +39,31 @@ SETTINGS = {
 @dataclass(frozen=True)
 class Trees(Unadapted):
     linear: np.ndarray
-    text: str
-    """The trees in LightGBM's own text format, or nothing."""
+    texts: list[str]
+    """Models whose scores are averaged, in LightGBM's own text format."""
 
     @cached_property
-    def _booster(self) -> "Booster":
+    def _boosters(self) -> list["Booster"]:
         from lightgbm import Booster
 
-        return Booster(model_str=self.text)
+        return [Booster(model_str=text) for text in self.texts]
 
     def embed(self, x: np.ndarray) -> np.ndarray:
         scores = self.linear[0] + x @ self.linear[1:]
-        if self.text and len(x):
-            scores += np.reshape(
-                self._booster.predict(x, raw_score=True, num_threads=1), scores.shape
-            )
+        for booster in self._boosters if len(x) else ():
+            found = booster.predict(x, raw_score=True, num_threads=1)
+            scores += np.reshape(found, scores.shape) / len(self.texts)
         return scores
 
     def arrays(self) -> dict[str, np.ndarray]:
-        return {"linear": self.linear, "text": np.frombuffer(self.text.encode(), np.uint8)}
+        texts = np.frombuffer("\0".join(self.texts).encode(), np.uint8)
+        return {"linear": self.linear, "texts": texts}
 
     @classmethod
     def restore(cls, arrays: Mapping[str, np.ndarray]) -> Self:
-        return cls(arrays["linear"], arrays["text"].tobytes().decode())
+        return cls(
+            arrays["linear"], [*filter(None, arrays["texts"].tobytes().decode().split("\0"))]
+        )
 
 
 class CorrectedTrees(Corrected):
@@ -79,7 +83,7 @@ def _fit(problem: TuningProblem, tasks: Tasks, rng: np.random.Generator) -> Tree
     entries = entries[likelihood.targets(tasks.y[entries], tasks.classes)[1]]
     x, y, task = tasks.pool[tasks.rows[entries]], tasks.y[entries], tasks.task[entries]
     if len(y) < 100 or not np.ptp(x, axis=0).any():
-        return Trees(linear, "")
+        return Trees(linear, [])
     start = linear[0] + x @ linear[1:]
     start = start + _intercepts(start, y, task, tasks.classes)[task]
     objective = {0: "regression", 2: "binary"}.get(tasks.classes, "multiclass")
@@ -87,18 +91,20 @@ def _fit(problem: TuningProblem, tasks: Tasks, rng: np.random.Generator) -> Tree
     settings["seed"] = int(rng.integers(2**31))
     labels = y > 0 if tasks.classes == 2 else y
 
-    def rows(part: slice) -> lightgbm.Dataset:
-        return lightgbm.Dataset(x[part], labels[part], init_score=start[part].squeeze())
-
-    checked = len(y) // 6
-    booster = lightgbm.train(
-        settings,
-        rows(slice(checked, None)),
-        max(20, ROUNDS // tasks.outputs),
-        [rows(slice(checked))],
-        callbacks=[lightgbm.early_stopping(PATIENCE, verbose=False)],
+    data = lightgbm.Dataset(
+        x, labels, init_score=start.squeeze(), params=settings, free_raw_data=False
     )
-    return Trees(linear, booster.model_to_string())
+    texts = []
+    # Few rows stop the boosting at a noisy round, so fits that other rows stop are averaged.
+    for fold in range(int(np.clip(BAGGED_ROWS // (len(y) * tasks.outputs), 1, FOLDS))):
+        checks = np.arange(len(y)) % FOLDS == fold
+        fit, check = (data.subset(np.flatnonzero(rows).tolist()) for rows in (~checks, checks))
+        stop = lightgbm.early_stopping(PATIENCE, verbose=False)
+        booster = lightgbm.train(
+            settings, fit, max(20, ROUNDS // tasks.outputs), [check], callbacks=[stop]
+        )
+        texts.append(booster.model_to_string())
+    return Trees(linear, texts)
 
 
 def _intercepts(scores: np.ndarray, y: np.ndarray, task: np.ndarray, classes: int) -> np.ndarray:
