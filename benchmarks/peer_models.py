@@ -14,25 +14,26 @@ from sklearn.model_selection import GridSearchCV, KFold
 from sklearn.preprocessing import TargetEncoder
 
 MOST_LEVELS = 255
-"""Beyond this, a category is a target mean for boosting, and a random effect for GPBoost."""
+"""A category of more levels is given as its cross-fitted target mean."""
 
 
-def _parts(rows: pd.DataFrame) -> tuple[pd.DataFrame, list[str], np.ndarray, np.ndarray]:
-    x = rows.drop(columns=["task", "y", "query"])
+def _features(rows: pd.DataFrame, *also: str) -> tuple[pd.DataFrame, np.ndarray, np.ndarray]:
+    """The features, which rows have a label, and their labels. `also` become target means too."""
+    x, known = rows.drop(columns=["task", "y", "query"]), ~rows["query"].to_numpy()
+    y = rows["y"].to_numpy(float)[known]
     many = [n for n in x.select_dtypes("category") if len(x[n].cat.categories) > MOST_LEVELS]
-    known = ~rows["query"].to_numpy()
-    return x, many, known, rows["y"].to_numpy(float)[known]
+    for name in (*many, *also):
+        codes, means = pd.factorize(rows[name])[0][:, None], np.zeros((len(x), 1))
+        encoder = TargetEncoder(target_type="continuous", cv=KFold(5, shuffle=True, random_state=0))
+        means[known] = encoder.fit_transform(codes[known], y)
+        means[~known] = encoder.transform(codes[~known])
+        x[name] = means
+    return x, known, y
 
 
 def boosting(rows: pd.DataFrame, binary: bool, tuned: bool) -> np.ndarray:
     """scikit-learn's, with the task as a target mean. Tuning is 3-fold, over 4 settings."""
-    x, many, known, y = _parts(rows)
-    codes = np.column_stack([rows["task"], *(x[name].cat.codes for name in many)])
-    encoder = TargetEncoder(target_type="continuous", cv=KFold(5, shuffle=True, random_state=0))
-    means = np.zeros(codes.shape)
-    means[known] = encoder.fit_transform(codes[known], y)
-    means[~known] = encoder.transform(codes[~known])
-    x = x.drop(columns=many).assign(**{f"mean {i}": column for i, column in enumerate(means.T)})
+    x, known, y = _features(rows, "task")
     booster = HistGradientBoostingClassifier if binary else HistGradientBoostingRegressor
     model = booster(max_iter=500, early_stopping=True, random_state=0)
     if tuned:
@@ -44,13 +45,7 @@ def boosting(rows: pd.DataFrame, binary: bool, tuned: bool) -> np.ndarray:
 
 def gp_boost(rows: pd.DataFrame, binary: bool) -> np.ndarray:
     """Trees with a random intercept for the task. A fifth of the rows picks leaves and rounds."""
-    x, many, known, _ = _parts(rows)
-    # Of columns with many levels, the one with the most is a second random effect.
-    crossed = sorted(many, key=lambda name: len(x[name].cat.categories))[-1:] * (not binary)
-    groups = np.column_stack([rows["task"], *(x[name].cat.codes for name in crossed)])
-    x = x.drop(
-        columns=[n for n in many if crossed and x[n].nunique() > x[crossed[0]].nunique() / 2]
-    )
+    (x, known, _), groups = _features(rows), rows[["task"]].to_numpy()
     categories = [i for i, name in enumerate(x) if x[name].dtype == "category"]
     x = x.apply(lambda c: c.cat.codes if c.dtype == "category" else c).to_numpy(float)
 

@@ -54,7 +54,9 @@ def _redraw(job: Job[CertifyRedraws], replicate: int) -> Iterator[Row]:
         tasks = fresh if role == "truth" else data.tasks[role]
         fit = fits[name]["validation" if role == "validation" else "certificate"]
         draws = 1 if role == "truth" else support_draws(len(tasks), labels, tasks.outputs)
-        episodes = tasks.episodes(labels, draws, job.rng("support", role, replicate))
+        episodes = tasks.episodes(
+            labels, min(draws, spec.sets), job.rng("support", role, replicate)
+        )
         wanted = ("risk", "squared_risk") if role == "validation" else ("risk",)
         return score(fit.model, tasks, episodes, fit.ruler(outcome), *wanted)
 

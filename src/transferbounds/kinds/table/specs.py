@@ -218,6 +218,8 @@ class CertifyRedraws(BoundsSpec):
     """Rows of a task, or their median."""
     labels: Count = 6
     """Labels of a new task."""
+    sets: Count = 20
+    """The most support sets that are averaged for one task."""
     truth_tasks: Annotated[Count, Field(ge=10)] = 1000
     """Fresh tasks, on which the truth is measured."""
     candidates: Several[str] = ("pooled_intercept",)

@@ -28,7 +28,6 @@ SETTINGS = {
     "min_data_in_leaf": 20,
     "lambda_l2": 10.0,
     "feature_fraction": 0.7,
-    "max_bin": 127,
     "num_threads": 1,
     "deterministic": True,
     "force_row_wise": True,

@@ -72,8 +72,9 @@ class Corrected:
 def _out_of_sample(problem: TuningProblem, learner: Learner) -> Tasks:
     """Source tasks with the scores of a base fitted to others. Few tasks all get a turn."""
     tasks, turns = problem.tasks, [(problem.fitting, problem.checking)]
-    if 2 <= len(tasks) < _FEW_TASKS:
-        halves = [tasks.select(np.arange(first, len(tasks), 2)) for first in (0, 1)]
+    if len(tasks) >= 2 and (tasks.sizes > problem.labels).sum() < _FEW_TASKS:
+        by_size = np.argsort(tasks.sizes, kind="stable")
+        halves = [tasks.select(by_size[first::2]) for first in (0, 1)]
         turns = [(halves[0], halves[1]), (halves[1], halves[0])]
     held: list[Tasks] = []
     pools: list[np.ndarray] = []

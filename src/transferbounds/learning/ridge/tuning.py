@@ -56,7 +56,9 @@ class Trials:
 
     def __init__(self, tasks: Tasks, labels: int, rng: np.random.Generator) -> None:
         self.tasks = tasks
-        labels = min(labels, int(np.median(tasks.sizes) * 2 / 3))
+        # Many tiny tasks beside a few large ones must not decide how many labels are tried.
+        large = tasks.sizes[tasks.sizes > labels]
+        labels = min(labels, int(np.median(large if len(large) > 1 else tasks.sizes) * 2 / 3))
         work = len(tasks) * max(1.0, labels / 10) ** 2 * tasks.outputs
         draws = int(np.clip(600 / work, 1, 12))
         most = max(20, int(len(tasks) * 1200 / work))
