@@ -47,6 +47,6 @@ def test_every_argument_and_field_is_described(function, result, more):
 
 
 def test_every_study_is_described():
-    pages = "".join(text(page) for page in DOCS.glob("studies-*.md"))
+    pages = "".join(text(page) for page in [*DOCS.glob("studies-*.md"), DOCS / "guarantees.md"])
     for study in (REPOSITORY / "config/studies").glob("*.yaml"):
         assert f"`{study.stem}`" in pages
