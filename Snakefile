@@ -27,6 +27,7 @@ rule all:
     input:
         wiring.figures(),
         wiring.lost,
+        wiring.due,
     log:
         "results/logs/publish.log",
     localrule: True

@@ -11,14 +11,14 @@ replicates: 200
 figure:
   caption: >-
     Each redraw is a new table, which is split, learned from and certified as certify does it, with δ = 0.2 and a choice
-    among four quick learners, on 4 sets of labels a task. Tables have 60 tasks unless stated. Bars are 95% binomial intervals. The truth is measured on
+    among four quick learners, on 4 sets of labels a task. Tables have 60 tasks unless stated. Bars are 95% intervals. The truth is measured on
     1,000 fresh tasks, and its noise adds misses. The next task and the sets for rows are meant to miss up to a tenth of the time.
   kind: intervals
   facet: case
   rows: statement
   xlabel: share of redraws
   guess: false
-  spread: binomial
+  spread: mean
   series:
     - {bounds: {}, over: &details [bound, quantity, side, baseline, delta], y: missed, label: missed, colour: sound}
     - {bounds: {}, over: *details, y: delta, label: allowed, colour: truth}

@@ -85,7 +85,9 @@ SPLITS = {f"m = {m}": {"factory.tasks": 64 // m, "factory.samples": m} for m in 
 # For each claim, its error and what it changes in the study's smoke scale; `only` keeps one case.
 PLANTED = {
     "certify-coverage": (
-        instead("learning.statements.quantile_level", lambda losses, *_: Bound(losses.min() - 1e-9)),
+        instead(
+            "learning.statements.quantile_level", lambda losses, *_: Bound(losses.min() - 1e-9)
+        ),
         {"replicates": 6, "only": "20 tasks"},
     ),
     "galanti-thm1-repaired": (NO_SPLIT_TERM, {"replicates": 6}),

@@ -84,12 +84,14 @@ def test_a_broken_plugin_is_reported_by_line(tmp_path, monkeypatch):
 
 
 def test_another_workflow_imports_this_one(folder):
-    for name in ("figure", "logs"):
-        shutil.rmtree(folder / "results" / name)
+    # Its own output is newer than all else, and was made before this edit.
+    write_study(folder, "mine", block("yaml").replace("[hoeffding, heldout_mean]", "[hoeffding]"))
     next(folder.glob("results/bounds/hoeffding-*.parquet")).unlink()
+    (folder / "count.txt").write_text("stale")
     (folder / "Snakefile").write_text(block("snakemake"))
     assert jobs_run(snakemake(folder, "--cores", "2")) == ["bounds/hoeffding", "figure/mine"]
-    assert (folder / "count.txt").read_text().strip() == "18"
+    assert (folder / "count.txt").read_text().strip() == "6"
+    assert "Nothing to be done" in snakemake(folder, "--cores", "2", "--dry-run").stdout
 
 
 def test_ls_and_show(finished):

@@ -35,6 +35,8 @@ from transferbounds.runner.supervision import (
 )
 from transferbounds.worker import FAILED
 
+_PUBLISHED = RESULTS / "logs/publish.log"
+_DUE = Path(".snakemake/transferbounds.due")
 _START_MB = {False: 600, True: 1200}
 _START_MINUTES = 5
 _SHORT_SECONDS = 60
@@ -91,6 +93,19 @@ class Wiring:
             raise _stop(error) from None
         reached = {*figures, *(each for job in self._lacking for each in job.inputs.values())}
         return [str(job.path) for job in self._lacking if job not in reached]
+
+    def due(self, _wildcards: Any) -> list[str]:
+        """A fresh file, unless the current results are the published ones.
+
+        Behind a rule of another workflow, `all` runs only for an input that is newer.
+        """
+        published = _PUBLISHED.read_text().splitlines() if _PUBLISHED.is_file() else []
+        wanted = {f"{name}: {self._plan.figures[name].key}" for name in self._plan.selected}
+        if not self._lacking and wanted <= set(published):
+            return []
+        _DUE.parent.mkdir(exist_ok=True)
+        _DUE.touch()
+        return [str(_DUE.absolute())]
 
     def _discard(self, job: PlannedJob, files: Sequence[Path]) -> None:
         logger.warning(f"{job.path} is damaged or incomplete, so a run makes it again.")
