@@ -68,10 +68,10 @@ def test_the_certificate_holds_for_predictions_on_fresh_tasks(run, tmp_path):
 
 
 def test_the_outputs_tell_what_was_covered_and_hold_no_rows(run, table):
-    assert run.tasks == {"source": 7, "validation": 2, "certificate": 32}
+    assert run.tasks == {"source": 9, "validation": 3, "certificate": 29}
     assert run.excluded["small_tasks"] == 1
     assert list(run.excluded["columns"]) == ["constant"]
-    assert (run.most_tasks, run.tasks_needed["most_tasks"]) == (None, 59)
+    assert (run.most_tasks, run.tasks_needed["most_tasks"]) == (None, 65)
     assert sum(run.delta_spent.values()) == pytest.approx(0.05)
     tasks = load(run.out / "tasks.parquet")
     assert set(tasks["task"]) == set(table["site"])
@@ -119,7 +119,7 @@ def test_a_task_whose_units_changed_is_named(run):
     new = untidy(related_tasks(3, 24, seed=2)).query("site != 'three rows'")
     new = new.assign(**{TARGET: new[TARGET].mask(new.groupby("site").cumcount() >= 8)})
     new.loc[new["site"] == "NA", "1e3"] *= 100
-    with pytest.warns(UserWarning, match=r"there: 'NA' \(most in '1e3'\)\. .* about 0\.091"):
+    with pytest.warns(UserWarning, match=r"there: 'NA' \(most in '1e3'\)\. .* about 0\.1\."):
         predict(run, new)
 
 

@@ -10,13 +10,13 @@ import pytest
 from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.metrics import roc_auc_score
 
-from transferbounds import Fitted, InputError, Learner, certify, load, predict
+from transferbounds import Fitted, InputError, Learner, certify, load, plan, predict
 from transferbounds.certification import intake
 from transferbounds.certification.sentences import comparisons
 from transferbounds.cli.main import main
 from transferbounds.learning.learners import own
 
-pytestmark = pytest.mark.filterwarnings("ignore:Unlike the certified")
+pytestmark = pytest.mark.filterwarnings("ignore:(Unlike|Whether these|Outside) ")
 
 
 @pytest.fixture(autouse=True)
@@ -44,7 +44,8 @@ def test_predictions_are_scored_as_they_are_on_every_row_and_need_no_range():
     frame.loc[::300, "y"] += 3000
     own = (frame["y"] - frame["mine"]).abs().groupby(frame["site"]).mean()
     rival = frame["y"].abs().groupby(frame["site"]).mean()
-    c = run(frame, labels=0, predictions="mine", against="rival", worst=1)
+    named = frame.rename(columns={"mine": "prediction"})
+    c = run(named, labels=0, predictions="prediction", against="rival", worst=1, holdout=range(60))
     assert (c.learner, c.tasks) == (
         "predictions",
         {"source": 0, "validation": 0, "certificate": 60},
@@ -56,8 +57,9 @@ def test_predictions_are_scored_as_they_are_on_every_row_and_need_no_range():
     assert c.wins["against"]["estimate"] == (own < rival).mean()
     assert c.wins["against"]["lower"] > 0.5
     assert "--target-range" in str(c) and f"worst tasks tested: '{own.idxmax()}'" in str(c)
-    with pytest.warns(UserWarning, match="was not tested"):
-        found = predict(c, frame[["site", "mine"]], coverage=0.8)
+    with pytest.warns(UserWarning, match="was not tested|kept as 'given_prediction'"):
+        found = predict(c, named[["site", "prediction"]], coverage=0.8)
+    assert found["given_prediction"].equals(frame["mine"])
     np.testing.assert_allclose(found["prediction"], frame["mine"], atol=1e-4)
     assert frame["y"].between(found["lower"], found["upper"]).mean() == pytest.approx(
         0.815, abs=0.01
@@ -97,6 +99,11 @@ def test_probabilities_on_a_holdout_from_a_file_with_a_rare_class(tmp_path, caps
     assert (c["trivial"], c["excluded"]["undefined_tasks"]) == (0.5, 25 - len(mixed))
     assert (c["tasks"]["certificate"], c["features"]["numbers"], c["warnings"]) == (25, ["x"], [])
     assert load(tmp_path / "run-17:30/model.parquet").attrs["meta"]["missing"] == ["-99", "UNK"]
+    with pytest.warns(UserWarning, match="was not tested"):
+        found = predict(tmp_path / "run-17:30", frame[held][["site", "mine"]])
+    np.testing.assert_allclose(found["probability_ill"], frame["mine"][held], atol=1e-6)
+    with pytest.raises(InputError, match=r"For an AUC of 0\.9, write 0\.1"):
+        plan(tmp_path / "run-17:30", error=0.9)
 
 
 def test_with_labels_predictions_get_a_correction_from_the_first_rows():
@@ -129,6 +136,20 @@ def test_an_estimator_is_cloned_and_only_its_certificate_can_predict():
         predict(c.out, new)
     with pytest.raises(InputError, match="read as a number, which LogisticRegression"):
         run(frame, labels=5, model=LogisticRegression())
+
+
+def test_a_class_that_only_certificate_tasks_have_is_a_mistake_and_stops_nothing():
+    frame = sites(12).assign(ward=lambda f: f["site"] % 3, y="no")
+    # One training task alone has a second class, and a third class is held out.
+    frame.loc[frame["site"].isin([0, 7, 8]) & (frame["x"] > 0), "y"] = "yes"
+    frame.loc[frame.index[-3:], "y"] = "maybe"
+    frame["mine"] = frame["y"].mask(frame.index == 150, "maybe")
+    held = [(site, site % 3) for site in range(6, 12)]
+    options = {"task": ["site", "ward"], "holdout": held, "labels": 0, "against": "mine"}
+    c = run(frame, **options, model=LogisticRegression())
+    assert c.baselines["against"] == pytest.approx(4 / 120)
+    assert c.cross_validated["tasks"] == 12
+    assert "on only 6 tasks" in str(c) and "It won" not in str(c)
 
 
 @dataclass

@@ -99,6 +99,20 @@ def test_cheap_labels_never_take_most_of_a_tasks_rows(error):
     assert 10 < sizes.labels <= sizes.samples / 2
 
 
+def test_a_forecast_has_a_range_only_from_enough_tasks_and_never_prefers_fewer_labels():
+    def forecast(losses):
+        curve = {1: 0.1, 10: 0.3}
+        return Forecast(
+            Sizes(20, 30, 10), np.array(losses), {8: 0.3}, {30: 0}, curve, 1, 0.1, "gaffke"
+        )
+
+    sizes = Sizes(20, 30, 1)
+    assert set(forecast([0.2, 0.4]).luck(sizes, 0.5).values()) == {None}
+    enough = forecast([0.2, 0.4] * 5)
+    assert enough.estimate(sizes) == pytest.approx(0.3)
+    assert enough.luck(sizes, enough.luck(sizes, None)["high"])["chance"] == pytest.approx(0.9)
+
+
 def test_the_forecast_from_a_tenth_of_spi_matches_all_of_it(shared):
     """The steps of `certify` and `plan` for one learner."""
 

@@ -84,3 +84,12 @@ def test_a_training_rows_effect_never_holds_its_own_target():
     before, after = (fit_effects(column, task, each, 0)[1] for each in (y, swapped))
     np.testing.assert_allclose(before[task == 3], after[task == 3], atol=1e-3)
     assert np.abs(before[task == 4] - after[task == 4]).max() > 0.1
+
+
+def test_a_column_that_a_few_tasks_misread_makes_training_take_more():
+    frame = related_tasks(40, 30)
+    early = prepared(frame, rule="adaptive").ids["source"][:2]
+    ward = pd.Series(np.resize(["1", "2", "3A"], len(frame)))
+    ward = ward.mask(frame["site"].isin(early) & (ward == "3A"), "3")
+    data = prepared(frame.assign(ward=ward), rule="adaptive")
+    assert "ward" in [each.name for each in data.encoding.categories]

@@ -53,7 +53,8 @@ def reading(found: Findings) -> Iterator[str]:
         hint = " If it is a quantity, set the target type to number." if numbered else ""
         yield f"{column!r} was read as {len(classes)} classes.{hint}"
         for name in intake.columns.given:
-            if not GivenScores(name, intake.data.outcome).names_classes(intake.frame[name]):
+            given = GivenScores(name, intake.data.outcome)
+            if len(classes) == 2 and not given.names_classes(given.for_scoring(intake.frame)[name]):
                 yield f"{name!r} was read as the probability of {classes[-1]!r}."
     elif c.upper is None:
         yield f"{column!r} was read as a number."

@@ -3,6 +3,7 @@
 import csv
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from functools import partial
 from os import PathLike
 from os.path import isfile
 from pathlib import Path
@@ -13,12 +14,12 @@ import pandas as pd
 
 from transferbounds.certification.options import CertifyOptions
 from transferbounds.core.errors import InputError
+from transferbounds.kinds.table.at_hand import OwnModel
 from transferbounds.learning.learners.catalogue import OURS
-from transferbounds.learning.learners.estimator import EstimatorLearner
+from transferbounds.learning.learners.estimator import EstimatorLearner, check_estimator
 from transferbounds.learning.learners.own import OwnLearner
 from transferbounds.learning.losses import NUMERIC, LossName
 from transferbounds.learning.prepare import Prepared, prepare
-from transferbounds.learning.protocols import Learner
 from transferbounds.learning.splitting import ROLES, Split
 from transferbounds.learning.table_columns import TableColumns
 from transferbounds.tables.cells import as_names
@@ -26,6 +27,7 @@ from transferbounds.tables.doubts import doubts
 from transferbounds.tables.identity import task_names
 from transferbounds.tables.missing import blank_codes
 from transferbounds.tables.names import fold
+from transferbounds.tables.outcome import Outcome
 from transferbounds.tables.read import check_frame, read_table
 
 Location = str | PathLike[str]
@@ -49,7 +51,7 @@ class Intake:
     split: Split
     data: Prepared
     loss: LossName
-    own: Learner | None
+    own: OwnModel | None
     doubts: list[str]
 
     @property
@@ -104,20 +106,26 @@ def take_in(table: pd.DataFrame | Location, options: CertifyOptions) -> Intake:
         *(o.order, o.predictions, o.against),
     ).resolve(frame)
     split = Split(o.seed, o.labels + 1, "adaptive", _holdout(o.holdout, frame, columns))
-    if columns.predictions is not None and not o.labels and not split.holdout:
+    others = set(task_names(frame, columns.task)) - {"", *split.holdout} if split.holdout else ()
+    if columns.predictions is not None and not o.labels and len(others) < 2:
         split, columns = replace(split, rule="none"), replace(columns, features=[], categorical=[])
     frame = blank_codes(frame, o.missing, columns.task)
     found = doubts(frame, columns.task, columns.target, columns.features or [])
     data = prepare(frame[columns.used], columns, split)
-    own: Learner | None = None
-    if o.model is not None:
-        own = EstimatorLearner(o.model, data.outcome) if o.is_estimator else OwnLearner(o.model)
+    own = _own(o, data.outcome)
     intake = Intake(o, frame[columns.used], columns, split, data, _loss(o.loss, data), own, found)
     for case in ("predictions", "against"):
         intake.data_of(case)
     if columns.order is not None and o.labels:
         _refuse_ties(data, columns.order, o.labels)
     return intake
+
+
+def _own(o: CertifyOptions, outcome: Outcome) -> OwnModel | None:
+    if not o.is_estimator:
+        return None if o.model is None else lambda outcome: OwnLearner(o.model)
+    check_estimator(o.model, outcome)
+    return partial(EstimatorLearner, o.model, fits=[])
 
 
 def _loss(wanted: LossName | None, data: Prepared) -> LossName:
@@ -153,13 +161,16 @@ def _holdout(given: Any, frame: pd.DataFrame, columns: TableColumns) -> list[str
         names = _listed(Path(given), columns)
     elif isinstance(given, str):
         names = next(csv.reader([given], skipinitialspace=True), [])
-    found = as_names(pd.Series(list(names), dtype=object))
+    names = list(names)
+    if names and all(isinstance(n, tuple | list) and len(n) == len(columns.task) for n in names):
+        names = list(task_names(pd.DataFrame(names, columns=list(columns.task)), columns.task))
+    found = as_names(pd.Series(names, dtype=object))
     if not (found != "").any():
         raise InputError("holdout lists no task. Name some, or leave it out.")
     return sorted(set(found) - {""})
 
 
-def _listed(path: Path, columns: TableColumns) -> list[str]:
+def _listed(path: Path, columns: TableColumns) -> Iterable[object]:
     """A task on each line, with its parts in cells. The task column's name may stand above them."""
     try:
         lines = list(csv.reader(path.read_text("utf-8-sig").splitlines()))
@@ -169,8 +180,7 @@ def _listed(path: Path, columns: TableColumns) -> list[str]:
         ) from None
     lines = [cells for cells in lines if [*map(fold, cells)] != [*map(fold, columns.task)]]
     if len(columns.task) > 1 and {*map(len, lines)} - {0} == {len(columns.task)}:
-        parts = pd.DataFrame([*filter(None, lines)], columns=list(columns.task))
-        return list(task_names(parts, columns.task))
+        return filter(None, lines)
     return [cell for cells in lines for cell in cells]
 
 

@@ -1,6 +1,7 @@
 """Writes a finished run's files: the model, the tasks, the summary and the report."""
 
 import json
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -20,6 +21,7 @@ from transferbounds.certification.folder import (
 from transferbounds.certification.model_file import CertifiedModel, ModelFacts
 from transferbounds.core.artifacts.files import write_table
 from transferbounds.core.streams import stream
+from transferbounds.learning.encoders.columns import Encoding
 from transferbounds.learning.likeness import fit_likeness
 from transferbounds.learning.prediction_sets import calibrate, misfit
 from transferbounds.learning.protocols import Fitted, Support, embedded
@@ -39,13 +41,23 @@ def write_outputs(folder: Folder, found: Findings) -> CertifiedModel:
     data, fit, o = intake.data_of(c.learner), results.candidate(c.learner), intake.options
     training, held = data.tasks["source"].plus(data.tasks["validation"]), data.tasks["certificate"]
     task, y, predicted = query_predictions(fit.model, held, o.labels, stream(o.seed, "sets"))
+    encoding, effects = data.encoding, data.effects
+    if c.learner == "predictions":
+        # They stand as they are, so `predict` needs no other column.
+        encoding, effects = Encoding([], [], {}), []
+        pool = np.c_[np.zeros(len(held.pool)), held.pool[:, -held.outputs :]]
+        # Outside a holdout they may be absent, so they fix no statistic.
+        training = training.select(
+            np.arange(0 if intake.holdout_only(c.learner) else len(training))
+        )
+        training, held = replace(training, pool=pool), replace(held, pool=pool)
     facts = ModelFacts(
-        data.encoding,
+        encoding,
         data.outcome,
         list(intake.columns.task),
         stored(c),
         {name: digest(folder.path / name) for name in (TABLE, STUDY)},
-        data.effects,
+        effects,
         intake.column_of(c.learner),
         o.missing,
         calibrate(task, misfit(y, fit.ruler(data.outcome).answers(predicted), held.classes)),

@@ -51,10 +51,14 @@ def predictions(
         found = np.where(counts[task, None] > 0, found, pooled)
     added = _classes(saved, found, given, reach) if classes else _values(saved, found, reach)
     added["task_labels"] = counts[task]
-    for name in added.keys() & set(frame):
+    read = {*facts.task, *encoder.columns, outcome.name}
+    moved = {name: f"given_{name}" for name in added if name in frame and name in read}
+    added |= {new: frame[name].array for name, new in moved.items()}
+    for name in added.keys() & set(frame) - moved.keys():
         raise InputError(f"The table already has a column {name!r}. Rename or remove it.")
 
     notes = list(_label_notes(pd.Series(counts, ids).drop("", errors="ignore"), saved))
+    notes += [f"Your column {name!r} is kept as {new!r}." for name, new in moved.items()]
     if given is None and facts.certificate["labels"]:
         notes.insert(0, f"The table has no column {outcome.name!r}, so no row has a label.")
     if unseen.any():

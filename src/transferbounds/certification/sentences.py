@@ -21,6 +21,7 @@ from transferbounds.certification.wording import (
 from transferbounds.learning.losses import QUANTITY
 from transferbounds.learning.statements import won
 
+FEW_TASKS = 8
 BASELINE_NAMES = {
     "guess": "guessing",
     "target_only": "the task's own labels alone",
@@ -36,13 +37,14 @@ def headline(found: Findings) -> list[str]:
     units = {"absolute": f" (in {column!r})", "squared": f" (in {column!r}, squared)"}
     labels = counted(c.labels, "label") if c.labels else "no labels"
     good = f"with {labels} from a new task, the mean {name} is about {amount(c.estimate, c.loss)}"
+    few = f", on only {counted(len(found.by_task), 'task')}" * (len(found.by_task) < FEW_TASKS)
     limits = [
         f"{what} is {at_worst(bound, c.loss)}"
         for what, bound in (("the mean", c.upper), ("a typical task's", c.typical))
         if bound is not None
     ]
     if c.status == "vacuous":
-        limits[0] += " (no better than guessing)"
+        limits[0] += " (a limit no better than guessing)"
     limit = f"{sure(c.delta)} that {', and '.join(limits)}"
     others = [other for other in ("against", "target_only", "pooled") if other in c.baselines]
     compared = ", ".join(
@@ -55,7 +57,7 @@ def headline(found: Findings) -> list[str]:
             compared += f"; {beaten} on most tasks"
             break
     return [
-        f"How good: {good}{units.get(c.loss, '')}.",
+        f"How good: {good}{units.get(c.loss, '')}{few}.",
         f"How sure: {limit if limits else 'the tasks are too few for a limit that is sure'}.",
         f"Compared with: {compared}.",
     ]
@@ -66,7 +68,8 @@ def single_tasks(found: Findings) -> Iterator[str]:
     name = LOSS_NAMES[c.loss]
     yield (
         f"The chance is {percent(c.next_task['probability'], DOWN)} or more that your next task's "
-        f"{name}, on all its other rows, is {at_worst(c.next_task['level'], c.loss)}."
+        f"{name}, on all its {'other ' * bool(c.labels)}rows, is "
+        f"{at_worst(c.next_task['level'], c.loss)}."
     )
     if c.most_tasks is not None:
         yield f"On 90% of all new tasks it is {at_worst(c.most_tasks, c.loss)} ({sure(c.delta)})."
@@ -117,13 +120,19 @@ def _comparison(found: Findings, other: str) -> str:
         verdict = f"better by about {size}"
         if (least := c.gains.get(other, {}).get("lower") or 0) > 0:
             verdict += f" ({sure(c.delta)}: {amount(least, c.loss, DOWN, gain=True)} or more)"
+    sentence = f"Against {BASELINE_NAMES[other]} ({amount(c.baselines[other], c.loss)}): {verdict}."
+    if len(found.by_task) < FEW_TASKS:
+        return sentence
     wins = c.wins[other]
-    surely = f" ({sure(c.delta)}: {percent(wins['lower'], DOWN)} or more)" if wins["lower"] else ""
+    surely = (
+        f" ({sure(c.delta)}: {percent(wins['lower'], DOWN)} or more of new ones)"
+        if wins["lower"]
+        else ""
+    )
     lost = won(found.results.losses(other, QUANTITY[c.loss]), found.chosen).mean()
     return (
-        f"Against {BASELINE_NAMES[other]} ({amount(c.baselines[other], c.loss)}): {verdict}. It "
-        f"wins on about {percent(wins['estimate'])} of tasks{surely}, and loses on about "
-        f"{percent(lost)}."
+        f"{sentence} It won on {percent(wins['estimate'])} of the tasks tested{surely}, and lost "
+        f"on {percent(lost)}."
     )
 
 

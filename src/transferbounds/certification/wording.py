@@ -36,7 +36,8 @@ def at_worst(bound: float, loss: str) -> str:
 
 
 def span(low: float, high: float, loss: str) -> str:
-    ends = (min(high, 1), low) if loss == "auc" else (low, high)
+    high = min(high, 1) if loss in (*RATES, "auc", "brier") else high
+    ends = (high, low) if loss == "auc" else (low, high)
     return " to ".join(amount(end, loss) for end in ends)
 
 

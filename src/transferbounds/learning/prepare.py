@@ -47,7 +47,7 @@ class Prepared:
         encoder, tasks = GivenScores(column, self.outcome), {}
         scores = np.zeros((len(self.rows.frame), encoder.compact_width), np.float32)
         needed = np.sort(np.concatenate([self.places[role] for role in roles]))
-        scores[needed] = encoder.compact(self.rows.frame.iloc[needed])
+        scores[needed] = encoder.compact(encoder.for_scoring(self.rows.frame.iloc[needed]))
         places = np.concatenate(list(self.places.values()))
         old = np.concatenate([each.rows for each in self.tasks.values()])
         rows, firsts = distinct_rows(np.c_[old, scores[places]])

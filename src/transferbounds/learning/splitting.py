@@ -10,7 +10,6 @@ import numpy as np
 import pandas as pd
 
 from transferbounds.core.errors import InputError, suggest
-from transferbounds.tables.outcome import NothingToLearn
 from transferbounds.theory.heldout import gaffke_forecast
 
 ROLES = ("source", "validation", "certificate")
@@ -48,7 +47,7 @@ def split_tasks(sizes: pd.Series, split: Split, probe: Probe) -> Roles:
     if split.fold:
         certificate = large[split.fold[0] :: split.fold[1]]
     elif split.rule == "none":
-        certificate = large
+        certificate = _named(sizes, large, split) if split.holdout else large
     elif split.rule == "fixed" and not split.holdout:
         count = math.ceil(round(len(large) * CERTIFICATE_SHARE, 6))
         certificate = large[:count]
@@ -92,10 +91,10 @@ def _named(sizes: pd.Series, large: list[str], split: Split) -> list[str]:
             f"holdout: the task {name!r} has too few rows ({sizes[name]}) to leave any to score "
             "beyond its labels. Take it out of the list, or ask for fewer labels."
         )
-    if len(large) - len(certificate) < 2:
+    if len(large) - len(certificate) < 2 and split.rule != "none":
         raise InputError(
             "holdout leaves fewer than 2 tasks with enough rows to train and choose on. List "
-            "fewer tasks. To certify predictions on all tasks, give 0 labels and no holdout."
+            "fewer tasks."
         )
     return certificate
 
@@ -121,7 +120,8 @@ def _enough(large: list[str], taken: int, small: list[str], probe: Probe) -> int
                 probe([*small, *large[:count]], large[taken - third : taken])
                 for count in (third, taken - third)
             )
-        except NothingToLearn:
+        except InputError:
+            # So few tasks may hold one class, or too few words to tell a column's kind.
             taken = more
             continue
         gains = before * narrower / unit - after

@@ -17,10 +17,6 @@ FEW_VALUES = 10
 """Unless told otherwise, at most this many distinct whole numbers are classes."""
 
 
-class NothingToLearn(InputError):
-    """The target takes one value in the tasks given, and more tasks may mend that."""
-
-
 @dataclass(frozen=True)
 class Outcome:
     """Either `classes`, or a number in [low, high] that learners see as (y − centre) / scale."""
@@ -84,7 +80,7 @@ def fit_outcome(
     values = np.zeros(0) if kind == "classes" else _numbers(source, name, numeric)
     distinct = np.unique(values)
     if len(names) < 2 or len(distinct) == 1:
-        raise NothingToLearn(
+        raise InputError(
             f"The target {name!r} takes one value in all the source tasks, so there is nothing to "
             "learn. Check the column, or add tasks."
         )

@@ -50,7 +50,7 @@ class Plan:
     def _extrapolated(self) -> Iterator[str]:
         plan = self.extrapolated
         bound = f"a bound of about {amount(plan['upper'], self.loss)} at δ = {self.delta:g}"
-        if self.certified:
+        if plan.get("low") is not None:
             bound += f" (with an 80% chance, {span(plan['low'], plan['high'], self.loss)})"
         if self.status == "unreachable":
             yield (
@@ -65,7 +65,9 @@ class Plan:
             f"That costs {plan['cost']:,.10g}"
             + (", the least that was found." if self.status == "reachable" else ".")
         )
-        if self.certified and self.status == "reachable":
+        if self.certified and plan["low"] is None:
+            yield "The run's tasks are too few, or too alike, to say how far off this may be."
+        elif self.certified and self.status == "reachable":
             yield f"The chance that such a run meets your goal is about {plan['chance']:.0%}."
 
 

@@ -5,7 +5,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
-from statistics import NormalDist
 from typing import Annotated, Any
 
 from pydantic import Field
@@ -65,8 +64,8 @@ class Basis:
     assumptions: list[str]
     loss: str = "error"
     certified: dict[str, Any] | None = None
-    noise: Callable[[Sizes], float] | None = None
-    """The standard error of `upper`, where it is a forecast."""
+    luck: Callable[[Sizes, float | None], dict[str, float | None]] | None = None
+    """Where `upper` is a forecast: its range, and its chance of meeting a goal."""
 
 
 def plan(
@@ -125,10 +124,8 @@ def plan(
         "estimate": basis.estimate(sizes),
         "upper": basis.upper(sizes),
     }
-    if basis.noise:
-        law = NormalDist(basis.upper(sizes), max(basis.noise(sizes), 1e-300))
-        extrapolated |= {"low": max(0, law.inv_cdf(0.1)), "high": law.inv_cdf(0.9)}
-        extrapolated["chance"] = None if error is None else law.cdf(error)
+    if basis.luck:
+        extrapolated |= basis.luck(sizes, error)
     return Plan(status, basis.loss, error, delta, basis.certified, extrapolated, basis.assumptions)
 
 
@@ -187,6 +184,8 @@ def _from_run(
     saved, sizes = read_run(path)
     certificate, loss = saved.certificate, saved.certificate["loss"]
     _check_rate(error if loss in ("error", "balanced", "auc", "brier") else None)
+    if loss == "auc" and error is not None and error >= 0.5:
+        raise InputError(f"The goal is 1 − AUC. For an AUC of {error:g}, write {1 - error:g}.")
     forecast = measure(path, saved, sizes, delta, cores, progress)
     fewest = math.ceil(sizes.tasks * min(forecast.by_training) / max(forecast.by_training))
     spans = {
@@ -204,10 +203,10 @@ def _from_run(
         f"The forecast {refits}. It certifies on the same share of the tasks, and goes up to "
         + "{:,} tasks, {:,} samples and {:,} labels".format(*(high for _, high in spans.values()))
         + ", beyond which this run says nothing.",
-        "Its range and chance allow for the luck of the tasks, and not for those assumptions "
-        "being wrong. Only a new run can certify it.",
+        "Its range and chance allow for the luck of the tasks, and not for noise in those "
+        "curves or for the assumptions being wrong. Only a new run can certify it.",
     ]
     certified = sizes._asdict() | {key: certificate[key] for key in ("estimate", "upper", "delta")}
     return Basis(
-        forecast.upper, forecast.estimate, spans, assumptions, loss, certified, forecast.noise
+        forecast.upper, forecast.estimate, spans, assumptions, loss, certified, forecast.luck
     )

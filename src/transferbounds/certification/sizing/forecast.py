@@ -5,10 +5,13 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from scipy.special import stdtr, stdtrit
 
 from transferbounds.certification.sizing.heldout import thinned, upper_with
 from transferbounds.certification.sizing.search import Sizes
 
+FEWEST_TASKS = 5
+"""Fewer certificate tasks say too little of their spread for a range."""
 DECAY = 0.5
 """The loss is taken to fall as (training tasks)^-DECAY."""
 
@@ -44,7 +47,9 @@ class Forecast:
     def share(self, sizes: Sizes) -> float:
         change = self.slope * ((sizes.tasks / self.run.tasks) ** -DECAY - 1)
         change += max(0, _between(self.by_samples, sizes.samples, self.run.samples))
-        change += _between(self.by_labels, sizes.labels, self.run.labels)
+        # Fewer labels can look better only by the noise of the curve.
+        moved = _between(self.by_labels, sizes.labels, self.run.labels)
+        change += max(0, moved) if sizes.labels < self.run.labels else moved
         return float(np.clip(self.losses.mean() + change, 0, 1))
 
     def estimate(self, sizes: Sizes) -> float:
@@ -54,11 +59,17 @@ class Forecast:
         """The certificate tasks of such a table, if they are the same share of it."""
         return max(1.0, len(self.losses) * sizes.tasks / self.run.tasks)
 
-    def noise(self, sizes: Sizes) -> float:
-        """The standard error of `upper`: the luck of this run's tasks and of the next one's."""
-        count = len(self.losses)
-        spread = self.losses.std(ddof=count > 1)
-        return float(self.unit * spread * math.sqrt(1 / count + 1 / self.certifying(sizes)))
+    def luck(self, sizes: Sizes, goal: float | None) -> dict[str, float | None]:
+        """An 80% range for `upper`, from the luck of this run's tasks and of the next one's."""
+        count, upper = len(self.losses), self.upper(sizes)
+        if count < FEWEST_TASKS or not self.losses.std():
+            return dict.fromkeys(("low", "high", "chance"))
+        error = (
+            self.unit * self.losses.std(ddof=1) * math.sqrt(1 / count + 1 / self.certifying(sizes))
+        )
+        half = float(stdtrit(count - 1, 0.9) * error)
+        chance = None if goal is None else float(stdtr(count - 1, (goal - upper) / error))
+        return {"low": max(0, upper - half), "high": upper + half, "chance": chance}
 
     def upper(self, sizes: Sizes) -> float:
         """The bound, if the tasks kept their spread, widened by the noise of fewer queries."""

@@ -1,12 +1,13 @@
 """What `certify` lends to the jobs that run in its own process."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from transferbounds.learning.prepare import Prepared
 from transferbounds.learning.protocols import Learner
+from transferbounds.tables.outcome import Outcome
 
 
 @dataclass
@@ -18,12 +19,13 @@ class AtHand:
 
 
 TABLES: dict[Path, AtHand] = {}
-MODELS: dict[str, Learner] = {}
-"""A user's objects, which no study's file can hold."""
+OwnModel = Callable[[Outcome], Learner]
+"""A user's object, which no study's file can hold, as a learner of the target so encoded."""
+MODELS: dict[str, OwnModel] = {}
 
 
 @contextmanager
-def lending(path: Path, data: Prepared, models: dict[str, Learner]) -> Iterator[None]:
+def lending(path: Path, data: Prepared, models: dict[str, OwnModel]) -> Iterator[None]:
     TABLES[path] = AtHand(data)
     MODELS.update(models)
     try:

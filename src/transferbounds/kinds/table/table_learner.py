@@ -6,6 +6,7 @@ from transferbounds.kinds.table.at_hand import MODELS
 from transferbounds.kinds.table.specs import TableLearner
 from transferbounds.kinds.table.stored import read_tasks
 from transferbounds.learning.candidate import fit_candidate
+from transferbounds.tables.outcome import Outcome
 
 
 def run(job: Job[TableLearner]) -> Model:
@@ -15,7 +16,7 @@ def run(job: Job[TableLearner]) -> Model:
             "This study fits a model that was given to `certify` in Python, and no file holds it. "
             "Call `certify` again."
         )
-    own = None if spec.model is None else MODELS[spec.model]
+    own = None if spec.model is None else MODELS[spec.model](Outcome(**file.meta["outcome"]))
     for replicate in range(job.replicates):
         tasks, rng = read_tasks(file, replicate), job.rng("table_learner", replicate)
         fits = fit_candidate(

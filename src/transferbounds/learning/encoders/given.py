@@ -39,6 +39,20 @@ class GivenScores:
         names = target_text(column)
         return bool(names.isin([*self.outcome.classes, ""]).all() and self.outcome.classes)
 
+    def for_scoring(self, frame: pd.DataFrame) -> pd.DataFrame:
+        """With a wrong class in place of one that the target has only outside the training tasks.
+
+        No score can stand for such a class, and a row that has it counts as a mistake anyway.
+        """
+        if not (classes := self.outcome.classes):
+            return frame
+        names, truth = (target_text(frame[name]) for name in (self.name, self.outcome.name))
+        unseen = names.isin(set(truth.unique()) - {*classes})
+        if not unseen.any() or not self.names_classes(names[~unseen]):
+            return frame
+        wrong = np.where(truth == classes[0], classes[1], classes[0])
+        return frame.assign(**{self.name: names.mask(unseen, wrong)})
+
     def compact(self, frame: pd.DataFrame) -> np.ndarray:
         column, classes = frame[self.name], self.outcome.classes
         names = target_text(column)
@@ -63,4 +77,6 @@ class GivenScores:
         raise InputError(
             f"{cell_at(column, column.index[odd.argmax()])} is no class that {self.outcome.name!r} "
             f"has in the training tasks. Give one of {', '.join(map(repr, classes))}{other}."
+            + " If the target is a quantity, set its type to number."
+            * bool(np.isfinite(values).all())
         )

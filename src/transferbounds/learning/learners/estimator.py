@@ -82,6 +82,17 @@ def _spelled(outcome: Outcome) -> pd.Index:
     return pd.Index([*map(int, names)] if whole else names, dtype=int if whole else object)
 
 
+def check_estimator(estimator: Any, outcome: Outcome) -> None:
+    from sklearn.base import is_classifier, is_regressor
+
+    if (is_regressor if outcome.classes else is_classifier)(estimator):
+        read, other = ("classes", "number") if outcome.classes else ("a number", "classes")
+        raise InputError(
+            f"{outcome.name!r} was read as {read}, which {type(estimator).__name__} does not "
+            f"predict. Give another estimator, or target_type={other!r}."
+        )
+
+
 @dataclass
 class EstimatorLearner:
     """Fits clones to the encoded features and the target in its own units, and keeps them alive."""
@@ -90,18 +101,9 @@ class EstimatorLearner:
     outcome: Outcome
     fits: list[FittedEstimator] = field(default_factory=list)
 
-    def __post_init__(self) -> None:
-        from sklearn.base import is_classifier, is_regressor
-
-        if (is_regressor if self.outcome.classes else is_classifier)(self.estimator):
-            read, other = ("classes", "number") if self.outcome.classes else ("a number", "classes")
-            raise InputError(
-                f"{self.outcome.name!r} was read as {read}, which {type(self.estimator).__name__} "
-                f"does not predict. Give another estimator, or target_type={other!r}."
-            )
-
     def fit(self, tasks: Tasks, rng: np.random.Generator) -> FittedEstimator:
         from sklearn.base import clone
+        from sklearn.dummy import DummyClassifier
 
         estimator, outcome = clone(self.estimator), self.outcome
         settings = estimator.get_params()
@@ -113,6 +115,8 @@ class EstimatorLearner:
         y = tasks.y[known]
         if tasks.classes:
             y = _spelled(outcome).to_numpy()[(y > 0 if tasks.classes == 2 else y).astype(int)]
+            # A part of a few tasks may lack a rare class, which most classifiers refuse.
+            estimator = estimator if len(np.unique(y)) > 1 else DummyClassifier()
         else:
             y = (y * outcome.scale + outcome.centre).clip(min=0 if outcome.low >= 0 else None)
         try:
@@ -123,8 +127,8 @@ class EstimatorLearner:
                 "features, as an array of numbers. If it needs the table's own columns, predict "
                 "with it yourself and name that column in `predictions`."
             ) from error
-        self.fits.append(FittedEstimator(estimator, outcome))
-        return self.fits[-1]
+        self.fits.append(fitted := FittedEstimator(estimator, outcome))
+        return fitted
 
 
 def corrected(problem: TuningProblem) -> Learner:
