@@ -1,0 +1,4 @@
+scale: default
+device: cpu
+threads: 1
+limits: {jobs: 100}
