@@ -7,8 +7,8 @@ from scipy.special import stdtrit
 
 from transferbounds.learning.losses import QUANTITY
 
-PREFERRED = ("gaussian_prior", "boosted_trees")
-"""The learners that are seldom far from the best."""
+PREFERRED = ("boosted_trees",)
+"""It holds the pooled linear model and a head for each task, so it is seldom far from the best."""
 _COUNTING = ("error", "auc", "balanced")
 
 
