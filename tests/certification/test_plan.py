@@ -16,6 +16,9 @@ from transferbounds.certification.sizing.theorems import TheoremName
 from transferbounds.cli.main import main
 from transferbounds.core.errors import InputError
 from transferbounds.learning.candidate import fit_candidate
+from transferbounds.learning.prepare import prepare
+from transferbounds.learning.splitting import Split
+from transferbounds.learning.table_columns import TableColumns
 from transferbounds.tables.read import read_table
 from transferbounds.theory.heldout import MEAN_BOUNDS, mean_gaffke
 
@@ -123,11 +126,15 @@ def test_the_forecast_from_a_tenth_of_spi_matches_all_of_it(shared):
         return len(both), held_losses(data, fits["certificate"], draws=8)
 
     frame = read_table(shared / "data/spi.csv.gz").rename(columns={"task": "site", "agree": "y"})
-    tenth = prepared(frame[frame["site"].str.endswith("0")], rule="adaptive")
+    few = frame[frame["site"].str.endswith("0")]
+    tenth = prepared(few, rule="adaptive")
+    splits = (Split(0, 11, "adaptive", fold=(i, 3)) for i in range(3))
+    folds = [losses(prepare(few, TableColumns("site", "y"), split)) for split in splits]
+    beyond = folds[-1][0], np.concatenate([values for _, values in folds]).mean()
     refits = dict(losses(tenth, share) for share in (1, *FRACTIONS))
     by_training = {tasks: values.mean() for tasks, values in refits.items()}
     sizes, own = Sizes(400, 135, 10), refits[max(refits)]
-    forecast = Forecast(sizes, own, by_training, {135: 0}, {10: 0}, 1, 0.025, "gaffke")
+    forecast = Forecast(sizes, own, by_training, {135: 0}, {10: 0}, 1, 0.025, "gaffke", beyond)
 
     _, actual = losses(prepared(frame, rule="adaptive"))
     upper = mean_gaffke(losses=actual, delta=0.025).value

@@ -53,7 +53,7 @@ def test_heads_equal_a_general_optimiser(classes, rows, width):
 @pytest.mark.parametrize(("rows", "width"), [(150, 110), (110, 150)])
 def test_large_heads_equal_those_found_by_factorising(classes, rows, width, monkeypatch):
     rng = np.random.default_rng(0)
-    features = rng.normal(size=(3, rows, width)) * np.array([0, 0.1, 1])[:, None, None]
+    features = rng.normal(size=(3, rows, width)) * np.array([0, 0.1, 0.3])[:, None, None]
     given = features, rng.normal(size=(3, rows, classes if classes > 2 else 1))
     y = labels(rng, (3, rows), classes)
     found = fit_heads(*given, y, classes)

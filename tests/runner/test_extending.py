@@ -45,7 +45,12 @@ def folder(finished, tmp_path):
 
 def test_the_guide_s_kinds_run_beside_ours(finished):
     bounds = load(finished / "results/bounds.parquet")
-    assert set(bounds["bound"]) == {"hoeffding", "heldout_mean_kl", "heldout_mean_betting"}
+    assert set(bounds["bound"]) == {
+        "hoeffding",
+        "heldout_mean_kl",
+        "heldout_mean_betting",
+        "heldout_mean_gaffke",
+    }
     assert (bounds["status"] == "informative").all() and (bounds["value"] > bounds["truth"]).all()
 
 

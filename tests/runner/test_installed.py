@@ -66,7 +66,7 @@ def test_init_run_and_certify(tmp_path, wheel):
     assert (project / "config/studies/label_efficiency.yaml").exists()
     write_study(project, "tiny", tiny_study())
     call(command, "run", "--cores", "2", "--config", "studies=[tiny]", "threads=2", cwd=project)
-    assert len(load(project / "results/bounds.parquet")) == 16
+    assert len(load(project / "results/bounds.parquet")) == 24
     (log,) = project.glob("results/logs/source/*.log")
     assert "with 2 thread(s)" in log.read_text()
 

@@ -3,7 +3,8 @@ import pytest
 from scipy.stats import beta, binom, multinomial
 
 from transferbounds import bound
-from transferbounds.theory.heldout import gaffke_forecast, mean_betting, mean_gaffke
+from transferbounds.learning.bound_forecast import gaffke_forecast
+from transferbounds.theory.heldout import mean_betting, mean_gaffke
 
 
 def upper(losses, delta=0.05):

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from transferbounds.core.errors import InputError, suggest
-from transferbounds.theory.heldout import gaffke_forecast
+from transferbounds.learning.bound_forecast import gaffke_forecast
 
 ROLES = ("source", "validation", "certificate")
 VALIDATION_SHARE = 0.2

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from snakemake.exceptions import WorkflowError
-from snakemake.io import ancient
+from snakemake.io import ancient, local
 from snakemake.logging import logger
 from snakemake_interface_executor_plugins.workflow import WorkflowExecutorInterface
 
@@ -105,7 +105,8 @@ class Wiring:
             return []
         _DUE.parent.mkdir(exist_ok=True)
         _DUE.touch()
-        return [str(_DUE.absolute())]
+        # Local, so that a module's prefix leaves it alone.
+        return [local(str(_DUE))]
 
     def _discard(self, job: PlannedJob, files: Sequence[Path]) -> None:
         logger.warning(f"{job.path} is damaged or incomplete, so a run makes it again.")

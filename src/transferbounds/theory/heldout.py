@@ -7,7 +7,7 @@ a task has. `losses` has one value in [0, 1] for each task. The `*_histogram` fo
 
 from collections.abc import Sequence
 from functools import cache
-from math import ceil, hypot, log, sqrt
+from math import ceil, log
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -131,16 +131,6 @@ def mean_gaffke(*, losses: ArrayLike, delta: float) -> Bound:
 
 
 MEAN_BOUNDS = {"kl": mean_kl, "betting": mean_betting, "gaffke": mean_gaffke}
-
-
-def gaffke_forecast(*, mean: float, spread: float, tasks: float, delta: float) -> float:
-    """About what `mean_gaffke` gives on tasks of this mean and standard deviation. No bound.
-
-    The weighted mean is near normal, and the weight D_0 near exponential.
-    """
-    unseen, worst = (1 - mean) / (tasks + 1), (1 - mean) * (1 - delta ** (1 / tasks))
-    normal = max(0.0, -float(ndtri(delta))) * spread / sqrt(tasks + 1)
-    return min(1.0, mean + unseen + hypot(normal, worst - unseen))
 
 
 def gain_by(method: str, baseline_losses: ArrayLike, losses: ArrayLike, delta: float) -> Bound:

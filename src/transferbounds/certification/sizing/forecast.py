@@ -31,6 +31,8 @@ class Forecast:
     delta: float
     """That of the bound on the mean alone."""
     method: str
+    beyond: tuple[int, float] | None = None
+    """More training tasks than the run's, and the mean loss that cross-validation found there."""
 
     @cached_property
     def _thin(self) -> np.ndarray:
@@ -39,13 +41,20 @@ class Forecast:
     @cached_property
     def slope(self) -> float:
         """The least-squares slope against (k / the run's k)^-DECAY; more tasks never hurt."""
-        counts, losses = map(np.array, zip(*self.by_training.items(), strict=True))
+        measured = self.by_training | dict([self.beyond] if self.beyond else [])
+        counts, losses = map(np.array, zip(*measured.items(), strict=True))
         if len(counts) < 2:
             return 0.0
-        return max(0.0, float(np.polyfit((counts / counts.max()) ** -DECAY, losses, 1)[0]))
+        return max(0.0, float(np.polyfit((counts / max(self.by_training)) ** -DECAY, losses, 1)[0]))
 
     def share(self, sizes: Sizes) -> float:
-        change = self.slope * ((sizes.tasks / self.run.tasks) ** -DECAY - 1)
+        scarcity = (sizes.tasks / self.run.tasks) ** -DECAY
+        change = self.slope * (scarcity - 1)
+        if self.beyond and scarcity < 1:
+            # A rich model gains little from the first tasks, so small refits understate the slope.
+            reached = (self.beyond[0] / max(self.by_training)) ** -DECAY
+            missed = self.beyond[1] - self.losses.mean() - self.slope * (reached - 1)
+            change += min(0, missed) * min(1, (1 - scarcity) / (1 - reached))
         change += max(0, _between(self.by_samples, sizes.samples, self.run.samples))
         # Fewer labels can look better only by the noise of the curve.
         moved = _between(self.by_labels, sizes.labels, self.run.labels)

@@ -4,7 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from transferbounds.theory.heldout import GAFFKE_TASKS, gaffke_forecast, mean_betting_histogram
+from transferbounds.learning.bound_forecast import gaffke_forecast
+from transferbounds.theory.heldout import GAFFKE_TASKS, mean_betting_histogram
 from transferbounds.theory.roots import least_integer
 
 MOST_TASKS = 10**9

@@ -56,13 +56,19 @@ def measure(
     c = saved.certificate
     quantity = QUANTITY[c["loss"]]
     means = {name: results.losses(name, quantity).mean for name in results.cases}
+    unit, folds = (
+        loss_unit(c["loss"], saved.outcome.high - saved.outcome.low),
+        c.get("cross_validated"),
+    )
+    further = tasks and folds and folds["trained_on"] > training
     return Forecast(
         run,
         means["all"],
         {training: means["all"].mean()} | {k: means[f"{k} tasks"].mean() for k in tasks},
         {run.samples: means["all"].mean()} | {m: means[f"{m} rows"].mean() for m in samples},
         results.curve("all", quantity).to_dict() or {run.labels: 0.0},
-        loss_unit(c["loss"], saved.outcome.high - saved.outcome.low),
+        unit,
         delta * c["delta_spent"]["mean"] / c["delta"],
         c.get("bound", "betting"),
+        (folds["trained_on"], folds["estimate"] / unit) if folds and further else None,
     )
