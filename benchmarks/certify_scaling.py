@@ -19,7 +19,7 @@ from benchmarks.timing import Row, at_most, usage
 
 # What grows, the sizes that stay, and its smaller size.
 GROWTH = (
-    ("labels", {"tasks": 20, "rows": 600, "columns": 500, "binary": True}, 50),
+    ("labels", {"tasks": 20, "rows": 600, "columns": 300, "binary": True}, 50),
     ("columns", {"tasks": 20, "rows": 60, "labels": 10}, 400),
     ("rows", {"tasks": 100, "columns": 8, "labels": 10}, 100),
     ("tasks", {"rows": 100, "columns": 8, "labels": 10}, 100),

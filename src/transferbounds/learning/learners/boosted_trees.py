@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 ROUNDS = 400
 PATIENCE = 20
+TREE_INPUTS = 100
 FOLDS = 5
 BAGGED_ROWS = 15_000
 MOST_VALUES = 20_000_000
@@ -27,7 +28,6 @@ SETTINGS = {
     "num_leaves": 15,
     "min_data_in_leaf": 20,
     "lambda_l2": 10.0,
-    "feature_fraction": 0.7,
     "num_threads": 1,
     "deterministic": True,
     "force_row_wise": True,
@@ -87,6 +87,9 @@ def _fit(problem: TuningProblem, tasks: Tasks, rng: np.random.Generator) -> Tree
     start = start + _intercepts(start, y, task, tasks.classes)[task]
     objective = {0: "regression", 2: "binary"}.get(tasks.classes, "multiclass")
     settings = SETTINGS | {"objective": objective, "num_class": tasks.outputs}
+    # A tree costs as much as the inputs that it may split on, and their bins.
+    settings["feature_fraction"] = min(0.7, TREE_INPUTS / x.shape[1])
+    settings["max_bin"] = 255 if x.shape[1] <= 2 * TREE_INPUTS else 31
     settings["seed"] = int(rng.integers(2**31))
     labels = y > 0 if tasks.classes == 2 else y
 
