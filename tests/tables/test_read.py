@@ -87,7 +87,7 @@ def test_formats_read_alike(tmp_path):
         ("site,dose,dose\na,1,2\n", "t.csv", "2 columns named 'dose'"),
         (CLEAN, "t.parquet", "not a whole .parquet file"),
         (CLEAN, "t.xlsx", "not a whole .xlsx file"),
-        (gzip.compress(CLEAN.encode())[:-12], "t.csv.gz", "not a whole .gz file"),
+        (gzip.compress(CLEAN.encode(), mtime=0)[:-12], "t.csv.gz", "not a whole .gz file"),
     ],
 )
 def test_a_broken_file_names_its_fault(tmp_path, text, name, message):
