@@ -12,10 +12,13 @@ dependencies:
   - numpy>=2.4.5
   - openpyxl>=3.1
   - pandas>=3.0
+  - pillow>=11
+  - pooch>=1.8
   - pyarrow>=19
   - pydantic>=2.10
   - pygments
   - pyyaml>=6
+  - rich>=13
   - scikit-learn>=1.5
   - scipy>=1.13
   - pip
