@@ -97,7 +97,7 @@ class Job(Generic[S]):
     # For a factory: what to draw.
     role: Role = "source"
     size: Size = Size(0, 0)  # noqa: RUF009 (immutable)
-    # For bounds: the one cell, or all of them at study scope.
+    # For bounds: the one cell, then that of `other_case` if any; or all of them at study scope.
     cells: tuple[Cell, ...] = ()
     # "cpu" or "cuda", for a kind that trains.
     device: str = "cpu"

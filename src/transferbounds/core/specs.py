@@ -137,6 +137,9 @@ class FactorySpec(Spec):
     # Settings that only the source role sees. Held-out roles get their defaults, and so are
     # shared among all their values.
     source_only: ClassVar[tuple[str, ...]] = ("tasks", "samples")
+    # Settings that change a sample's features, and not which samples are drawn. Two cases that
+    # differ in them can be compared task by task.
+    features_only: ClassVar[tuple[str, ...]] = ()
 
     tasks: Count = 64
     """Source tasks, k."""
@@ -202,6 +205,14 @@ class BoundsSpec(Spec):
     """The probability with which each certificate may fail, δ."""
     learners: Grid[str] | None = None
     """Read only these target learners, not all."""
+
+    def other_case(self) -> str | None:
+        """A case whose cell at the same point, with the same tasks, is the job's second cell."""
+        return None
+
+    def beside(self, cell: "Upstream", other: "Upstream") -> tuple[str, ...]:
+        """The targets that it reads of that cell. Raise ValueError to refuse the pair."""
+        return tuple(other.targets)
 
 
 class Upstream(NamedTuple):

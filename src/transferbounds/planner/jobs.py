@@ -163,11 +163,16 @@ class JobMaker:
         }
 
     def _bounds(
-        self, spec: BoundsSpec, cells: list[tuple[CellSpec, dict[str, PlannedJob]]]
+        self,
+        spec: BoundsSpec,
+        cells: list[tuple[CellSpec, dict[str, PlannedJob]]],
+        partner: CellSpec | None = None,
     ) -> PlannedJob:
+        read = [(cell, jobs, spec.learners or tuple(cell.targets)) for cell, jobs in cells]
+        if partner:
+            read.append((partner, self._learners(partner), tuple(partner.targets)))
         views, inputs = [], {}
-        for index, (cell, jobs) in enumerate(cells):
-            learners = spec.learners or tuple(cell.targets)
+        for index, (cell, jobs, learners) in enumerate(read):
             views.append(self._view(cell, learners, named=spec.scope == "study"))
             for name in ("source", *(f"target/{learner}" for learner in learners)):
                 if name in jobs:
@@ -184,10 +189,10 @@ class JobMaker:
         return self._job("bounds", spec.kind, hint, [spec], params, inputs, cost)
 
     def of_cell(self, cell: CellSpec) -> dict[str, PlannedJob]:
-        """Its learners, and the bounds that read no other cell."""
+        """Its learners, and the bounds that do not read the whole study."""
         jobs = self._learners(cell)
         return jobs | {
-            f"bounds/{name}": self._bounds(spec, [(cell, jobs)])
+            f"bounds/{name}": self._bounds(spec, [(cell, jobs)], cell.partners.get(name))
             for name, spec in cell.bounds.items()
             if spec.scope == "cell"
         }

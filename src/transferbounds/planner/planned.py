@@ -1,6 +1,6 @@
 """What planning makes: a study of validated cells, and then its jobs."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +20,8 @@ class CellSpec:
     source: SourceSpec | None
     targets: dict[str, TargetSpec]
     bounds: dict[str, BoundsSpec]
+    # By the name of a bound, the cell of another case that it reads too.
+    partners: dict[str, "CellSpec"] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

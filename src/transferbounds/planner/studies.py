@@ -25,6 +25,7 @@ from transferbounds.planner.documents import KeyProblem, inside, read_yaml, vali
 from transferbounds.planner.extent import running_totals
 from transferbounds.planner.jobs import JobMaker, too_many_jobs
 from transferbounds.planner.kinds import build, build_listed
+from transferbounds.planner.pairing import paired
 from transferbounds.planner.planned import CellSpec, PlannedJob, Study
 from transferbounds.planner.presentation import present
 from transferbounds.planner.settings import Limits, RunSettings
@@ -207,4 +208,4 @@ def expand_study(name: str, document: dict[str, Any], settings: RunSettings) -> 
             document = overridden(document, overrides)
     file = validate(StudyFile, document)
     cells = [cell for case in _cases(document, settings.limits) for cell in case.cells()]
-    return Study(name, cells, present(file.question, file.figure, file.claims))
+    return Study(name, paired(cells), present(file.question, file.figure, file.claims))

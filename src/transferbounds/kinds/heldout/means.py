@@ -50,23 +50,26 @@ def mean(job: Job[HeldoutMean]) -> Iterator[dict[str, Any]]:
 
 def gain(job: Job[PairedGain]) -> Iterator[dict[str, Any]]:
     """The upper bound on the gain is minus the lower bound on the baseline's gain."""
-    risks, truths = task_risks(job.cell, "certificate"), task_risks(job.cell, "truth")
-    for key, losses in risks.items():
-        base = (job.spec.baseline, *key[1:])
-        if key == base or base not in risks:
+    spec, cell, other = job.spec, job.cells[0], job.cells[-1]
+    truths, base_truths = task_risks(cell, "truth"), task_risks(other, "truth")
+    base_risks = task_risks(other, "certificate")
+    for key, losses in task_risks(cell, "certificate").items():
+        base = (spec.baseline_of(key[0]), *key[1:])
+        if (other is cell and key == base) or base not in base_risks:
             continue
-        paired = key in truths and len(truths[key]) == len(truths.get(base, []))
-        lower = paired_gain(baseline_losses=risks[base], losses=losses, delta=job.spec.delta)
-        upper = paired_gain(baseline_losses=losses, losses=risks[base], delta=job.spec.delta)
+        paired = key in truths and len(truths[key]) == len(base_truths.get(base, []))
+        lower = paired_gain(baseline_losses=base_risks[base], losses=losses, delta=spec.delta)
+        upper = paired_gain(baseline_losses=losses, losses=base_risks[base], delta=spec.delta)
         for side, value in (("lower", lower.value), ("upper", -upper.value)):
             yield {
                 **_which(key),
                 "bound": "paired_gain",
                 "side": side,
                 "quantity": "gain",
-                "baseline": job.spec.baseline,
+                "baseline": base[0],
+                "baseline_case": spec.baseline_case,
                 "value": value,
                 "terms": lower.terms,
                 "trivial": 0.0,
-                **mean_truth(truths[base] - truths[key] if paired else []),
+                **mean_truth(base_truths[base] - truths[key] if paired else []),
             }

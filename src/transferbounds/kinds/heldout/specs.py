@@ -1,8 +1,11 @@
 """Bounds computed on certificate tasks."""
 
-from typing import Literal, Self
+from collections.abc import Iterable
+from typing import Annotated, Literal, Self
 
-from transferbounds.core.specs import BoundsSpec, Probability, Several, Upstream
+from pydantic import Field
+
+from transferbounds.core.specs import BoundsSpec, Probability, Several, TargetSpec, Upstream
 
 
 class HeldoutBound(BoundsSpec):
@@ -33,24 +36,56 @@ class HeldoutMean(HeldoutBound):
 
 
 class PairedGain(HeldoutBound):
-    """Lower and upper bounds on each learner's mean gain over a baseline, on the same queries."""
+    """Lower and upper bounds on each learner's mean gain over a baseline, on the same queries.
+
+    With `baseline_case` it compares two sources or two encoders. Each row has its own δ.
+    """
 
     kind = "paired_gain"
     run = "transferbounds.kinds.heldout.means:gain"
     needs = ("risk",)
-    extra_columns = ("baseline",)
+    extra_columns = ("baseline", "baseline_case")
 
-    baseline: str = "scratch"
-    """The learner to compare with."""
+    baseline: str | None = None
+    """The learner to compare with. Unless given: `scratch`, or in another case the namesake."""
+    baseline_case: Annotated[str, Field(min_length=1, coerce_numbers_to_str=True)] | None = None
+    """The case that has the baseline, at the same point of the sweep. It gets no rows itself."""
+
+    def baseline_of(self, learner: str) -> str:
+        return self.baseline or (learner if self.baseline_case else "scratch")
 
     def within(self, cell: Upstream) -> Self:
         super().within(cell)
-        if self.baseline not in cell.targets or len(cell.targets) < 2:
-            raise ValueError(f"add the baseline {self.baseline!r} and a learner to target.kinds")
-        drawn = {target.draws().get("certificate") for target in cell.targets.values()}
-        if len(drawn - {None}) > 1:
-            raise ValueError("give every learner the same labels, queries and certificate tasks")
+        baseline = self.baseline_of("")
+        if not self.baseline_case and (baseline not in cell.targets or len(cell.targets) < 2):
+            raise ValueError(f"add the baseline {baseline!r} and a learner to target.kinds")
+        _require_same_draws(cell.targets.values())
         return self
+
+    def other_case(self) -> str | None:
+        return self.baseline_case
+
+    def beside(self, cell: Upstream, other: Upstream) -> tuple[str, ...]:
+        ours, theirs = _with_risk(cell), _with_risk(other)
+        names = tuple(dict.fromkeys(map(self.baseline_of, ours)))
+        if missing := [name for name in names if name not in theirs]:
+            raise ValueError(
+                f"the case {self.baseline_case!r} has no learner {missing[0]!r} that measures "
+                "`risk`. Add it there, name a `baseline` that is there, or list `learners`"
+            )
+        baselines = {name: theirs[name] for name in names}
+        super().within(other._replace(targets=baselines))
+        _require_same_draws([*ours.values(), *baselines.values()])
+        return names
+
+
+def _with_risk(cell: Upstream) -> dict[str, TargetSpec]:
+    return {name: target for name, target in cell.targets.items() if "risk" in target.provides()}
+
+
+def _require_same_draws(targets: Iterable[TargetSpec]) -> None:
+    if len({target.draws().get("certificate") for target in targets} - {None}) > 1:
+        raise ValueError("give every learner the same labels, queries and certificate tasks")
 
 
 class QueryBound(HeldoutBound):
