@@ -1,4 +1,6 @@
 question: Does narrowing lower the dimension of the Boolean functions?
+paper: Galanti, Wolf and Hazan
+subject: Adversary model
 factory:
   kind: adversary
   family: {kind: boolean, variables: 3, concentration: 0.5, distributions: 32}

@@ -1,4 +1,6 @@
 question: Does too wide a representation hurt when labels are few?
+paper: Galanti, Wolf and Hazan
+subject: Tasks, samples and labels needed
 factory: {kind: teacher, inputs: 32, network: {hidden: [4], activation: tanh}, noise: 0.05, tasks: 64, samples: 100}
 source: {kind: joint_erm, network: {activation: tanh}, steps: 200}
 target: {kinds: [frozen], labels: [10, 40, 160], tasks: {validation: 32, certificate: 0, truth: 100}}

@@ -1,4 +1,5 @@
 question: Over redraws of a whole table, does each statement of certify miss as rarely as it may?
+subject: Certificates
 bounds: {kinds: [certify_redraws], delta: 0.2, sets: 4}
 cases:
   20 tasks: {bounds.table_tasks: 20}

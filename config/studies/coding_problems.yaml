@@ -1,4 +1,6 @@
 question: Are the three forms of self-taught learning the same problem?
+paper: Liu, Yang and Tao
+subject: Self-taught learning
 factory: {kind: sparse_features, inputs: 16, atoms: 4, samples: 200, source_labels: none}
 source: {kind: sparse_bases, atoms: 16, r1: 1}
 target:

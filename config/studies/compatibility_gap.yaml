@@ -1,4 +1,6 @@
 question: How far is the empirical compatibility error from the true one, and what does the min-max bound allow?
+paper: Galanti, Wolf and Hazan
+subject: Adversary model
 factory: {kind: adversary, family: {kind: juntas, subject: 0+1, concentration: 0.2}, samples: 256}
 target: {kinds: [compatibility]}
 bounds: {kinds: [compatibility_gap]}

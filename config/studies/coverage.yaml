@@ -1,4 +1,5 @@
 question: Over redraws of the whole experiment, does each certificate miss less often than δ?
+subject: Certificates
 cases:
   exact:
     factory: &teacher
@@ -89,6 +90,16 @@ claims:
     checks:
       - {kind: covers, label: The certificates, bounds: {variant: [printed, sound]}}
       - {kind: covers, label: Pooling queries is caught, bounds: {variant: invalid}, negate: true}
+numbers:
+  control_missed: {bounds: {variant: invalid}, y: missed, over: [learner, quantity], format: .0%}
+  allowed: {bounds: {variant: invalid}, y: delta, over: [learner, quantity], format: .0%}
+finding:
+  rank: 6
+  title: The certificates keep their promise
+  text: >-
+    Over redraws of the whole experiment, each missed the truth in no more than the {allowed} of them that it may. A control
+    that pools the queries of different tasks missed in {control_missed}.
+  verdicts: {certificate-coverage: supported}
 scales:
   smoke: {replicates: 2}
   full: {replicates: 2000}

@@ -1,4 +1,6 @@
 question: Does a dictionary learned from other tasks help, and is learning to learn stable?
+paper: Liu, Yang and Tao
+subject: Learning to learn
 factory: {kind: sparse_features, inputs: 16, atoms: 4, tasks: 24, samples: 100, source_labels: unrelated}
 source: {kind: task_dictionary, atoms: 4, code_limit: 4}
 target:

@@ -1,4 +1,6 @@
 question: Can disks in R³ be learned, and does narrowing lower their dimension?
+paper: Galanti, Wolf and Hazan
+subject: Adversary model
 factory: {kind: adversary, family: {kind: disks}, tasks: 32, samples: 4}
 source: {kind: positive_span}
 target:

@@ -1,4 +1,5 @@
 question: On digits that the source never saw, how much of the network should a new task move?
+subject: When transfer helps
 factory: {kind: class_pairs, dataset: mnist, tasks: 64, samples: 400}
 source:
   kind: joint_erm

@@ -1,4 +1,6 @@
 question: How many patterns can a shared sign layer really make?
+paper: Galanti, Wolf and Hazan
+subject: VC bounds for networks
 factory: {kind: sign_teacher, inputs: 2, units: 2, points: 4096, concepts: 32, noise: 0.2, samples: 8}
 target: {kinds: [count_patterns]}
 bounds: {kinds: [growth_count]}

@@ -1,4 +1,6 @@
 question: Does a larger head cost samples, or tasks?
+paper: Galanti, Wolf and Hazan
+subject: Tasks, samples and labels needed
 factory: {kind: sign_teacher, points: 256, concepts: 128, spread: 0.8, noise: 0.1, tasks: 128, samples: 1024}
 target: {kinds: [worst_layer], restarts: 3, steps: 40}
 bounds: {kinds: [size_needed], epsilon: 0.08}

@@ -1,4 +1,6 @@
 question: How many samples can the heads of one bias shatter?
+paper: Galanti, Wolf and Hazan
+subject: VC bounds for networks
 factory: {kind: sign_teacher, inputs: 32, points: 2048, concepts: 1, tasks: 1, samples: 600}
 target: {kinds: [{kind: shattering, name: linear_head}, {kind: shattering, name: head_with_4_hidden_units, head_units: 4}]}
 bounds: {kinds: [head_dimension]}

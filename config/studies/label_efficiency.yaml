@@ -1,4 +1,5 @@
 question: How many target labels does transfer save?
+subject: When transfer helps
 factory: {kind: class_splits, dataset: digits, tasks: 256, samples: 100}
 source: {kind: joint_erm, network: {hidden: [64, 16], activation: relu}}
 target: {kinds: [frozen, full, scratch], labels: [10, 20, 50, 200]}
@@ -7,7 +8,20 @@ sweep: {factory.tasks: [4, 16, 256]}
 replicates: 5
 seed: 0
 figure: {kind: curves, x: labels}
-
+numbers:
+  scratch: {measured: &scratch {quantity: risk, role: truth, tasks: 256, labels: 20, learner: scratch}, format: .1%}
+  frozen: {measured: &frozen {<<: *scratch, learner: frozen}, format: .1%}
+  certified: {bounds: &certified {bound: heldout_mean_betting, tasks: 256, labels: 20, learner: frozen}, format: .1%}
+finding:
+  rank: 1
+  title: Transfer saves labels, and a certificate can show it
+  text: >-
+    With 20 labelled digits, a new task errs on {scratch} of its images when it learns alone, and on {frozen} with
+    features from 256 earlier tasks. Tasks held out from training certify an error of at most {certified}.
+  checks:
+    - {kind: difference, label: Transfer lowers the error, measured: *frozen, against: {measured: *scratch}, direction: lower}
+    - {kind: difference, label: The certificate is below the error alone, bounds: *certified, against: {measured: *scratch}, direction: lower}
+    - {kind: threshold, label: It is above the true error, bounds: *certified, y: slack, above: 0}
 scales:
   smoke:
     sweep: {factory.tasks: [4, 16]}

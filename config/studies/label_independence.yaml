@@ -1,4 +1,6 @@
 question: Do the source's labels matter to stability, and to accuracy?
+paper: Liu, Yang and Tao
+subject: Domain adaptation
 factory: {kind: sparse_features, inputs: 16, atoms: 4, samples: 300}
 target:
   kinds: [{kind: weighted_adaptation, search: true, gain: true}]

@@ -1,4 +1,5 @@
 question: How low is a PAC-Bayes certificate for the head learned from 50 labelled digits?
+subject: Certificates
 factory: {kind: class_splits, dataset: digits, tasks: 1000, samples: 100}
 source: {kind: episodic_prior, network: {hidden: [64, 16], activation: relu}, labels: 50}
 target: {kinds: [ridge_head, episodic_posterior], labels: [50], queries: 50, tasks: {truth: 1000}, steps: 100, passes: 10}

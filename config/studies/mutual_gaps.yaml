@@ -1,4 +1,6 @@
 question: Do the three steps behind Theorems 4 and 5 hold?
+paper: Galanti, Wolf and Hazan
+subject: Adversary model
 factory: {kind: adversary, family: {kind: juntas, concentration: 0.2}, tasks: 80, samples: 128}
 target: {kinds: [mutual_errors]}
 bounds: {kinds: [mutual_gap], delta: 0.2}

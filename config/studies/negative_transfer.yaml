@@ -1,4 +1,5 @@
 question: When do source tasks become too unrelated to help?
+subject: When transfer helps
 factory: {kind: teacher, inputs: 16, network: {hidden: [3], activation: tanh}, noise: 0.05, tasks: 64, samples: 100}
 source: {kind: joint_erm, network: {hidden: [3], activation: tanh}, steps: 200}
 target:
@@ -48,6 +49,21 @@ claims:
         bounds: {bound: paired_gain, learner: frozen, side: lower, factory.relatedness: 1}
         above: 0
     also: {kind: covers, label: Both bounds beside the true gain, bounds: {bound: paired_gain, learner: frozen}}
+numbers:
+  unrelated: {measured: {quantity: risk, role: truth, learner: frozen, factory.relatedness: 0}, format: .0%}
+  related: {measured: {quantity: risk, role: truth, learner: frozen, factory.relatedness: 1}, format: .0%}
+  scratch: {measured: {quantity: risk, role: truth, learner: scratch}, over: factory.relatedness, format: .0%}
+finding:
+  rank: 2
+  title: Unrelated sources hurt, and a bound tells which case you are in
+  text: >-
+    On synthetic tasks, learning alone has an error of {scratch}. Transferred features lower it to {related} when the tasks
+    share their structure, and raise it to {unrelated} when they do not. At both ends, a bound on the gain from held-out
+    tasks has the right sign.
+  verdicts: {open-negative-transfer: supported}
+  checks:
+    - {kind: threshold, label: Unrelated tasks lose, bounds: {bound: paired_gain, learner: frozen, side: lower, factory.relatedness: 0}, y: truth, below: 0}
+    - {kind: threshold, label: Related tasks gain, bounds: {bound: paired_gain, learner: frozen, side: lower, factory.relatedness: 1}, y: truth, above: 0}
 scales:
   smoke:
     sweep: {factory.relatedness: [0, 1]}

@@ -1,4 +1,6 @@
 question: Can one concept be learned from many streams that each mislabel it in their own way?
+paper: Galanti, Wolf and Hazan
+subject: Randomized model
 factory: {kind: sign_teacher, inputs: 2, units: 2, points: 12, concepts: 1024, one_head: true, flips: 0.2}
 source: {kind: c_erm, units: 2, head_rule: pooled}
 target: {kinds: [best_head]}

@@ -1,4 +1,6 @@
 question: When does Theorem 13 say something, for posteriors trained on it?
+paper: Galanti, Wolf and Hazan
+subject: PAC-Bayes bounds for networks
 factory: {kind: teacher, inputs: 4, network: {hidden: [2], activation: sign}, tasks: 3000}
 source: {kind: gaussian_posterior, network: {hidden: [2], activation: sign}, theorem: 13}
 target: {kinds: [posterior_best_head], tasks: {truth: 400}}
@@ -32,6 +34,22 @@ claims:
       - {kind: threshold, label: "So trained, the sound form is below 0.25", bounds: {bound: galanti_thm13, variant: sound, source.variant: sound, samples: 1000}, below: 0.25}
       - {kind: covers, label: The sound form, bounds: {bound: galanti_thm13, variant: sound}}
       - {kind: covers, label: Amit and Meir's bound, bounds: {bound: amit_meir}}
+numbers:
+  printed: {bounds: &printed {bound: galanti_thm13, variant: printed, source.variant: printed, samples: 1000}}
+  printed_truth: {bounds: *printed, y: truth, format: .3f}
+  sound: {bounds: &sound {bound: galanti_thm13, variant: sound, source.variant: sound, samples: 1000}}
+  sound_truth: {bounds: *sound, y: truth, format: .3f}
+  tasks: {bounds: *sound, y: tasks, format: ",.0f"}
+finding:
+  rank: 3
+  title: The PAC-Bayes bound for networks beats guessing, given a tiny network and much data
+  text: >-
+    With two shared units and {tasks} tasks of 1,000 samples, Theorem 13 of Galanti, Wolf and Hazan bounds the best head's
+    error by {printed}, where it is {printed_truth} and guessing has 0.5. Trained on a tighter form of ours, the network
+    gets a bound of {sound}, where the truth is {sound_truth}.
+  checks:
+    - {kind: threshold, label: The printed bound beats guessing, bounds: *printed, below: 0.5}
+    - {kind: difference, label: The sound form is tighter, bounds: *sound, against: {bounds: *printed}, direction: lower}
 scales:
   smoke:
     sweep: {factory.samples: [1000]}

@@ -1,4 +1,6 @@
 question: Where the printed Theorems 8, 9, 12 and 13 are informative, do they miss less often than δ?
+paper: Galanti, Wolf and Hazan
+subject: PAC-Bayes bounds for networks
 bounds: {kinds: [counted_posterior], delta: 0.2, tasks: 2000, samples: 10000}
 cases:
   classification: {}

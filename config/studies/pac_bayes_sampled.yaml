@@ -1,4 +1,6 @@
 question: What does Theorem 9 give for deeper and wider networks, and for regression?
+paper: Galanti, Wolf and Hazan
+subject: PAC-Bayes bounds for networks
 factory: {kind: teacher, inputs: 4, network: {hidden: [2], activation: sign}, tasks: 3000, samples: 1000}
 source: {kind: gaussian_posterior, theorem: 13, variant: printed, draws: 3000000}
 target: {kinds: [posterior_best_head], tasks: {truth: 400}}

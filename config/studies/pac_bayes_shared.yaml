@@ -1,4 +1,6 @@
 question: When do Theorems 8 and 12 say something, with a layer or a set of edges shared?
+paper: Galanti, Wolf and Hazan
+subject: PAC-Bayes bounds for networks
 factory: {kind: teacher, inputs: 4, input_law: signs, network: {hidden: [2], activation: sign}, tasks: 3000}
 source: {kind: gaussian_posterior, network: {hidden: [2], activation: sign}, theorem: 12, variant: printed}
 target: {kinds: [posterior_best_head], tasks: {truth: 400}}

@@ -1,4 +1,6 @@
 question: Do the samples and tasks that are needed grow with the weights as Equations 7 and 8 say?
+paper: Galanti, Wolf and Hazan
+subject: Tasks, samples and labels needed
 factory: {kind: teacher, input_law: signs, network: {hidden: [1], activation: sign}}
 source: {kind: gaussian_posterior, network: {hidden: [1], activation: sign}, steps: 120, batch: 2048}
 target: {kinds: [posterior_best_head], labels: 60, queries: 60, tasks: {truth: 600}}

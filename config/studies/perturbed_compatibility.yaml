@@ -1,4 +1,6 @@
 question: Does the perturbed min-max bound hold for one subject, and for all subjects at once?
+paper: Galanti, Wolf and Hazan
+subject: Adversary model
 factory: {kind: adversary, family: {kind: juntas, concentration: 0.2}, samples: 400}
 target: {kinds: [compatibility]}
 bounds: {kinds: [perturbed_compatibility], delta: 0.2}

@@ -1,4 +1,6 @@
 question: Can a transfer learner be made to learn without source labels?
+paper: Galanti, Wolf and Hazan
+subject: Adversary model
 factory: {kind: adversary, family: {kind: juntas, variables: 6, concentration: null}, tasks: 2, samples: 9}
 source: {kind: class_erm}
 target: {kinds: [t_erm, guessed_sources, erm], labels: [2, 4, 8, 16, 32, 64], tasks: {truth: 5}}

@@ -1,4 +1,6 @@
 question: Does the procedure in the proof of Lemma 2 keep its promise?
+paper: Galanti, Wolf and Hazan
+subject: Adversary model
 # At ε = 0.1 and δ = 0.2, the proof's conditions on k, m and n are met from 32 on.
 factory: {kind: adversary, family: {kind: sines, points: 16}, tasks: 32, samples: 32}
 target:

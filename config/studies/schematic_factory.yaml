@@ -1,4 +1,6 @@
 question: Where do the data come from?
+paper: Galanti, Wolf and Hazan
+subject: Schematics
 factory: {kind: teacher, tasks: 64, samples: 100}
 figure:
   kind: schematic

@@ -1,4 +1,6 @@
 question: What is a feed-forward network?
+paper: Galanti, Wolf and Hazan
+subject: Schematics
 factory: {kind: teacher, inputs: 3, network: {hidden: [4, 4], activation: sign}}
 figure:
   kind: schematic

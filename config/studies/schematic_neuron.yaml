@@ -1,4 +1,6 @@
 question: What does one neuron compute?
+paper: Galanti, Wolf and Hazan
+subject: Schematics
 factory: {kind: teacher, inputs: 3, network: {hidden: [], activation: sign}}
 figure:
   kind: schematic

@@ -1,4 +1,6 @@
 question: Which weights can tasks share?
+paper: Galanti, Wolf and Hazan
+subject: Schematics
 factory:
   kind: teacher
   inputs: 3

@@ -1,4 +1,6 @@
 question: How does a network split into a transfer part and a specific part?
+paper: Galanti, Wolf and Hazan
+subject: Schematics
 factory: {kind: teacher, inputs: 3, network: {hidden: [4, 4, 3], activation: sign, shared_layers: 2}}
 figure:
   kind: schematic

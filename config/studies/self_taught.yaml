@@ -1,4 +1,6 @@
 question: Do bases learned from unlabelled data help a target that has few labels?
+paper: Liu, Yang and Tao
+subject: Self-taught learning
 factory: {kind: sparse_features, samples: 400, source_labels: none}
 source: {kind: sparse_bases, atoms: 32, r1: 1}
 target:

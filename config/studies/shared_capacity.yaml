@@ -1,4 +1,6 @@
 question: How many tasks does a larger shared layer cost?
+paper: Galanti, Wolf and Hazan
+subject: Tasks, samples and labels needed
 factory: {kind: sign_teacher, units: 2, points: 512, concepts: 256, noise: 0.1}
 bounds: {kinds: [size_needed], sizes: tasks}
 sweep: {factory.inputs: [3, 15, 63]}

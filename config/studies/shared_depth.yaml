@@ -1,4 +1,6 @@
 question: Does sharing more layers save labels, and does it cost tasks?
+paper: Galanti, Wolf and Hazan
+subject: Tasks, samples and labels needed
 factory: {kind: teacher, inputs: 12, network: {hidden: [8, 3], activation: tanh}, relatedness: 0.98, noise: 0.02, samples: 100}
 source: {kind: joint_erm, network: {hidden: [8, 3], activation: tanh}, steps: 200, batch: 4096}
 target: {kinds: [frozen], labels: [8, 32, 256], penalty: [0.1, 1], learning_rate: [0.01, 0.05], tasks: {validation: 16, certificate: 0, truth: 64}}

@@ -1,4 +1,6 @@
 question: When do Theorems 10 and 11 say something about a tiny sign network?
+paper: Galanti, Wolf and Hazan
+subject: VC bounds for networks
 factory: {kind: sign_teacher, inputs: 2, units: 2, points: 12, noise: 0.02}
 source: {kind: c_erm, units: 2}
 target: {kinds: [best_head, worst_layer]}

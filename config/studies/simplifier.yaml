@@ -1,4 +1,6 @@
 question: Is C-ERM a simplifier, whose excess transfer risk falls with tasks and samples?
+paper: Galanti, Wolf and Hazan
+subject: Randomized model
 factory: {kind: random_concepts, family: {kind: juntas}, noise: 0.2}
 source: {kind: class_erm}
 target: {kinds: [transfer_risk]}

@@ -1,4 +1,6 @@
 question: Can a regression class be transferred though it cannot be learned?
+paper: Galanti, Wolf and Hazan
+subject: Adversary model
 factory: {kind: adversary, family: {kind: sines}, tasks: 1, samples: 1}
 source: {kind: other_member}
 target:

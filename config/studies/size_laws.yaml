@@ -1,4 +1,6 @@
 question: Are the rates of section 6.3 those of the bounds that they come from?
+paper: Galanti, Wolf and Hazan
+subject: Tasks, samples and labels needed
 bounds:
   kinds:
     - {kind: size_laws, decades: [12, 24, 36, 48, 60]}

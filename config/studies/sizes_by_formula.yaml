@@ -1,4 +1,6 @@
 question: What sizes do the formulas ask for on larger networks, and how do they compare with Baxter's?
+paper: Galanti, Wolf and Hazan
+subject: Tasks, samples and labels needed
 bounds: {kinds: [network_rates], inputs: 16, widths: [4, 16, 64, 256, 1024], depths: [1, 4, 16], epsilon: 0.1, delta: 0.05}
 replicates: 1
 figure:

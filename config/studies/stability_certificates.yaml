@@ -1,4 +1,6 @@
 question: How many labels does it take for a stability certificate to say something?
+paper: Liu, Yang and Tao
+subject: Domain adaptation
 factory: {kind: scrambled_digits, classes: 2, components: 16, samples: 500}
 target:
   kinds:
@@ -122,6 +124,18 @@ claims:
       - {kind: slope, label: β, bounds: *beta, x: labels, between: [-1.2, -0.8]}
       - {kind: slope, label: The worst change found, bounds: *beta, y: truth, x: labels, between: [-1.2, -0.8]}
       - {kind: slope, label: The bound above the training loss, bounds: *excess, y: terms.excess, x: labels, between: [-0.7, -0.3]}
+numbers:
+  stability: {bounds: &stable {case: related, bound: liu_thm1_zero_one, labels: 1000}, format: .1%}
+  truth: {bounds: *stable, y: truth, format: .1%}
+  test_set: {bounds: &tested {case: related, bound: test_set_upper, labels: 1000}, format: .1%}
+finding:
+  rank: 5
+  title: The stability bound holds, but shrinks more slowly than claimed
+  text: >-
+    Liu, Yang and Tao give their bound the order 1/n in the labels n; it falls as 1/√n. With 1,000 labelled digits and a
+    related source it certifies an error of {stability}, where the truth is {truth}. Keeping half of the labels as a test
+    set certifies {test_set}.
+  verdicts: {liu-thm1: supported, liu-rate: refuted, liu-rate-repaired: supported}
 scales:
   smoke:
     target.kinds: *learners

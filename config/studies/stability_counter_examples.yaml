@@ -1,4 +1,6 @@
 question: Do Equations 11 and 29 bound the change in loss?
+paper: Liu, Yang and Tao
+subject: Domain adaptation
 factory:
   kind: fixed_points
   samples: 100

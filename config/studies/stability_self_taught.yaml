@@ -1,4 +1,6 @@
 question: How stable is self-taught learning, beside Theorem 2's β?
+paper: Liu, Yang and Tao
+subject: Self-taught learning
 factory: {kind: sparse_features, inputs: 16, atoms: 4, samples: 200, source_labels: none}
 source: {kind: sparse_bases, atoms: 32, r1: 1.5}
 target:

@@ -1,4 +1,6 @@
 question: How stable is weighted domain adaptation, beside Theorem 3's β?
+paper: Liu, Yang and Tao
+subject: Domain adaptation
 factory: {kind: sparse_features, inputs: 16, atoms: 4, samples: 300}
 target:
   kinds:

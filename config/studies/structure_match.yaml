@@ -1,4 +1,6 @@
 question: Does a label-free score of a source predict stability and gain?
+paper: Liu, Yang and Tao
+subject: Domain adaptation
 factory: {kind: sparse_features, samples: 500, noise: 0.06}
 target:
   kinds: [weighted_adaptation]

@@ -1,4 +1,6 @@
 question: Which weight α of the target is best, and can it be chosen automatically?
+paper: Liu, Yang and Tao
+subject: Domain adaptation
 factory: {kind: sparse_features, samples: 500, match: 0.5}
 target:
   kinds:

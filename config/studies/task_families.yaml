@@ -1,4 +1,6 @@
 question: In a factory of factories, does transfer reach families that the source never saw?
+paper: Galanti, Wolf and Hazan
+subject: Randomized model
 factory:
   kind: sign_teacher
   inputs: 16

@@ -1,4 +1,6 @@
 question: Can more samples of each task make up for few tasks?
+paper: Galanti, Wolf and Hazan
+subject: Tasks, samples and labels needed
 factory: {kind: sign_teacher, inputs: 16, units: 2, points: 512, concepts: 256, spread: 0.8, noise: 0.1}
 source: {kind: c_erm, units: 2}
 target: {kinds: [best_head]}

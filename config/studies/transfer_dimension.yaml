@@ -1,4 +1,6 @@
 question: How many target labels does T-ERM need, against the transfer VC dimension and ε?
+paper: Galanti, Wolf and Hazan
+subject: Adversary model
 factory:
   kind: adversary
   family: {kind: cube, shared: 4, concentration: null}

@@ -1,4 +1,6 @@
 question: How far is the training error of a bias from its transfer risk, and what does Theorem 7 allow?
+paper: Galanti, Wolf and Hazan
+subject: Randomized model
 factory: {kind: random_concepts, family: {kind: juntas}, noise: 0.05, samples: 200}
 target: {kinds: [worst_transfer_gap]}
 bounds: {kinds: [transfer_gap], delta: 0.2}

@@ -1,4 +1,6 @@
 question: Can an adversary make the source tasks useless?
+paper: Galanti, Wolf and Hazan
+subject: Adversary model
 factory:
   kind: adversary
   family: {kind: disks, plane_mass: 1, planes: 2, hole: 1, radii: [0.5, 0.75, 1.5, 2]}

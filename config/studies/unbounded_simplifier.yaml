@@ -1,4 +1,6 @@
 question: Can a class of unbounded VC dimension have a simplifier?
+paper: Galanti, Wolf and Hazan
+subject: Randomized model
 factory: {kind: random_concepts, family: {kind: strips, concentration: null}, samples: 2}
 source: {kind: class_erm}
 target: {kinds: [transfer_risk]}

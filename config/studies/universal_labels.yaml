@@ -1,4 +1,6 @@
 question: Do the labels that the VC dimension alone asks for suffice for T-ERM?
+paper: Galanti, Wolf and Hazan
+subject: Adversary model
 factory: {kind: random_concepts, noise: 0.2, tasks: 16, samples: 50}
 source: {kind: class_erm}
 # The last two are N_u(ε/2, δ/2) for these dimensions.

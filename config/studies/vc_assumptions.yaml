@@ -1,4 +1,6 @@
 question: Which trained networks does Theorem 11 cover?
+paper: Galanti, Wolf and Hazan
+subject: VC bounds for networks
 factory: {kind: teacher, inputs: 4, network: {hidden: [2], activation: sign}, noise: 0.05, tasks: 400, samples: 100}
 source: {kind: joint_erm, network: {hidden: [2], activation: sign}, steps: 200}
 target: {kinds: [frozen], labels: [100], penalty: 0.1, learning_rate: 0.03, tasks: {validation: 0, certificate: 400, truth: 200}}

@@ -1,4 +1,6 @@
 question: Do the certificates for sign networks fail at most as often as they promise?
+paper: Galanti, Wolf and Hazan
+subject: VC bounds for networks
 factory: {kind: sign_teacher, inputs: 1, units: 1, points: 24, noise: 0.05, tasks: 300, samples: 100}
 source: {kind: c_erm, units: 1}
 target: {kinds: [best_head]}

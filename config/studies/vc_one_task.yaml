@@ -1,4 +1,6 @@
 question: On one task, do the VC and PAC-Bayes bounds hold, and how tight are they?
+paper: Galanti, Wolf and Hazan
+subject: Bounds on one task
 factory: {kind: random_concepts, family: {kind: juntas}, noise: 0.1, tasks: 1}
 target: {kinds: [worst_gap, gibbs_concepts]}
 bounds: {kinds: [uniform_gap, gibbs_risk], delta: 0.2}
@@ -76,6 +78,19 @@ claims:
     note: The posterior is fitted to each sample.
     checks: {kind: covers, label: As printed, bounds: {bound: galanti_thm2, variant: printed}}
     also: {kind: covers, label: The kl form, bounds: {bound: galanti_thm2, variant: sound}}
+numbers:
+  printed: {bounds: &broken {case: sparse_sets, variant: printed, samples: 1000}, format: .2f}
+  truth: {bounds: *broken, y: truth, format: .2f}
+  sound: {bounds: {<<: *broken, variant: sound}, format: .2f}
+finding:
+  rank: 4
+  title: A VC bound that the framework quotes is false as printed, and can be repaired
+  text: >-
+    Theorem 1 of Galanti, Wolf and Hazan bounds the gap between training error and true error. On a counter-example it
+    promises at most {printed}, and the gap is {truth}. With a corrected constant it gives {sound} there, and holds in
+    every case tried.
+  verdicts: {galanti-thm1: refuted, galanti-thm1-repaired: supported}
+  checks: {kind: threshold, label: The counter-example breaks it, bounds: *broken, y: slack, below: 0}
 scales:
   smoke: {replicates: 3, sweep.factory.samples: [128], cases.sparse_sets.sweep: {factory.samples: [1000]}}
   full: {replicates: 2000, sweep.factory.samples: [32, 64, 128, 256, 512, 2048, 8192]}

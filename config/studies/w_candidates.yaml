@@ -1,4 +1,6 @@
 question: Does a w-candidate bound the VC dimension?
+paper: Galanti, Wolf and Hazan
+subject: Adversary model
 factory: {kind: random_concepts, tasks: 1, samples: 1}
 target: {kinds: [counts], of: [vc_dimension, w_candidate]}
 bounds: {kinds: [w_dimension]}

@@ -12,6 +12,7 @@ from transferbounds.planner.documents import KeyProblem
 from transferbounds.planner.modules import is_ours
 from transferbounds.planner.planned import PlannedJob
 from transferbounds.report.specs.columns import DERIVED, OPEN_PREFIXES, cell_columns
+from transferbounds.report.specs.numbers import NamedNumber
 from transferbounds.report.specs.selection import Selection
 
 # The settings of panels and checks that name columns of whichever rows are selected.
@@ -69,13 +70,17 @@ def _may_come_from_plugin(name: str, known: set[str], makers: list[PlannedJob]) 
 
 
 def check_columns(figure: PlannedJob) -> None:
-    # Its specs are the panels, and then every claim's checks in order.
+    # Its specs are the panels, every claim's checks in order, and then the finding's.
     keys = ["figure"] * len(figure.params["panels"])
     for name, claim in figure.params["claims"].items():
         keys += [f"claims.{name}"] * sum(len(v) for v in claim.values() if isinstance(v, list))
+    keys += ["finding"] * len(figure.params["finding_checks"])
+    named: list[tuple[str, BaseModel]] = [*zip(keys, figure.specs, strict=True)]
+    for name, values in figure.params["numbers"].items():
+        named.append((f"numbers.{name}", NamedNumber.model_validate(values)))
     possible = {table: possible_columns(figure, table) for table in _STANDARD}
     makers = [job for job in figure.inputs.values() if job.stage in _MAKERS.values()]
-    for key, spec in zip(keys, figure.specs, strict=True):
+    for key, spec in named:
         for tables, name in _named(spec):
             known = set().union(*(possible[table] for table in tables))
             if name in known or name.startswith(OPEN_PREFIXES):

@@ -219,14 +219,13 @@ class JobMaker:
         }
         params = {
             "study": study.name,
-            "question": shown.question,
-            "caption": shown.caption,
-            "columns": shown.columns,
+            **shown.words,
             "panels": [self._values(panel) for panel in shown.panels],
             "claims": claims,
+            "finding_checks": [self._values(check) for check in shown.finding_checks],
             "cells": [self._view(cell, cell.targets, named=True) for cell in study.cells],
         }
-        checks = [c for claim in shown.claims.values() for c in claim.checks]
+        checks = [c for claim in shown.claims.values() for c in claim.checks] + shown.finding_checks
         cost = Cost(1000, 20 + 0.1 * len(inputs))
         job = self._job("figure", study.name, "", [*shown.panels, *checks], params, inputs, cost)
         check_columns(job)

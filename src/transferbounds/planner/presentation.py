@@ -1,4 +1,4 @@
-"""The figure and the claims of a study."""
+"""The figure, the claims and the finding of a study."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -6,11 +6,13 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from transferbounds.core.specs import Count, Settings, Several
-from transferbounds.planner.documents import validate
+from transferbounds.core.errors import suggest
+from transferbounds.core.specs import Count, Number, Settings, Several
+from transferbounds.planner.documents import KeyProblem, validate
 from transferbounds.planner.kinds import build
 from transferbounds.report.specs.checks import CheckSpec
 from transferbounds.report.specs.figures import PanelSpec
+from transferbounds.report.specs.numbers import PLACEHOLDER, NamedNumber
 
 # YAML reads a bare `false` as a Boolean.
 Severity = Annotated[
@@ -26,9 +28,11 @@ class FigureLayout(Settings):
     panels: Several[dict[str, Any]] = Field(min_length=1)
     """Each a `kind` and its settings."""
     columns: Count = 3
-    """Panels in a row, at most."""
+    """Panels in a row, at most. No more than 3 fit."""
+    width: Literal["auto", "one", "two"] = "auto"
+    """Columns of a paper: 3.25 or 6.75 inches. `auto` is one for a single panel."""
     caption: str = ""
-    """What a reader must know to read the figure. It is printed below it."""
+    """What a reader must know to read the figure. It stands beside it, as text."""
 
 
 class ClaimLayout(Settings):
@@ -59,6 +63,29 @@ class ClaimLayout(Settings):
         return self
 
 
+class FindingLayout(Settings):
+    """A study's `finding`. Its words are printed only by a run that meets its conditions."""
+
+    title: str
+    """The finding in a line."""
+    text: str
+    """A few sentences. Here and in the title, `{name}` stands for one of the study's `numbers`."""
+    rank: Number = 0
+    """The page opens with the five findings of the lowest rank."""
+    verdicts: dict[str, Literal["supported", "refuted", "inconclusive"]] = Field(
+        default_factory=dict
+    )
+    """The study's claims that it rests on, each with the verdict that it needs."""
+    checks: Several[dict[str, Any]] = ()
+    """Further checks, all of which must be supported."""
+
+    @model_validator(mode="after")
+    def _could_fail(self) -> Self:
+        if not self.verdicts and not self.checks:
+            raise ValueError("A finding rests on results. Give `verdicts` or `checks`")
+        return self
+
+
 @dataclass(frozen=True)
 class Claim:
     # The keys of its layout that are words, and those that list checks.
@@ -72,11 +99,11 @@ class Claim:
 
 @dataclass(frozen=True)
 class Presentation:
-    question: str
-    caption: str
-    columns: int
+    # All that the figure job needs besides its kinds, as plain values.
+    words: dict[str, Any]
     panels: list[PanelSpec]
     claims: dict[str, Claim]
+    finding_checks: list[CheckSpec]
 
 
 def _lifted(values: Any, layout: type[Settings], key: str) -> Any:
@@ -91,7 +118,26 @@ def claim_layout(name: str, values: Any) -> ClaimLayout:
     return validate(ClaimLayout, _lifted(values, ClaimLayout, "checks"), f"claims.{name}")
 
 
-def present(question: str, figure: Mapping[str, Any], claims: Mapping[str, Any]) -> Presentation:
+def _finding(
+    values: Mapping[str, Any], claims: Mapping[str, Any], numbers: Mapping[str, Any]
+) -> FindingLayout:
+    finding = validate(FindingLayout, values, "finding")
+    quoted = PLACEHOLDER.findall(f"{finding.title} {finding.text}")
+    for key, names, known in (("claims", finding.verdicts, claims), ("numbers", quoted, numbers)):
+        for name in names:
+            if name not in known:
+                fix = suggest(name, known) if known else "Add it there."
+                raise KeyProblem("finding", f"the study's `{key}` have no {name!r}. {fix}")
+    return finding
+
+
+def present(
+    figure: Mapping[str, Any],
+    claims: Mapping[str, Any],
+    numbers: Mapping[str, Any],
+    finding: Mapping[str, Any] | None,
+    **headings: str,
+) -> Presentation:
     layout = validate(FigureLayout, _lifted(figure, FigureLayout, "panels"), "figure")
     judged = {}
     for name, values in claims.items():
@@ -102,4 +148,15 @@ def present(question: str, figure: Mapping[str, Any], claims: Mapping[str, Any])
         }
         judged[name] = Claim(claim.model_dump(exclude=set(_PARTS)), parts)
     panels = [build("figure", panel, "figure") for panel in layout.panels]
-    return Presentation(question, layout.caption, layout.columns, panels, judged)
+    found = None if finding is None else _finding(finding, claims, numbers)
+    words = {
+        **headings,
+        **layout.model_dump(exclude={"panels"}),
+        "numbers": {
+            name: validate(NamedNumber, values, f"numbers.{name}").model_dump(mode="json")
+            for name, values in numbers.items()
+        },
+        "finding": found and found.model_dump(exclude={"checks"}),
+    }
+    checks = [build("check", check, "finding") for check in (found.checks if found else ())]
+    return Presentation(words, panels, judged, checks)

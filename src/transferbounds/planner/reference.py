@@ -17,11 +17,12 @@ from pydantic_core import to_jsonable_python
 from transferbounds.core.specs import BoundsSpec, FactorySpec, SourceSpec, TargetSpec
 from transferbounds.planner.documents import models_in
 from transferbounds.planner.kinds import all_kinds
-from transferbounds.planner.presentation import ClaimLayout, FigureLayout
+from transferbounds.planner.presentation import ClaimLayout, FigureLayout, FindingLayout
 from transferbounds.planner.settings import Limits, RunSettings
 from transferbounds.planner.studies import StudyFile
 from transferbounds.report.specs.checks import CheckSpec
 from transferbounds.report.specs.figures import PanelSpec
+from transferbounds.report.specs.numbers import NamedNumber
 from transferbounds.report.specs.selection import Selection
 
 MARK = "<!-- `make docs` writes everything below from the specs. -->\n"
@@ -156,6 +157,9 @@ def _config() -> Iterator[str]:
     yield from _entry("## A study", StudyFile)
     yield from _entry("### Its figure", FigureLayout)
     yield from _entry("### Its claims", ClaimLayout)
+    for block in _entry("### Its numbers", NamedNumber, Selection):
+        yield block.replace("(#selection)", "(../docs/kinds.md#selection)")
+    yield from _entry("### Its finding", FindingLayout)
 
 
 def pages(root: Path) -> dict[Path, str]:

@@ -33,6 +33,7 @@ from transferbounds.planner.settings import Limits, RunSettings
 Section = dict[str, Any] | None
 S = TypeVar("S", bound=Spec)
 _CELL_KEYS = ("factory", "source", "target", "bounds", "replicates", "seed")
+_SHOWN = {"question", "paper", "subject", "figure", "claims", "numbers", "finding"}
 # A study of no more cells than this is planned in a moment.
 _FEW_CELLS = 200
 
@@ -44,6 +45,10 @@ class StudyFile(Settings):
 
     question: str
     """What the figure answers."""
+    paper: str = ""
+    """The paper that it examines. The page of results groups studies by this, then by subject."""
+    subject: str = ""
+    """Its heading on that page."""
     factory: Section = None
     """`kind` and its settings: how tasks are drawn."""
     source: Section = None
@@ -66,6 +71,10 @@ class StudyFile(Settings):
     """One panel (`kind` and its settings), or `panels`."""
     claims: dict[str, Any] = Field(default_factory=dict)
     """Ids of claims, with the checks that judge them."""
+    numbers: dict[str, Any] = Field(default_factory=dict)
+    """Names, with the numbers that text may quote. They go to `results/numbers.csv`."""
+    finding: Section = None
+    """What it shows, in plain words, for the top of the page."""
 
 
 def _assigned(node: object, parts: list[str], value: object, key: str) -> Any:
@@ -208,4 +217,4 @@ def expand_study(name: str, document: dict[str, Any], settings: RunSettings) -> 
             document = overridden(document, overrides)
     file = validate(StudyFile, document)
     cells = [cell for case in _cases(document, settings.limits) for cell in case.cells()]
-    return Study(name, paired(cells), present(file.question, file.figure, file.claims))
+    return Study(name, paired(cells), present(**file.model_dump(include=_SHOWN)))

@@ -17,6 +17,7 @@ from transferbounds.core.errors import InputError
 from transferbounds.core.job import Cell
 from transferbounds.report.checks.claims import Kind, judge_claims
 from transferbounds.report.data import gather, published_bounds
+from transferbounds.report.findings import judge_finding, named_numbers
 from transferbounds.report.plots.page import draw_page
 from transferbounds.report.plots.style import RC
 from transferbounds.report.selection import show
@@ -52,15 +53,19 @@ def compose(
     table: Path,
     record: Mapping[str, Any],
 ) -> None:
-    """`kinds` holds the panels, and then every claim's checks in order.
+    """`kinds` holds the panels, every claim's checks in order, and then the finding's.
 
     The plotted numbers go to `table`, which will take the name `output`, and the rest beside that.
     """
     data = gather(cells, wide)
-    panels, checks = kinds[: len(params["panels"])], kinds[len(params["panels"]) :]
+    panels, checks = kinds[: len(params["panels"])], iter(kinds[len(params["panels"]) :])
     with rc_context(RC):
         try:
-            claims = list(judge_claims(params["claims"], iter(checks), data))
+            claims = list(judge_claims(params["claims"], checks, data))
+            numbers = named_numbers(params["numbers"], data)
+            finding = params["finding"] and judge_finding(
+                params["finding"], checks, claims, numbers, data
+            )
             figure, plotted = draw_page(
                 params["question"], params["caption"], params["columns"], panels, data
             )
@@ -75,5 +80,5 @@ def compose(
     bounds = published_bounds(params["study"], data)
     write_table(output.with_suffix(".bounds.parquet"), bounds, record)
     pictures = {ending: checksum(output.with_suffix(ending)) for ending in (".png", ".pdf")}
-    meta = {"claims": claims, "answer": _answer(plotted)}
+    meta = {"claims": claims, "numbers": numbers, "finding": finding, "answer": _answer(plotted)}
     write_table(table, plotted, {**record, "pictures": pictures, "meta": meta})

@@ -9,7 +9,9 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from transferbounds.core.artifacts.files import read_frame, read_record, write_table
 from transferbounds.core.atomic import replacing
 from transferbounds.report.tally import claim_order, tally
+from transferbounds.tables import write
 
+_NUMBER_COLUMNS = ["study", "name", "text", "value", "low", "high", "replicates"]
 _CLAIM_COLUMNS = ["claim", "study", "verdict", "evidence", "statement", "origin", "severity"]
 
 
@@ -24,6 +26,14 @@ def write_summaries(root: Path, figures: Mapping[str, Path], scale: str) -> None
     claims.sort(key=lambda claim: claim_order(claim["claim"]))
     table = pd.DataFrame(claims, columns=_CLAIM_COLUMNS, dtype="str")
     write_table(root / "claims.parquet", table, record)
+    numbers = [
+        {"study": study["study"], "name": name, **number}
+        for study in studies
+        for name, number in study["numbers"].items()
+        if "missing" not in number
+    ]
+    with replacing(root / "numbers.csv") as temporary:
+        write.write_table(pd.DataFrame(numbers, columns=_NUMBER_COLUMNS), temporary, ".csv")
     templates = Environment(
         loader=PackageLoader("transferbounds", "report"), autoescape=True, undefined=StrictUndefined
     )

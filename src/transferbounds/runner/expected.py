@@ -16,12 +16,13 @@ from transferbounds.planner.documents import read_yaml
 FILE = "verdicts.csv"
 JUDGED = ("verdict", "origin", "severity")
 COLUMNS = ("claim", "study", *JUDGED, "digest")
+_UNJUDGED = ("scales", "paper", "subject", "numbers", "finding")
 Row = Mapping[str, str]
 
 
 def study_digest(path: Path) -> str:
     """Of what the file says at the default scale, whatever its layout and comments."""
-    document = {key: value for key, value in read_yaml(path).items() if key != "scales"}
+    document = {key: value for key, value in read_yaml(path).items() if key not in _UNJUDGED}
     return hashlib.sha256(json.dumps(document, default=str).encode()).hexdigest()[:12]
 
 

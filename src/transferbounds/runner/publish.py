@@ -12,7 +12,7 @@ from transferbounds.core.paths import FIGURE_FILES
 
 _PACKAGE = Path(__file__).parents[1]
 _CODE = ("runner/publish.py", "report/summary.py", "report/tally.py", "report/index.html")
-_SUMMARIES = ("bounds.parquet", "claims.parquet", "index.html")
+_SUMMARIES = ("bounds.parquet", "claims.parquet", "numbers.csv", "index.html")
 _JOINED = (".parquet", ".bounds.parquet")
 _COPIED = (".parquet", ".png", ".pdf")
 

@@ -11,7 +11,7 @@ Kind = tuple[Any, Callable[..., Any]]
 _OPENINGS = {"given": "Given: ", "checks": "", "also": "Also: "}
 
 
-def _verdict(kind: Kind, data: StudyData) -> Verdict:
+def verdict_of(kind: Kind, data: StudyData) -> Verdict:
     spec, check = kind
     answer, evidence = check(spec, data)
     answer = opposite(answer) if spec.negate else answer
@@ -44,7 +44,9 @@ def judge_claims(
     """`kinds` has each claim's `given`, `checks` and `also`, in that order."""
     for name, claim in claims.items():
         try:
-            found = {part: [_verdict(next(kinds), data) for _ in claim[part]] for part in _OPENINGS}
+            found = {
+                part: [verdict_of(next(kinds), data) for _ in claim[part]] for part in _OPENINGS
+            }
         except InputError as error:
             raise InputError(f"claims.{name}: {error}") from None
         yield {"claim": name, **_row(claim, found)}
