@@ -67,7 +67,11 @@ def copy_checkout(folder):
 
 
 def snakemake(folder, *options, check=True, env=None):
-    """Runs the folder's own Snakefile if it has one, and otherwise the packaged one."""
+    """Runs the folder's own Snakefile if it has one, and otherwise the packaged one.
+
+    The result's `log` is Snakemake's full output, of which the terminal gets little.
+    """
+    earlier = set(folder.glob(".snakemake/log/*"))
     command = snakemake_command(options)
     if (folder / "Snakefile").exists():
         command[command.index("--snakefile") + 1] = "Snakefile"
@@ -81,12 +85,14 @@ def snakemake(folder, *options, check=True, env=None):
         start_new_session=True,
     )
     assert not check or done.returncode == 0, done.stdout[-4000:]
+    logs = set(folder.glob(".snakemake/log/*")) - earlier
+    done.log = "".join(path.read_text() for path in logs) or done.stdout
     return done
 
 
 def jobs_run(done):
     """The `stage/kind` of each job that Snakemake started, sorted."""
-    found = re.findall(r"^ +output: results/(\w+/\w+)-", done.stdout, re.MULTILINE)
+    found = re.findall(r"^ +output: results/(\w+/\w+)-", done.log, re.MULTILINE)
     return sorted(found)
 
 

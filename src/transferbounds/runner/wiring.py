@@ -25,6 +25,7 @@ from transferbounds.planner.settings import config_folder
 from transferbounds.runner.expected import check_run
 from transferbounds.runner.orders import order_for
 from transferbounds.runner.publish import publish
+from transferbounds.runner.quiet.handler import quieten
 from transferbounds.runner.stored import Stored, remove_partial_files
 from transferbounds.runner.supervision import (
     cancel_timers,
@@ -62,6 +63,7 @@ class Wiring:
         self._has_gpu = self._settings.device == "cuda" or (
             self._settings.device == "auto" and shutil.which("nvidia-smi") is not None
         )
+        quieten(workflow, self._plan.jobs)
         for problem in self._plan.problems:
             logger.warning(f"Ignoring a study that was not selected: {problem}")
 

@@ -5,3 +5,7 @@ SOCKET_VARIABLE = "TRANSFERBOUNDS_WARM"
 THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
 # Opens the line in which a job says why it failed.
 FAILED = "transferbounds error: "
+# Opens each line of a job's log that the terminal should show.
+NOTED = "transferbounds note: "
+# Is set while a run has the terminal to itself, and reads those lines from the logs.
+QUIET_VARIABLE = "TRANSFERBOUNDS_QUIET"

@@ -4,8 +4,9 @@ import json
 import os
 import socket
 import sys
+from pathlib import Path
 
-from transferbounds.worker import SOCKET_VARIABLE, THREAD_VARIABLES
+from transferbounds.worker import FAILED, QUIET_VARIABLE, SOCKET_VARIABLE, THREAD_VARIABLES
 
 
 def _delegate(address: str, description: str) -> tuple[int, str]:
@@ -14,6 +15,8 @@ def _delegate(address: str, description: str) -> tuple[int, str]:
         connection.sendall(json.dumps(description).encode() + b"\n")
         reply = connection.makefile().readline()
     if not reply:
+        with Path(description).with_suffix(".log").open("a") as log:
+            print(f"\n{FAILED}The job was killed, perhaps for lack of memory.", file=log)
         return 1, f"The job {description} was killed, perhaps for lack of memory."
     status, message = json.loads(reply)
     return status, message
@@ -28,7 +31,7 @@ def main(description: str, threads: str = "1") -> int:
         from transferbounds.worker.attempt import attempt
 
         status, message = attempt(description, int(threads))
-    if message:
+    if message and QUIET_VARIABLE not in os.environ:
         print(message, file=sys.stderr)
     return status
 

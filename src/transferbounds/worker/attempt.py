@@ -7,7 +7,7 @@ from contextlib import redirect_stderr, redirect_stdout
 from pathlib import Path
 
 from transferbounds.core.errors import InputError
-from transferbounds.worker import FAILED
+from transferbounds.worker import FAILED, NOTED
 from transferbounds.worker.execute import execute
 
 
@@ -19,8 +19,8 @@ def attempt(description: str, threads: int) -> tuple[int, str]:
         try:
             started = time.process_time()
             notice = execute(order, threads)
-            if notice:
-                print(notice)
+            for line in notice.splitlines():
+                print(f"{NOTED}{line}")
             print(f"work: {time.process_time() - started:.3f} CPU seconds")
             return 0, notice
         except InputError as error:
