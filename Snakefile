@@ -35,6 +35,7 @@ rule all:
         wiring.publish(input, log[0])
 
 
+include: "workflow/rules/embedding.smk"
 include: "workflow/rules/factory.smk"
 include: "workflow/rules/source.smk"
 include: "workflow/rules/target.smk"

@@ -14,7 +14,9 @@ from transferbounds.planner.plan import make_plan
 from transferbounds.planner.reference import own_kinds
 from transferbounds.worker.watch import UNKEYED
 
-STUDIES = {path.stem for path in (REPOSITORY / "config/studies").glob("*.yaml")}
+FILES = {path.stem: path.read_text() for path in (REPOSITORY / "config/studies").glob("*.yaml")}
+# The others need a download, and have tests of their own.
+STUDIES = {name for name, text in FILES.items() if "encoder" not in text}
 
 
 @pytest.fixture(scope="module")

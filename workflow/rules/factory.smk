@@ -1,5 +1,7 @@
 rule factory:
     """Draw one role's tasks, in every replicate."""
+    input:
+        wiring.inputs("factory"),
     output:
         table="results/factory/{key}.parquet",
     log:

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from transferbounds.core.artifacts.arrays import Checkpoint, Model, read_model
+from transferbounds.core.artifacts.embeddings import read_embedding
 from transferbounds.core.artifacts.files import read_frame, read_record
 from transferbounds.core.artifacts.tasks import Samples, Task, TaskFile, World
 from transferbounds.core.facts import facts, meta_of
@@ -116,6 +117,10 @@ class Job(Generic[S]):
         if role not in self._opened:
             self._opened[role] = TaskFile(self.paths[role])
         return self._opened[role]
+
+    def embedding(self, name: str) -> np.ndarray:
+        """The features (rows, width) that the spec's `embeddings` asked for under this name."""
+        return read_embedding(self.paths[f"embedding/{name}"])
 
     @cached_property
     def _opened(self) -> dict[str, TaskFile]:

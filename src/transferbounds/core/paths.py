@@ -3,7 +3,7 @@
 from pathlib import Path
 
 FORMAT = 2
-STAGES = ("factory", "source", "target", "bounds", "figure")
+STAGES = ("embedding", "factory", "source", "target", "bounds", "figure")
 # The module that finishes the jobs of each stage. A job's key covers that of its own stage alone.
 STAGE_CODE = {stage: f"transferbounds.worker.stages.{stage}" for stage in STAGES} | {
     "figure": "transferbounds.report.compose"

@@ -126,6 +126,10 @@ class Spec(Settings):
         """These settings, completed from earlier stages. Raise ValueError to refuse those."""
         return self
 
+    def embeddings(self) -> Mapping[str, "Spec"]:
+        """The `Embedding`s that its job reads, by the names that it gives to `job.embedding`."""
+        return {}
+
     def cost(self, rows: int, width: int, replicates: int) -> Cost:
         """For a job on `rows` samples of `width` values in each replicate."""
         values = rows * width

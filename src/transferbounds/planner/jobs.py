@@ -11,6 +11,7 @@ from typing import Any
 from pydantic_core import to_jsonable_python
 
 from transferbounds.core.contents import content_digest
+from transferbounds.core.examples import Embedding, Examples
 from transferbounds.core.paths import FORMAT, STAGE_CODE
 from transferbounds.core.specs import BoundsSpec, Cost, FactorySpec, Size, Spec, TargetSpec
 from transferbounds.planner.code import Code, CodeDigests
@@ -37,6 +38,18 @@ def unseen(spec: Spec, params: Mapping[str, Any]) -> tuple[str, ...]:
     return spec.source_only if isinstance(spec, FactorySpec) and is_held_out else ()
 
 
+def _with_image_files(specs: Iterable[Spec]) -> list[Examples]:
+    values = (value for spec in specs for value in vars(spec).values())
+    return [value for value in values if isinstance(value, Examples) and value.image]
+
+
+def _image_files(examples: Examples) -> list[Path]:
+    """The one case in which planning reads rows: a key covers the files that a column names."""
+    from transferbounds.tables.examples import listed_images
+
+    return listed_images(examples)
+
+
 class JobMaker:
     """Makes jobs, and makes each only once however many studies need it."""
 
@@ -45,6 +58,7 @@ class JobMaker:
         self.jobs: dict[tuple[str, str], PlannedJob] = {}
         self._limits = limits
         self._content_digest = cache(content_digest)
+        self._image_files = cache(_image_files)
         # By identity, since a spec need not be hashable; each entry keeps its spec alive.
         self._dumps: dict[int, tuple[Spec, dict[str, Any]]] = {}
 
@@ -94,7 +108,11 @@ class JobMaker:
         data: dict[str, str] = {}
         for spec in specs:
             self._keyed(self._dump(spec, unseen(spec, params)), data)
-        keys = {name: job.key for name, job in inputs.items()}
+            inputs |= {f"embedding/{k}": self._embedding(v) for k, v in spec.embeddings().items()}
+        keys: dict[str, str] = {name: job.key for name, job in inputs.items()}
+        for place, examples in enumerate(_with_image_files(specs)):
+            digests = self._keyed(self._image_files(examples), data)
+            keys[f"images/{place}"] = hashlib.sha256(json.dumps(digests).encode()).hexdigest()
         # Settings come in their spec's order, and the order of cells and panels matters.
         text = json.dumps([FORMAT, stage, params, keys, code.digest])
         key = f"{_slug(name, hint)}-{hashlib.sha256(text.encode()).hexdigest()[:16]}"
@@ -107,6 +125,15 @@ class JobMaker:
             )
         job = PlannedJob(stage, key, hint, specs, params, inputs, code, data, cost)
         return self.jobs.setdefault((stage, key), job)
+
+    def _embedding(self, spec: Spec) -> PlannedJob:
+        """Keyed by the model's files, under whatever name."""
+        assert isinstance(spec, Embedding)
+        settings = self._values(spec)
+        del settings["encoder"]["name"]
+        params = {"settings": settings, "seed": 0, "replicates": 1}
+        hint = spec.encoder.medium
+        return self._job(spec.stage, spec.kind, hint, [spec], params, {}, spec.cost(0, 0, 1))
 
     def _factory(self, cell: CellSpec, role: str, size: Size) -> PlannedJob:
         spec = _factory_of(cell)

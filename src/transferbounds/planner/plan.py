@@ -10,7 +10,9 @@ from typing import Any
 
 import yaml
 
+from transferbounds.core.downloads import Access, NeedsDownload, Reach, accessing
 from transferbounds.core.errors import InputError, suggest
+from transferbounds.core.paths import RESULTS
 from transferbounds.planner.documents import inside
 from transferbounds.planner.jobs import JobMaker, PlannedJob
 from transferbounds.planner.kinds import all_kinds
@@ -28,6 +30,16 @@ class RunPlan:
     selected: list[str]
     # What is wrong with studies that were not selected.
     problems: list[str]
+    # Studies that need a download, and were not asked for.
+    skipped: list[str]
+
+    def skipped_line(self) -> str:
+        if not self.skipped:
+            return ""
+        return (
+            f"Skipped, since they need a download: {', '.join(self.skipped)}. "
+            "Run them with --config downloads=true."
+        )
 
 
 def _study_files() -> dict[str, Path]:
@@ -78,16 +90,26 @@ def make_plan(overrides: Mapping[str, Any]) -> RunPlan:
             origin = "--config" if "studies" in overrides else config_folder() / "config.yaml"
             raise InputError(f"{origin}: studies: there is no {name!r}. {suggest(name, files)}")
     maker = JobMaker(settings.limits)
-    figures, problems = {}, []
+    figures, problems, skipped = {}, [], []
+    asked = selected if settings.downloads or settings.studies else []
+    # What an earlier run made of downloads stays published, and safe from `gc`.
+    offline: Reach = "cache" if (RESULTS / "embedding").is_dir() else "none"
     for name, path in files.items():
+        access = Access(settings.data, "network" if name in asked else offline)
         try:
-            with inside(path):
+            with inside(path), accessing(access), suppress(NeedsDownload):
                 if not re.fullmatch(r"\w[\w-]{0,79}", name):
                     raise InputError("name the file with up to 80 letters, digits, _ and -.")
                 figures[name] = maker.figure(read_study(path, settings))
         except InputError as error:
-            if name in selected:
+            if name in selected and (name in asked or not access.fetched):
                 raise
             problems.append(str(error))
+        if access.fetched and name in selected and name not in asked:
+            skipped.append(name)
     maker.code.save()
-    return RunPlan(settings, maker.jobs, figures, selected, problems)
+    running = [name for name in selected if name not in skipped]
+    plan = RunPlan(settings, maker.jobs, figures, running, problems, skipped)
+    if not running:
+        raise InputError(plan.skipped_line())
+    return plan

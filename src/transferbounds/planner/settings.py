@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Literal
 
-from pydantic import Field
+from pydantic import DirectoryPath, Field
 
 from transferbounds.core.errors import InputError
 from transferbounds.core.paths import workflow_root
@@ -35,6 +35,10 @@ class RunSettings(Settings):
     """Which of a study's `scales` applies: toy size, laptop size or cluster size."""
     device: Literal["auto", "cpu", "cuda"] = "auto"
     """Where torch trains. On a cluster only `cuda` asks for a GPU."""
+    data: DirectoryPath | None = None
+    """A folder in which data files are looked for before they are downloaded."""
+    downloads: bool = False
+    """Also run the studies that need a download. Naming one in `studies` runs it too."""
     plugins: Several[DataFile] = ()
     """Your Python files that add kinds."""
     threads: Count = 1

@@ -9,6 +9,7 @@ from typing import Any
 
 from threadpoolctl import threadpool_limits
 
+from transferbounds.core.downloads import Access, accessing
 from transferbounds.core.paths import STAGES
 from transferbounds.planner.jobs import JobMaker, PlannedJob
 from transferbounds.planner.kinds import all_kinds
@@ -25,7 +26,8 @@ Progress = Callable[[int, int, PlannedJob], None]
 def plan_study(name: str, document: Mapping[str, Any], settings: RunSettings) -> PlannedJob:
     """The figure job of a study. A data file has the same key by whatever path it is named."""
     all_kinds()
-    return JobMaker(settings.limits).figure(expand_study(name, dict(document), settings))
+    with accessing(Access(settings.data)):
+        return JobMaker(settings.limits).figure(expand_study(name, dict(document), settings))
 
 
 def run_jobs(
@@ -38,18 +40,21 @@ def run_jobs(
     """Makes what is missing or damaged in `root`, of these jobs and all that they are made from.
 
     Up to `cores` learners run at once, or one for each core. Each has one thread, so that the
-    results do not depend on that number.
+    results do not depend on that number. An embedding runs alone, and has them all.
     """
+
+    cores = cores or os.cpu_count() or 1
 
     def run(job: PlannedJob) -> PlannedJob:
         # Through JSON, so that the job sees the very values that a worker would.
-        execute(json.loads(json.dumps(order_for(job, root, settings))), 1)
+        order = json.loads(json.dumps(order_for(job, root, settings)))
+        execute(order, cores if job.stage == "embedding" else 1)
         return job
 
     remove_partial_files(root)
     stored = Stored(root)
     waiting, done = stored.lacking(list(wanted)), 0
-    with threadpool_limits(1), ThreadPoolExecutor(cores or os.cpu_count()) as pool:
+    with threadpool_limits(1), ThreadPoolExecutor(cores) as pool:
         for stage in STAGES:
             each = pool.map if cores != 1 and stage in ("source", "target") else map
             for made in each(run, [job for job in waiting if job.stage == stage]):

@@ -221,6 +221,8 @@ class Wiring:
         current = publish(root, keys, self._settings.scale)
         Path(log).write_text("".join(f"{name}: {keys[name]}\n" for name in current))
         logger.info(f"{len(current)} of {len(studies)} studies are current: {root / 'index.html'}")
+        if skipped := self._plan.skipped_line():
+            logger.info(skipped)
         try:
             if self._settings.scale == "default" and (said := check_run(root, config_folder())):
                 logger.info(said)

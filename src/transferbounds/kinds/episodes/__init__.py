@@ -1,0 +1,1 @@
+"""N-way K-shot tasks, their learners, and bounds for new classes."""

@@ -1,0 +1,1 @@
+"""Settings of the N-way K-shot kinds."""

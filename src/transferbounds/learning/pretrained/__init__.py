@@ -1,0 +1,1 @@
+"""Pretrained text and image models, through their makers' libraries."""

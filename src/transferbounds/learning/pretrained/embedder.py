@@ -1,0 +1,46 @@
+"""What text and image models have in common: items in, a row of features out."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import torch
+
+from transferbounds.core.errors import InputError
+from transferbounds.core.progress import batches
+
+
+class Embedder(torch.nn.Module):
+    """`forward(prepare(items))` gives (items, width), with gradients if they are wanted."""
+
+    network: Any
+    batch = 16
+    # How many texts so far were longer than the model reads.
+    cut = 0
+
+    def prepare(self, items: Sequence[Any]) -> Any:
+        """The model's own tokens or pixels, on its device."""
+        raise NotImplementedError
+
+    @property
+    def device(self) -> torch.device:
+        return next(self.parameters()).device
+
+    def order(self, items: Sequence[Any]) -> np.ndarray:
+        """In which to take the items."""
+        return np.arange(len(items))
+
+    @torch.inference_mode()
+    def features(self, items: Sequence[Any]) -> np.ndarray:
+        """(items, width) in float32. Only one batch of items is open at a time."""
+        order, x = self.order(items), np.empty((0, 0), np.float32)
+        for part in batches(
+            len(items), self.batch * (8 if self.device.type == "cuda" else 1), "Embedding"
+        ):
+            found = self(self.prepare([items[row] for row in order[part]])).float().cpu().numpy()
+            if not x.size:
+                x = np.empty((len(items), found.shape[1]), np.float32)
+            x[order[part]] = found
+        if not np.isfinite(x).all():
+            raise InputError("The encoder gave NaN or an infinite value. Choose another.")
+        return x

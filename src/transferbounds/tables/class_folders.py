@@ -1,0 +1,64 @@
+"""A folder or a zip file with a folder of images or of texts for each class."""
+
+import zlib
+from functools import partial
+from pathlib import Path, PurePosixPath
+from posixpath import commonpath
+from zipfile import BadZipFile, ZipFile, ZipInfo
+
+from transferbounds.core.contents import files_in
+from transferbounds.core.errors import InputError
+from transferbounds.tables import limits
+from transferbounds.tables.media import StoredFile
+
+_IMAGES = (".png", ".jpg", ".jpeg", ".bmp", ".gif", ".webp", ".tif", ".tiff", ".ppm", ".pgm")
+_SPLITS = {"train", "training", "val", "valid", "validation", "dev", "test", "testing"}
+
+
+def _member(archive: ZipFile, member: ZipInfo) -> bytes:
+    try:
+        return archive.read(member)
+    except (BadZipFile, zlib.error, RuntimeError, EOFError):
+        raise InputError(
+            f"{member.filename} in {archive.filename} is damaged or encrypted. Pack it again."
+        ) from None
+
+
+def _listing(path: Path) -> dict[PurePosixPath, StoredFile]:
+    if path.is_dir():
+        return {PurePosixPath(f.relative_to(path)): StoredFile.at(f) for f in files_in(path)}
+    try:
+        archive = ZipFile(path)
+    except BadZipFile:
+        raise InputError(f"{path} is not a whole zip file. Pack it again.") from None
+    return {
+        PurePosixPath(each.filename.lstrip("/")): StoredFile(
+            f"{each.filename} in {path}", each.file_size, partial(_member, archive, each)
+        )
+        for each in archive.infolist()
+        if not each.is_dir()
+    }
+
+
+def class_files(path: Path) -> tuple[str, list[StoredFile], list[str]]:
+    """The medium, the files, and the class of each: the path of its folder below the others'."""
+    listing = {
+        name: file
+        for name, file in sorted(_listing(path).items())
+        if len(name.parts) > 1
+        and not any(part.startswith((".", "__MACOSX")) for part in name.parts)
+    }
+    images = [name for name in listing if name.suffix.lower() in _IMAGES]
+    names = images or [name for name in listing if name.suffix.lower() == ".txt"]
+    if not names:
+        raise InputError(
+            f"{path} has no folder of images or of .txt files. Give each class a folder in it."
+        )
+    limits.check_size(len(names), 1, str(path))
+    shared = len(PurePosixPath(commonpath([name.parent.parent for name in names])).parts)
+    folders = [name.parts[shared:-1] for name in names]
+    # train/cat and test/cat are one class, and must not end up on both sides of our own split.
+    if all(len(folder) > 1 and folder[0].lower() in _SPLITS for folder in folders):
+        folders = [folder[1:] for folder in folders]
+    classes = ["/".join(folder) for folder in folders]
+    return "image" if images else "text", [listing[name] for name in names], classes

@@ -1,0 +1,20 @@
+rule embedding:
+    """Compute a pretrained model's features, once for all studies."""
+    output:
+        table="results/embedding/{key}.parquet",
+    log:
+        "results/logs/embedding/{key}.log",
+    group:
+        wiring.group("embedding")
+    conda:
+        "../../environment.yml"
+    threads: wiring.threads("embedding")
+    reembeddings:
+        mem_mb=wiring.memory("embedding"),
+        runtime=wiring.runtime("embedding"),
+        gpu=wiring.gpus("embedding"),
+        gpu_jobs=wiring.gpu_jobs("embedding"),
+    params:
+        worker=wiring.command("embedding"),
+    shell:
+        "{params.worker} {threads}"
