@@ -9,7 +9,7 @@ rule embedding:
     conda:
         "../../environment.yml"
     threads: wiring.threads("embedding")
-    reembeddings:
+    resources:
         mem_mb=wiring.memory("embedding"),
         runtime=wiring.runtime("embedding"),
         gpu=wiring.gpus("embedding"),
