@@ -3,7 +3,7 @@ PYTHON ?= python3
 VENV ?= .venv
 RUN := "$(VENV)/bin/python" -m
 
-.PHONY: figures test lint bench docs
+.PHONY: figures test lint bench docs quotes
 
 figures: $(VENV)/.installed
 	$(RUN) snakemake --cores all $(OPTIONS)
@@ -23,7 +23,14 @@ bench: $(VENV)/.installed
 
 docs: $(VENV)/.installed
 	$(RUN) transferbounds.planner.reference
+	$(RUN) transferbounds.cli.reference
 	$(RUN) transferbounds.runner.claims_pages
+
+quotes: figures
+	rm -rf results/quoted
+	"$(VENV)/bin/python" tests/tutorials.py results/quoted
+	$(RUN) transferbounds certify --example --out results/quoted/example
+	$(RUN) transferbounds.runner.claims_pages results/claims.parquet
 
 $(VENV)/.installed: requirements.txt pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or newer is needed: make PYTHON=python3.11")'

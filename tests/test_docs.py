@@ -1,16 +1,24 @@
-"""The manual's links lead somewhere, and its tables leave nothing out."""
+"""The manual's links lead somewhere, its generated parts are current, and its tutorials run."""
 
 import re
+import runpy
 from dataclasses import fields
-from inspect import signature
 
+import numpy as np
 import pytest
+from tutorials import TUTORIALS, follow
 from workspace import REPOSITORY
 
 import transferbounds
 from transferbounds.certification.certificate import Certificate
 from transferbounds.certification.sizing.answer import Plan
-from transferbounds.learning.learners.catalogue import LEARNERS
+from transferbounds.cli import reference
+from transferbounds.learning.learners.catalogue import OURS
+from transferbounds.learning.protocols import Support
+from transferbounds.planner.documents import read_yaml
+from transferbounds.planner.reference import meaning
+from transferbounds.runner import quotes
+from transferbounds.runner.claims_pages import MARKED, pages
 
 DOCS = REPOSITORY / "docs"
 PAGES = [REPOSITORY / "README.md", REPOSITORY / "config/README.md", *sorted(DOCS.glob("*.md"))]
@@ -37,16 +45,79 @@ def test_the_readme_lists_every_page():
     assert all(f"(docs/{page.name})" in text(PAGES[0]) for page in DOCS.glob("*.md"))
 
 
+def test_the_reference_is_current():
+    assert text(REPOSITORY / reference.PAGE) == reference.page(REPOSITORY), "run `make docs`"
+
+
+@pytest.mark.parametrize("result", [Certificate, Plan])
+def test_every_field_is_described(result):
+    assert all(meaning(result, field.name) for field in fields(result) if field.repr)
+
+
+def test_every_learner_of_ours_is_described():
+    assert set(OURS) <= set(re.findall(r"`(\w+)`", text(DOCS / "certify.md")))
+
+
+def test_the_pages_that_the_source_names_exist():
+    for path in [REPOSITORY / "Snakefile", *(REPOSITORY / "src").rglob("*.py")]:
+        for name in re.findall(r"docs/([\w-]+\.md)", text(path)):
+            assert (DOCS / name).is_file(), path
+
+
+def test_every_quoted_number_has_a_source():
+    for page in PAGES:
+        for _, name, shown, _ in MARKED.findall(text(page)):
+            origin, dot, number = name.partition(".")
+            study = REPOSITORY / f"config/studies/{origin}.yaml"
+            if dot and study.exists():
+                assert shown and number in read_yaml(study)["numbers"], name
+            elif dot:
+                assert shown and f"results/quoted/{origin}" in text(REPOSITORY / "Makefile"), name
+
+
+def test_the_readme_has_no_typed_result():
+    assert re.findall(r"\d+\.\d+", MARKED.sub("", text(PAGES[0]))) == ["3.11"]
+
+
+def test_a_run_rewrites_the_numbers_that_it_has(tmp_path):
+    (tmp_path / "numbers.csv").write_text("study,name,text\nlabel_efficiency,frozen,1.5%\n")
+    (tmp_path / "quoted/example").mkdir(parents=True)
+    (tmp_path / "quoted/example/certificate.json").write_text('{"upper": 0.875, "loss": "error"}')
+    before, after = (
+        {name: shown for _, name, shown, _ in MARKED.findall(readme)}
+        for readme in (text(PAGES[0]), pages(REPOSITORY, {}, quotes.numbers(tmp_path))[PAGES[0]])
+    )
+    assert after == before | {"label_efficiency.frozen": "1.5%", "example.upper": "87.5%"}
+
+
+def test_the_example_learner_finds_a_common_slope():
+    example = runpy.run_path(str(DOCS / "examples/my_learner.py"))
+    x = np.array([[0.0], [1], [2]])
+    fitted = example["CommonSlope"]().fit([(x, 2 * x[:, 0] + shift) for shift in (0, 5)], None)
+    fitted = type(fitted).restore(fitted.arrays())
+    assert isinstance(fitted, transferbounds.Fitted)
+    scores = fitted.adapt(Support(x[None, :1], np.array([[7.0]])), x[None])
+    assert scores.ravel() == pytest.approx([7, 9, 11])
+
+
+@pytest.mark.parametrize("page", TUTORIALS, ids=lambda page: page.stem)
+def test_a_tutorial_runs(page, tmp_path):
+    follow(page, tmp_path)
+    assert any(tmp_path.rglob("*.html"))
+    for name, origin in quotes.PICTURES.items():
+        if origin.startswith(folder := f"quoted/{page.stem}/"):
+            assert (tmp_path / origin.removeprefix(folder)).is_file(), name
+
+
 @pytest.mark.parametrize(
-    ("function", "result", "more"), [("certify", Certificate, LEARNERS), ("plan", Plan, ())]
+    ("blocks", "message"),
+    [
+        ("```sh\ntransferbounds bound no_such_formula\n```", "no_such_formula"),
+        ("```sh\nfalse\n```", "false"),
+        ("```sh\necho at most 3\n```\n\n```text\nat least 3\n```", "Nothing like"),
+    ],
 )
-def test_every_argument_and_field_is_described(function, result, more):
-    arguments = signature(getattr(transferbounds, function)).parameters
-    names = {*arguments, *(field.name for field in fields(result) if field.repr), *more}
-    assert names <= set(re.findall(r"`(\w+)`", text(DOCS / f"{function}.md")))
-
-
-def test_every_study_is_described():
-    pages = "".join(text(page) for page in [*DOCS.glob("studies-*.md"), DOCS / "guarantees.md"])
-    for study in (REPOSITORY / "config/studies").glob("*.yaml"):
-        assert f"`{study.stem}`" in pages
+def test_a_wrong_tutorial_fails(blocks, message, tmp_path):
+    (tmp_path / "page.md").write_text(blocks)
+    with pytest.raises(AssertionError, match=message):
+        follow(tmp_path / "page.md", tmp_path)

@@ -26,7 +26,7 @@ figure:
     Three convolutions learn from six MNIST digits; partial fine-tuning moves the last. A new task is a
     pair of the other four (3, 5, 8 and 9 at seed 0), and the bounds cover that pool of images only. Scratch is the better,
     on validation tasks, of the same network and a linear model.
-    Each bound has δ = 0.05. Bands span the replicates.
+    The network and its rates were chosen on validation tasks from those four digits. Each bound has δ = 0.05. Bands span the replicates.
   panels:
     - {kind: curves, x: labels, title: True error, series: {measured: {quantity: risk, role: truth}}, yscale: log}
     - kind: curves

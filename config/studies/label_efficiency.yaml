@@ -7,7 +7,14 @@ bounds: {kinds: [heldout_mean], delta: 0.05}
 sweep: {factory.tasks: [4, 16, 256]}
 replicates: 5
 seed: 0
-figure: {kind: curves, x: labels}
+figure:
+  caption: >-
+    A task splits the ten digits at random into two groups. The source sees half of the images, and new tasks sample
+    the other half with replacement, so their risk on that pool is exact. A certificate uses 600 further tasks, and
+    covers that pool and no image outside it. The defaults of joint_erm were chosen on these digits at seeds 0 and 1,
+    and the certificates do not pay for that; with a seed of your own they need not.
+  kind: curves
+  x: labels
 numbers:
   scratch: {measured: &scratch {quantity: risk, role: truth, tasks: 256, labels: 20, learner: scratch}, format: .1%}
   frozen: {measured: &frozen {<<: *scratch, learner: frozen}, format: .1%}

@@ -1,7 +1,5 @@
 import json
-import re
 from inspect import signature
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -102,18 +100,3 @@ def test_bad_words_exit_with_a_message(words, message, capsys):
     output = capsys.readouterr()
     assert message in output.err
     assert not output.out
-
-
-def test_the_manual_lists_every_formula_and_input():
-    page = (Path(__file__).parents[2] / "docs/bounds.md").read_text(encoding="utf-8")
-    listed = {
-        (name, variant): inputs.split(", ")
-        for name, both, inputs in re.findall(r"^\| `(\w+)` \| (.+) \| (.+) \|$", page, re.MULTILINE)
-        for variant in both.split(", ")
-    }
-    assert listed == {
-        (name, variant): list(signature(formula).parameters)
-        for name, known in FORMULAS.items()
-        for variant, formula in known.items()
-    }
-    assert all(f"| `{key}` | {meaning}" in page for key, (_, meaning) in INPUTS.items())

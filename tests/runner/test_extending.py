@@ -11,11 +11,11 @@ from workspace import REPOSITORY, jobs_due, jobs_run, missing_results, snakemake
 from transferbounds import InputError, load
 from transferbounds.planner.plan import make_plan
 
-GUIDE = (REPOSITORY / "docs/extending.md").read_text()
+EXAMPLES = {"python": "my_kinds.py", "yaml": "mine.yaml", "snakemake": "Snakefile"}
 
 
-def block(language, index=0):
-    return GUIDE.split(f"```{language}\n")[index + 1].split("```")[0]
+def block(language):
+    return (REPOSITORY / "docs/examples" / EXAMPLES[language]).read_text()
 
 
 def command(folder, *words, answer=""):

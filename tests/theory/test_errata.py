@@ -1,11 +1,13 @@
-"""The numbers of docs/errata.md."""
+"""The numbers of the errata, and of docs/bounds.md."""
 
+import re
 from itertools import product
 from math import comb, exp, log
 
 import numpy as np
 import pytest
 from scipy import stats
+from workspace import REPOSITORY
 
 from transferbounds import bound
 
@@ -58,3 +60,48 @@ def test_the_least_k_that_we_allow_keeps_the_proofs_event():
 def test_five_labels_leave_ten_features_far_from_the_best_head():
     unseen = [10 - len(set(support)) for support in product(range(10), repeat=5)]
     assert np.mean(unseen) / 10 / 2 == pytest.approx(0.295, abs=5e-4)
+
+
+def test_every_decimal_of_the_errata_is_computed():
+    """Each is listed with its value, which must round to it. Others would be typed results."""
+    z, source = np.sqrt(2) - 1, {"alpha": 0.5, "source_samples": 100, "convexity": 2}
+
+    def beta(name="liu_thm3_beta", **inputs):
+        return bound(name, "printed", **{**source, "lipschitz": 4, "r2": 0.1, **inputs}).value
+
+    def loss(prediction):
+        return (prediction + 1) ** 2
+
+    atoms, y = np.array([[1, 0], [0, 1], [0.6, 0.8]]), np.array([1, 1, -1])
+    reachable = atoms @ np.linalg.lstsq(atoms, y)[0]
+
+    def objective(target):
+        v = target / 1.03
+        return np.mean((v - y) ** 2) + v @ v / 100
+
+    thm1 = bound("galanti_thm1_expected_gap", "printed", samples=1000, log_growth=log_growth(1000))
+    values = {
+        "0.9218": thm1.value,
+        "0.035": 2 * stats.binom.sf(60, 100, 0.5),
+        "0.00067": 2 * exp(-2 * 100 * 0.2**2),
+        "8.32": bound("galanti_thm14", "printed", tasks=1, samples=1, labels=1).value,
+        "2.55": np.ceil(-200 * np.log2(z)) / 100,
+        "0.0796": loss(1) - loss(1 - 1 / 50),
+        "0.32": beta(labels=50),
+        "0.0032": beta(labels=50) / 100,
+        "0.032": beta(labels=1000, r2=50**-0.5),
+        "0.029": objective(y),
+        "0.961": objective(reachable),
+        # One target example becomes (10, −1), and the loss is read at x = 10.
+        "11.25": loss(10) - loss(10 * (1999 - 10) / (1999 + 100)),
+        "0.484": beta(labels=1000, lipschitz=22),
+        # The label of the one target example at x = 10 is flipped, and the loss is read there.
+        "0.044": loss(10 * (0.99 + 1e-4) / 0.991) - loss(10 * (0.99 - 1e-4) / 0.991),
+        "0.0162": beta(labels=1000, alpha=0.01, r2=1),
+    }
+    for shown, value in values.items():
+        assert f"{value:.{len(shown.partition('.')[2])}f}" == shown
+    pages = [REPOSITORY / "docs/proofs.md", *(REPOSITORY / "docs").glob("errata*.md")]
+    text = " ".join(page.read_text("utf-8") for page in pages)
+    text = re.sub(r"[Ss]ections? [\d.]+(, [\d.]+ and [\d.]+)?", "", text)
+    assert set(re.findall(r"\d+\.\d+", text)) == set(values)

@@ -65,8 +65,8 @@ def certify(
     `task` and `target` name columns. To certify a model of your own, name its `predictions`, or
     give a scikit-learn estimator or a `Learner` as `model`. The model, the report and the study go
     to the folder `out`, where a second call reruns only what has changed; by default it is a
-    temporary one, kept until Python exits. docs/certify.md describes the other arguments. Bad
-    input raises a `ValueError`.
+    temporary one, kept until Python exits. The other arguments are the command's options, and
+    `progress` reports on standard error. Bad input raises a `ValueError`.
     """
     options = CertifyOptions.read(locals())
     folder = Folder(_temporary() if options.out is None else options.out.expanduser())

@@ -53,8 +53,8 @@ def configure(parser: ArgumentParser) -> None:
     add("--bound", choices=("gaffke", "betting"), help="on the mean (default: gaffke)")
     add("--delta", metavar="D", type=float, help="chance that any bound fails (default: 0.05)")
     add("--seed", metavar="S", type=int, help="fixes the split and every draw (default: 0)")
-    add("--cores", metavar="C", type=int, help="default: all")
-    add("--json", action="store_true", help="print JSON alone")
+    add("--cores", metavar="C", type=int, help="learners fitted at once (default: all)")
+    add("--json", action="store_true", help="print the result's fields, and nothing else")
 
 
 def say(text: str) -> None:

@@ -17,6 +17,7 @@ class Tasks:
 
     With two classes y is ±1, or 0 for a class that the source never saw. With more it is the
     class's number, or -1 for an unseen one. With `classes` 0 it is a standardised number.
+    Iterating yields each task's `x` (rows, inputs) and `y`.
     """
 
     pool: np.ndarray

@@ -117,10 +117,19 @@ def prediction_limit(loss: Loss, kappa_sq: float, alpha: float, offset: float = 
     """U for an anchor made of a ridge and, if alpha < 1, a square loss on source labels.
 
     `offset` bounds what frozen weights add to a prediction, on the source and on the domain.
+    Labels lie in [−1, 1], and A is the curvature that defines κ².
+
+    Square loss: scaling w cannot improve a minimiser. So with the weights α/n and (1 − α)/n_s,
+    which sum to 1, Σ weight·t² + μ‖w‖² = Σ weight·y·t ≤ √(Σ weight·t²), and the left side is at
+    most 1. It is also at least ‖w‖²_A/2. Hence U = √(2κ²), σ = 2(1 + U) and M = (1 + U)².
+
+    Logistic loss: the anchor's own minimiser has ‖w‖²_A ≤ 2(1 − α) by the same argument, and a loss
+    of slope at most 1 moves it by at most ακ. Hence U = √(2(1 − α)κ²) + ακ².
+
+    Offsets up to O act as labels of size 1 + O: they multiply the roots by that, and add O.
     """
     if kappa_sq == inf:
         return inf
     if loss == "square":
         return offset + (1 + offset) * sqrt(2 * kappa_sq)
-    # The anchor's own minimiser, plus the furthest that a loss of slope 1 can pull away from it.
     return offset + (1 + offset) * sqrt(2 * (1 - alpha) * kappa_sq) + alpha * kappa_sq

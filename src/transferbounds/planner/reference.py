@@ -45,7 +45,7 @@ def _docstrings(model: type) -> dict[str, str]:
     }
 
 
-def meaning(model: type[BaseModel], name: str) -> str:
+def meaning(model: type, name: str) -> str:
     owners = (base for base in model.__mro__ if name in vars(base).get("__annotations__", {}))
     return next((_docstrings(base)[name] for base in owners if name in _docstrings(base)), "")
 
@@ -162,13 +162,14 @@ def _config() -> Iterator[str]:
     yield from _entry("### Its finding", FindingLayout)
 
 
+def rewritten(path: Path, blocks: Iterable[str]) -> str:
+    """The page as it should be: what stands above the mark, and then the generated part."""
+    return path.read_text("utf-8").partition(MARK)[0] + MARK + "\n" + "\n\n".join(blocks) + "\n"
+
+
 def pages(root: Path) -> dict[Path, str]:
-    """Each page as it should be: what stands above the mark, and then the generated part."""
     parts = {root / "config/README.md": _config(), root / "docs/kinds.md": _kinds()}
-    return {
-        path: path.read_text("utf-8").partition(MARK)[0] + MARK + "\n" + "\n\n".join(blocks) + "\n"
-        for path, blocks in parts.items()
-    }
+    return {path: rewritten(path, blocks) for path, blocks in parts.items()}
 
 
 if __name__ == "__main__":

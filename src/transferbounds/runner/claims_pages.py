@@ -1,8 +1,9 @@
-"""Brings `config/verdicts.csv` and the manual's counts up to date with the studies.
+"""Brings `config/verdicts.csv` and the manual's marked parts up to date with the studies.
 
     python -m transferbounds.runner.claims_pages [results/claims.parquet]
 
-Verdicts stay as the file has them, unless a run's table is named: then they are taken from it.
+Verdicts, quoted numbers and pictures stay as they are, unless a run's table is named: then those
+that the run has are taken from it.
 """
 
 import re
@@ -17,10 +18,10 @@ from transferbounds.core.errors import InputError
 from transferbounds.planner.documents import read_yaml
 from transferbounds.planner.presentation import claim_layout
 from transferbounds.report.tally import claim_order, tally
+from transferbounds.runner import quotes
 from transferbounds.runner.expected import COLUMNS, FILE, Row, read_expected, study_digest
 
-_PAGES = ("README.md", "docs/errata.md", "docs/claims.md")
-_BLOCK = re.compile(r"(<!-- make docs: (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
+MARKED = re.compile(r"(<!-- make docs: ([\w.-]+) -->)(.*?)(<!-- end -->)", re.DOTALL)
 
 
 def _rows(config: Path, verdicts: Mapping[str, str]) -> Iterator[dict[str, str]]:
@@ -52,20 +53,30 @@ def _table(rows: Sequence[Row], origin: str) -> str:
     return "\n".join(lines)
 
 
-def pages(root: Path, accepted: Mapping[str, str]) -> dict[Path, str]:
-    """Each file as it should be, with the `accepted` verdicts in place of the stored ones."""
+def _studies(config: Path) -> str:
+    paths = sorted((config / "studies").glob("*.yaml"))
+    rows = (f"| `{path.stem}` | {read_yaml(path)['question'].strip()} |" for path in paths)
+    return "\n".join(["| Study | Question |", "|---|---|", *rows])
+
+
+def pages(
+    root: Path, accepted: Mapping[str, str], numbers: Mapping[str, str] | None = None
+) -> dict[Path, str]:
+    """Each file as it should be, with these verdicts and `numbers` in place of the stored ones."""
     config = root / "config"
     stored = {row["claim"]: row["verdict"] for row in read_expected(config)}
     rows = sorted(_rows(config, {**stored, **accepted}), key=lambda row: claim_order(row["claim"]))
     blocks = {origin: _table(rows, origin) for origin in ("paper", "ours")}
     blocks["counts"] = "\n".join(f"- {sentence}" for sentence in tally(rows).values())
-    texts = {
-        root / page: _BLOCK.sub(
-            lambda found: f"{found[1]}{blocks[found[2]]}\n{found[3]}",
-            (root / page).read_text("utf-8"),
-        )
-        for page in _PAGES
-    }
+    blocks["studies"] = _studies(config)
+
+    def filled(found: re.Match[str]) -> str:
+        start, name, stored, end = found.groups()
+        text = (numbers or {}).get(name, stored) if "." in name else f"\n{blocks[name]}\n"
+        return f"{start}{text}{end}"
+
+    manual = (root / "README.md", *(root / "docs").glob("*.md"))
+    texts = {page: MARKED.sub(filled, page.read_text("utf-8")) for page in manual}
     table = pd.DataFrame(rows, columns=list(COLUMNS))
     return {config / FILE: table.to_csv(index=False, lineterminator="\n"), **texts}
 
@@ -73,8 +84,12 @@ def pages(root: Path, accepted: Mapping[str, str]) -> dict[Path, str]:
 if __name__ == "__main__":
     runs = [read_frame(Path(name)) for name in sys.argv[1:]]
     reached = {row.claim: row.verdict for run in runs for row in run.itertuples()}
+    folders = [Path(name).parent for name in sys.argv[1:]]
+    quoted = {name: text for folder in folders for name, text in quotes.numbers(folder).items()}
     try:
-        for page, text in pages(Path(), reached).items():
+        for page, text in pages(Path(), reached, quoted).items():
             page.write_text(text, "utf-8")
+        for folder in folders:
+            quotes.copy_pictures(folder, Path())
     except InputError as error:
         sys.exit(str(error))

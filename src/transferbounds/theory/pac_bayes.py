@@ -72,7 +72,14 @@ def thm9_printed(
 ) -> Bound:
     """R(Q) for any loss in [0, 1], from a posterior over the heads of each task.
 
-    `task_kl` is the KL of each task's whole hypothesis, shared part included.
+    `task_kl` is the KL of each task's whole hypothesis, shared part included: the paper's proof
+    does not let that be dropped. Its root belongs inside the sum over tasks. Each task's posterior
+    may minimise its term, since the prior is fixed and the task's event covers all posteriors.
+
+    ε stands beside a learned KL, so fix it beforehand, or pay δ/G for a grid of G values; in
+    Theorems 8 and 12 its terms hold no data, and it may be optimised freely. The empirical term
+    averages over noisy weights, and is not the error at their mean. If it is sampled, replace it
+    by `monte_carlo_upper` and add that δ.
     """
     sample = fmean(mcallester_term(each, samples, epsilon / 2) for each in task_kl)
     bound = printed_transfer_bound(fmean(task_empirical), sample, kl, tasks, delta, epsilon)

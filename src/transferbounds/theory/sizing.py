@@ -16,7 +16,12 @@ def k_restriction_printed(*, delta: float, epsilon: float) -> Bound:
 
 
 def k_restriction_sound(*, delta: float, epsilon: float) -> Bound:
-    """The least number of tasks that their proofs need, by Chernoff's bound."""
+    """The least number of tasks that their proofs need, by Chernoff's bound.
+
+    They need at most a share ε of k independent events, each of probability ε/2, to occur, except
+    with probability δ/2. That takes ln(2/δ)/kl(ε‖ε/2) tasks. The paper's own inequality,
+    exp(−kε²/2) ≤ δ/2, needs a quarter of what it asks for, and is the term `hoeffding`.
+    """
     confidence = log(2) - log(delta)
     chernoff = ceil(confidence / binary_kl(epsilon, epsilon / 2))
     return Bound(chernoff, {"hoeffding": ceil(2 * confidence / epsilon**2)})
@@ -30,7 +35,10 @@ def _least_items(kl: float, delta: float, epsilon: float) -> int:
 def eq7_min_m_printed(
     *, kl_per_weight: float, shared_weights: int, head_weights: int, epsilon: float
 ) -> Bound:
-    """The least m that brings the sample term of Theorem 13 down to ε."""
+    """The least m that brings the sample term of Theorem 13 down to ε.
+
+    The paper credits Equation 7 to Theorem 12, but this is the term that it sizes.
+    """
     return Bound(_least_items(kl_per_weight * (shared_weights + head_weights), epsilon, epsilon))
 
 

@@ -16,18 +16,24 @@ from transferbounds.certification.wording import (
 
 @dataclass(frozen=True)
 class Plan:
-    """Only `certified` is a guarantee, and it is None without a run. `extrapolated` holds `tasks`,
-    `samples`, `labels`, `cost`, `estimate` and `upper`, and from a run `low`, `high` and `chance`;
-    if `status` is "unreachable", they are of the lowest bound that the search found.
-    """
+    """What to collect. Only `certified` is a guarantee. `print` gives it in sentences."""
 
     status: str
+    """`reachable`, `unreachable`, or `forecast` if no error was asked for."""
     loss: str
+    """That of the run."""
     error: float | None
+    """As given."""
     delta: float
+    """As given."""
     certified: dict[str, Any] | None
+    """The run's own sizes, `estimate`, `upper` and `delta`; null for a theorem."""
     extrapolated: dict[str, Any]
+    """`tasks`, `samples`, `labels`, `cost`, `estimate` and `upper`; if unreachable, of the lowest
+    bound found. From a run also `low` and `high`, an 80% range for that bound, and the `chance`
+    that it meets the goal; these are null under 5 certificate tasks."""
     assumptions: list[str]
+    """What the extrapolation rests on, in sentences."""
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self)

@@ -90,7 +90,7 @@ def plan(
 
     Give a `certify` run, or a `theorem` with the widths of a `network`, inputs first. `tasks`,
     `samples` and `labels` each fix one size; without `error`, the bound at those sizes is forecast.
-    docs/plan.md describes the rest. Bad input raises a `ValueError`.
+    The command's options of the same names say more. Bad input raises a `ValueError`.
     """
     o = PlanOptions.read(locals())
     error, delta, costs = o.error, o.delta, Costs(o.task_cost, o.sample_cost, o.label_cost)

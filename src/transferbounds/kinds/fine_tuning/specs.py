@@ -32,7 +32,8 @@ class JointSchedule(Settings):
     weight_decay: NonNegative = 0.1
     """Decoupled, as in AdamW."""
     pixel_noise: NonNegative = 0.7
-    """Gaussian noise on images in training, in units of the pixels' standard deviation."""
+    """Gaussian noise on images in training, in units of the pixels' standard deviation. It suits
+    small images. Turn it off under max pooling, which turns noise into a shift."""
 
 
 class JointErm(JointSchedule, SourceSpec):

@@ -133,6 +133,8 @@ def measure_stability(
     The first round tries the inputs `points` (rows, inputs), with both labels, as replacements
     and as test points. Each further round keeps the worst replacement in the sample, and tries
     points at the edge of the domain: the learner's probes, then neighbours of the worst so far.
+    In each, a rank-two update ranks the replacements at the most influential positions, exactly so
+    for the square loss, and the best few are refitted in one warm-started batch.
     """
     features, y, start = np.array(features), np.array(y, np.float64), None
     domain, worst, largest, residual = learner.domain, [], 0.0, 0.0

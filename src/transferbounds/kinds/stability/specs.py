@@ -89,7 +89,7 @@ class ConvexTarget(LinearTarget):
     loss: Literal["square", "logistic"] = "square"
     """The target's training loss."""
     search: bool = False
-    """Search for the worst change in loss when one example is replaced."""
+    """Search for the worst change in loss when one example is replaced: a lower estimate of β."""
     margins: Grid[Positive] = (0.03, 0.1, 0.3, 1.0)
     """Margins at which the ramp loss is recorded. A certificate pays for choosing one."""
 
@@ -149,7 +149,13 @@ class PrincipalRidge(PenalisedTarget):
 
 
 class WeightedAdaptation(TunedTarget):
-    """Problem (8): a linear predictor that minimises α·target risk + (1 − α)·source risk."""
+    """Problem (8): a linear predictor that minimises α·target risk + (1 − α)·source risk.
+
+    It also measures `structure_match`, from inputs alone: 1 − μ·tr((Σ_s + μ)⁻¹Σ_t)/tr(Σ_t), where
+    Σ_s and Σ_t are the second moments of source and target, and μ is a tenth of Σ_t's mean
+    eigenvalue. That says how firmly a source holds the target, and not whether it pulls the right
+    way: where its labels are wrong, the best-matched source does the most harm.
+    """
 
     kind = "weighted_adaptation"
     run = "transferbounds.kinds.stability.weighted:run"
@@ -280,7 +286,8 @@ class StabilityCertificate(OneSampleBounds):
     needed_quantities = {"stability_constants": ("kappa_sq",)}
 
     choose: bool = False
-    """Report only the setting of each learner's grid with the least bound, and pay for the grid."""
+    """Report only the setting of each learner's grid with the least bound, and pay for the grid.
+    At few labels that is α = 0 however bad the source, so choose a model by `tune` instead."""
     control: bool = False
     """Add an invalid control, which takes β to be 0."""
 

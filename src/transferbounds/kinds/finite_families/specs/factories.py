@@ -26,7 +26,8 @@ class FiniteFamily(Settings):
     """What every finite family takes. The seed draws the list of input distributions."""
 
     distributions: Annotated[Count, Field(le=256)] = 8
-    """How many input distributions there are; each task draws one."""
+    """How many input distributions the seed draws. Each task takes one, so a mean over tasks is a
+    finite sum."""
     concentration: Positive | None = 1.0
     """Dirichlet weight of an average point. Larger is nearer the mean; null is the mean alone."""
     first_mass: Probability | None = None
@@ -36,7 +37,7 @@ class FiniteFamily(Settings):
 
 
 class Boolean(FiniteFamily):
-    """Lemma 3: every Boolean function, in two biases by its value at (0, ..., 0)."""
+    """Lemma 3: every Boolean function, in two biases by its value at (0, ..., 0): `0` and `1`."""
 
     kind: Literal["boolean"]
     variables: Annotated[Count, Field(le=4)] = 3
@@ -44,7 +45,10 @@ class Boolean(FiniteFamily):
 
 
 class Cube(FiniteFamily):
-    """Every function on some points; a bias fixes the labels of the first few."""
+    """Every function on some points; a bias fixes the labels of the first few.
+
+    Those labels, read as a binary number, are its name.
+    """
 
     kind: Literal["cube"]
     shared: Natural = 4
@@ -60,17 +64,17 @@ class Cube(FiniteFamily):
 
 
 class ConstantFamily(FiniteFamily):
-    """The two constant functions, in one bias: one label tells them apart."""
+    """The two constant functions, in the bias `constants`: one label tells them apart."""
 
     kind: Literal["constants"]
     points: Annotated[Count, Field(le=12)] = 4
     """The size of the domain."""
     lone: bool = False
-    """Add every other function as a bias of its own, which no adversary can take as subject."""
+    """Add every other function as a numbered bias, which no adversary can take as subject."""
 
 
 class Juntas(FiniteFamily):
-    """A bias picks a few Boolean variables, and holds every function of them."""
+    """A bias picks a few Boolean variables, holds every function of them, and is named as `0+3`."""
 
     kind: Literal["juntas"]
     variables: Annotated[Count, Field(le=8)] = 5
@@ -86,7 +90,7 @@ class Juntas(FiniteFamily):
 
 
 class Strips(FiniteFamily):
-    """Theorem 6: bias n labels the n points of strip n freely, and all others -1."""
+    """Theorem 6: bias n, from `0`, labels the n points of strip n freely, and all others -1."""
 
     kind: Literal["strips"]
     count: Annotated[Count, Field(le=12)] = 6
@@ -94,7 +98,19 @@ class Strips(FiniteFamily):
 
 
 class TabulatedFamily(FiniteFamily):
-    """Your own family: a column `bias`, and a column of labels for each point."""
+    """Your own family: a column `bias`, and a column of labels for each point.
+
+    List a concept again for each bias that holds it; a column `concept` may name the rows. Labels
+    are 0 and 1, −1 and 1, or true and false. Any finite family has at most 2²¹ (rows × points).
+
+    ```csv
+    bias,concept,a,b,c
+    rising,none,0,0,0
+    rising,last,0,0,1
+    falling,none,0,0,0
+    falling,first,1,0,0
+    ```
+    """
 
     kind: Literal["table"]
     path: DataFile
@@ -102,7 +118,11 @@ class TabulatedFamily(FiniteFamily):
 
 
 class DiskFamily(Settings):
-    """Example 1: disks about the origin of R³; a bias is a plane."""
+    """Example 1: disks about the origin of R³; a bias is a plane.
+
+    Coordinates are integers in steps of 2⁻³² and planes have integer normals, so whether a point
+    lies on a plane is decided exactly. Risks are those of the continuous distribution.
+    """
 
     kind: Literal["disks"]
     plane_mass: Share = 0.8
@@ -116,7 +136,7 @@ class DiskFamily(Settings):
 
 
 class SineFamily(Settings):
-    """Lemma 2, regression: a bias holds the wave sign(sin(hx)) and one partner."""
+    """Lemma 2, with half the squared error: a bias holds the wave sign(sin(hx)) and one partner."""
 
     kind: Literal["sines"]
     points: Annotated[Count, Field(le=48)] = 16
@@ -128,13 +148,20 @@ class SineFamily(Settings):
 
 
 class NamedAdversary(Settings):
-    """`benign` chooses at random. `pathological` shows the least telling sources (section 4.2)."""
+    """`benign` takes a random target, and sources from all other concepts.
+
+    `pathological` (section 4.2) takes the target that other biases fit worst, and the sources that
+    they fit best.
+    """
 
     kind: Literal["benign", "pathological"]
 
 
 class WorstTarget(Settings):
-    """Tries every pair of a source and a target concept, and takes the most misleading."""
+    """Tries every pair of a source and a target concept, and takes the most misleading.
+
+    A pair scores the error on the target of the biases that would survive the source's labels.
+    """
 
     kind: Literal["worst_target"]
     evidence: Count = 20
@@ -142,7 +169,17 @@ class WorstTarget(Settings):
 
 
 class AdversaryFile(Settings):
-    """Your own adversary."""
+    """Your own adversary. It sees no sample, and a target among its sources is refused.
+
+    ```python
+    def choose(distances, rng):
+        # distances[c, b] is the least error of bias b on concept c of the subject.
+        order = distances.mean(axis=1).argsort()
+        return order[-1], order[:-1][:3]  # the target, and the concepts that sources come from
+    ```
+
+    Editing the file reruns the study; editing a module that it imports does not.
+    """
 
     kind: Literal["file"]
     path: DataFile

@@ -67,7 +67,11 @@ class ExactTarget(TargetSpec):
 
 
 class Erm(ExactTarget):
-    """ERM over the whole class, which ignores the sources."""
+    """ERM over the whole class, which ignores the sources.
+
+    Measures `risk`, `excess_risk` and, unless its search is past the limit of `counts`, the
+    `vc_dimension` of the class.
+    """
 
     kind = "erm"
     run = "transferbounds.kinds.finite_families.family_erm:run"
@@ -76,11 +80,15 @@ class Erm(ExactTarget):
     uses_source = False
 
     ties: Literal["first", "worst"] = "first"
-    """Among equally good fits: the first, with fewest leading positives, or the riskiest."""
+    """Among equally good fits: the first, with fewest leading positives, or the riskiest, which
+    is what a guarantee for any ERM must cover."""
 
 
 class TErm(Erm):
-    """T-ERM (Algorithm 1): ERM within the narrowed class."""
+    """T-ERM (Algorithm 1): ERM within the narrowed class.
+
+    Measures what `erm` does, and `narrowing_loss`: the excess risk of the best concept kept.
+    """
 
     kind = "t_erm"
     needs = ("exact risks", "narrowing")
@@ -90,7 +98,8 @@ class TErm(Erm):
 class GuessedSources(ExactTarget):
     """A learner made from T-ERM, with no source label: it runs C-ERM on every labelling.
 
-    Each result is fitted on the first half of the target's labels, and the rest choose one.
+    Each result is fitted on the first half of the target's labels, and the rest choose one. The
+    sources may have at most 20 labels in all.
     """
 
     kind = "guessed_sources"
@@ -235,7 +244,17 @@ Counted = Literal["vc_dimension", "growth", "transfer_growth", "adversary_growth
 
 
 class Counts(OnSources):
-    """Exact counts of a finite family, at the factory's numbers of tasks and samples."""
+    """Exact counts of a finite family, at the factory's numbers of tasks and samples.
+
+    `w_candidate` is the least n ≥ 1 for which no O of sizes (k, m, n) is transfer shattered, with
+    distinct points in each set. The two transfer growth functions take ERM to return the first
+    minimiser in lexical order.
+
+    A search for the growth function at m reads C(points, m) × concepts × m labels, unless a greedy
+    choice of points already shows every pattern possible. The VC dimension is searched one size at
+    a time, each within the limit. Past it, bounds take the number of concepts or biases in place
+    of the growth function, which keeps them valid; Theorem 7's rows say so in `exact_growth`.
+    """
 
     kind = "counts"
     run = "transferbounds.kinds.finite_families.counts:run"

@@ -121,6 +121,10 @@ class SizeLaws(BoundsSpec):
     A `law` lets one size grow, and keeps the others at I = J = 100, m = 10,000, ε = 0.1 and a KL
     of 0.5 a weight. The `truth` is the exact size, and `terms.ratio` that over the rate: a rate is
     right, whatever its constant, if the ratio neither grows nor falls with the size.
+
+    The sizes are so large because ratios level off slowly. Theorem 11's task term is at most ε
+    exactly when k ≥ (4 + √(I·ln(e·mk)))²/(2ε²), so the least k over I·ln I tends to 1/(2ε²) only
+    as fast as ln(m·ln I/ε²)/ln I vanishes. For the rate ln m, m runs from 10⁶⁰ to 10³⁰⁰.
     """
 
     kind = "size_laws"
@@ -132,7 +136,11 @@ class SizeLaws(BoundsSpec):
 
 
 class LogInequality(BoundsSpec):
-    """Equation 5's threshold, beside the largest x with x = a·ln x + b; from formulas alone."""
+    """Equation 5's threshold, beside the largest x with x = a·ln x + b; from formulas alone.
+
+    It holds on its whole range: the tangent ln x ≤ x/(2a) + ln(2a) − 1 gives it already from
+    x = 2a·ln(2a) + 2b on.
+    """
 
     kind = "log_inequality"
     run = "transferbounds.kinds.sign_networks.size_laws:inequality"
