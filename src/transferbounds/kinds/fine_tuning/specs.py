@@ -106,7 +106,10 @@ class Descent(NetworkTarget):
 
 
 class Frozen(Descent):
-    """Fits the task's own weights on frozen shared ones; one layer by Newton's method."""
+    """Fits the task's own weights on frozen shared ones; one layer by Newton's method.
+
+    With a pool, `risk_unseen` leaves out the queries that are also in the support.
+    """
 
     kind = "frozen"
     run = "transferbounds.kinds.fine_tuning.depths:frozen"

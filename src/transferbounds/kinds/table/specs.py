@@ -28,6 +28,15 @@ class Table(FactorySpec):
     Rows are drawn without replacement, and the encoding is fitted to source tasks alone. There
     are no truth tasks, so set `target.tasks.truth` to 0. A held-out role gets the tasks that have
     enough rows, up to the number asked for. Replicates redraw rows, and keep the split.
+
+    ```yaml
+    question: Does fine-tuning beat frozen features on my sites?
+    factory: {kind: table, path: visits.csv, task: site, target: outcome, tasks: 100, samples: 40}
+    source: {kind: joint_erm, network: {hidden: [32, 8]}}
+    target: {kinds: [frozen, full, scratch], labels: [5, 10], queries: 30, tasks: {truth: 0}}
+    bounds: {kinds: [heldout_mean], delta: 0.05}
+    figure: {kind: curves, x: labels, series: {bounds: {bound: heldout_mean_betting}}}
+    ```
     """
 
     kind = "table"

@@ -45,7 +45,7 @@ class Teacher(FactorySpec):
 
 
 class ClassTable(Settings):
-    """Your own table of labelled feature vectors, such as embeddings or pixels."""
+    """Your own table of labelled feature vectors, such as embeddings or pixels, with no gaps."""
 
     path: DataFile
     """The file, in any format of docs/tables.md."""
