@@ -1,4 +1,3 @@
-import sys
 from pathlib import Path
 
 import pytest
@@ -22,14 +21,6 @@ def shared():
     if not folder.is_dir():
         pytest.skip("../shared is absent")
     return folder
-
-
-@pytest.fixture(autouse=True)
-def denormal_numbers():
-    """A training job turns them off for its process, and the formulas are tested on them."""
-    yield
-    if torch := sys.modules.get("torch"):
-        torch.set_flush_denormal(False)
 
 
 @pytest.fixture

@@ -2,8 +2,10 @@
 
 import json
 import os
-from collections.abc import Callable, Iterable, Mapping
+import sys
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -30,6 +32,16 @@ def plan_study(name: str, document: Mapping[str, Any], settings: RunSettings) ->
         return JobMaker(settings.limits).figure(expand_study(name, dict(document), settings))
 
 
+@contextmanager
+def _one_thread() -> Iterator[None]:
+    with ExitStack() as undo:
+        # Torch keeps a count of its own, which jobs that overlap would put back wrongly.
+        if torch := sys.modules.get("torch"):
+            undo.callback(torch.set_num_threads, torch.get_num_threads())
+        undo.enter_context(threadpool_limits(1))
+        yield
+
+
 def run_jobs(
     wanted: Iterable[PlannedJob],
     root: Path,
@@ -54,7 +66,7 @@ def run_jobs(
     remove_partial_files(root)
     stored = Stored(root)
     waiting, done = stored.lacking(list(wanted)), 0
-    with threadpool_limits(1), ThreadPoolExecutor(cores) as pool:
+    with _one_thread(), ThreadPoolExecutor(cores) as pool:
         for stage in STAGES:
             each = pool.map if cores != 1 and stage in ("source", "target") else map
             for made in each(run, [job for job in waiting if job.stage == stage]):

@@ -3,7 +3,7 @@
 import platform
 import sys
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -16,7 +16,7 @@ from transferbounds.core.job import Cell, Job
 from transferbounds.core.paths import STAGE_CODE
 from transferbounds.core.specs import KINDS, Size, Spec
 from transferbounds.planner.plugins import FUNCTIONS, blaming, plugin_loaded
-from transferbounds.worker.device import choose_device
+from transferbounds.worker.device import training_on
 from transferbounds.worker.watch import Edited, as_planned, unkeyed, users_code
 
 _RECORDED = ("numpy", "scipy", "pandas", "pyarrow", "sklearn", "torch", "matplotlib")
@@ -64,7 +64,7 @@ def _record(order: Order, device: str, threads: int) -> dict[str, Any]:
     found = {name: getattr(sys.modules.get(name), "__version__", None) for name in _RECORDED}
     versions = {name: version for name, version in found.items() if version}
     return {
-        **{name: order[name] for name in ("stage", "key", "params", "inputs", "code")},
+        **{name: order[name] for name in ("stage", "key", "params", "inputs", "code", "data")},
         "device": device,
         "threads": threads,
         "versions": {
@@ -75,21 +75,24 @@ def _record(order: Order, device: str, threads: int) -> dict[str, Any]:
     }
 
 
+def _device(order: Order, spec: Spec, threads: int) -> AbstractContextManager[tuple[str, str]]:
+    return training_on(order["device"], threads) if spec.trains else nullcontext(("cpu", ""))
+
+
 def _run(
-    order: Order, specs: list[Spec], threads: int, path: Path, checkpoint: Checkpoint
-) -> list[str]:
-    """Writes to `path`, and returns lines for the terminal."""
+    order: Order, specs: list[Spec], device: str, threads: int, path: Path, checkpoint: Checkpoint
+) -> str:
+    """Writes to `path`, and returns what the terminal should say, if anything."""
     stage, params = import_module(STAGE_CODE[order["stage"]]), order["params"]
     functions = [function_of(spec) for spec in specs]
     paths = {name: Path(each) for name, each in order["paths"].items()}
     cells = _cells(params.get("cells", []), paths)
-    device, notice = choose_device(order["device"], threads) if specs[0].trains else ("cpu", "")
     record = _record(order, device, threads)
     if order["stage"] == "figure":
         wide = [each for name, each in paths.items() if name.startswith("study/")]
         kinds = list(zip(specs, functions, strict=True))
         stage.compose(params, kinds, cells, wide, Path(order["output"]), path, record)
-        return []
+        return ""
     job = Job(
         specs[0],
         params["seed"],
@@ -104,7 +107,7 @@ def _run(
     if order["stage"] == "bounds":
         stage.check_inputs(job)
     record |= {"gives": sorted(job.spec.provides()), "factory_meta": _factory_meta(job)}
-    return [notice, stage.store(job, functions[0](job), path, record)]
+    return stage.store(job, functions[0](job), path, record) or ""
 
 
 def execute(order: Order, threads: int) -> str:
@@ -118,8 +121,10 @@ def execute(order: Order, threads: int) -> str:
             as_planned(order),
             _specs(order) as specs,
             blaming(users_code(order)),
+            _device(order, specs[0], threads) as (device, chosen),
         ):
-            notices = [*_run(order, specs, threads, unnamed, checkpoint), unkeyed(order, loaded)]
+            said = _run(order, specs, device, threads, unnamed, checkpoint)
+            notices = [chosen, said, unkeyed(order, loaded)]
     except Edited:
         checkpoint.path.unlink(missing_ok=True)
         raise
