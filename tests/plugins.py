@@ -33,6 +33,29 @@ def write_plugin(folder, code, **sections):
     write_study(folder, "mine", _STUDY | sections)
 
 
+def write_formula(folder, **studies):
+    """The lightest studies: a bound for each listed number, which fails if that is negative."""
+    code = """
+    import math
+    import sys
+
+    @extend("bounds")
+    def root(job, *, of: float):
+        print("under", sys.executable, np.__file__)
+        yield {"bound": "root", "quantity": "risk", "labels": of**2, "value": math.sqrt(of)}
+    """
+    write(folder, "mine.py", _HEADER + textwrap.dedent(code))
+    write(folder, "config/config.yaml", "plugins: [mine.py]")
+    for name, values in studies.items():
+        study = {
+            "question": "Does it run?",
+            "bounds": {"kinds": ["root"], "of": 1},
+            "sweep": {"bounds.of": values},
+            "figure": {"kind": "curves", "x": "labels", "series": [{"bounds": {}}]},
+        }
+        write_study(folder, name, study)
+
+
 def last_jobs():
     """What the figure of the working directory's study reads."""
     return list(make_plan({}).figures["mine"].inputs.values())

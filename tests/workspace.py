@@ -66,17 +66,18 @@ def copy_checkout(folder):
         shutil.copy(REPOSITORY / name, folder)
 
 
-def snakemake(folder, *options, check=True, env=None):
+def snakemake(folder, *options, check=True, env=None, under=()):
     """Runs the folder's own Snakefile if it has one, and otherwise the packaged one.
 
-    The result's `log` is Snakemake's full output, of which the terminal gets little.
+    The result's `log` is Snakemake's full output, of which the terminal gets little. `under` is
+    a command that runs it, such as `timeout 60`.
     """
     earlier = set(folder.glob(".snakemake/log/*"))
     command = snakemake_command(options)
     if (folder / "Snakefile").exists():
         command[command.index("--snakefile") + 1] = "Snakefile"
     done = subprocess.run(
-        command,
+        [*under, *command],
         cwd=folder,
         env=os.environ | (env or {}),
         stdout=subprocess.PIPE,
@@ -92,7 +93,7 @@ def snakemake(folder, *options, check=True, env=None):
 
 def jobs_run(done):
     """The `stage/kind` of each job that Snakemake started, sorted."""
-    found = re.findall(r"^ +output: results/(\w+/\w+)-", done.log, re.MULTILINE)
+    found = re.findall(r"^ +output: \S*results/(\w+/\w+)-", done.log, re.MULTILINE)
     return sorted(found)
 
 

@@ -7,6 +7,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from plugins import TARGET, write_formula, write_plugin
 from workspace import REPOSITORY, assert_same_tables, snakemake, tables, tiny_study, write_study
 
 pytestmark = pytest.mark.skipif(
@@ -67,14 +68,59 @@ def test_a_cancelled_job_resumes_and_the_tables_equal_a_local_run(tmp_path):
     assert not any("gpu" in str(job.values()) for job in jobs)
 
 
-def test_only_training_asks_for_a_gpu_and_threads(tmp_path):
-    write_study(tmp_path, "tiny", tiny_study())
+_PRETEND_GPU = """
+import os
+from transferbounds.worker import device
+
+# The cluster's GPU is a pretence, so this stands in for torch's look at it.
+device.gpu_problem = lambda: "" if os.environ.get("CUDA_VISIBLE_DEVICES") else "none was given"
+
+@extend("source", gives=["direction"], trains=True)
+def looks(job):
+    import torch
+
+    print("saw", job.device, torch.get_num_threads(), os.environ["TORCH_DISABLE_NATIVE_JIT"])
+    return [{"direction": np.ones(3)}] * job.replicates
+
+@extend("target", needs=["direction"], gives=["risk"])
+def unused(job): ...
+"""
+
+
+@pytest.mark.skipif(os.cpu_count() < 2, reason="the node needs two cores")
+def test_only_training_gets_a_gpu_and_more_threads_than_the_login_node_has(tmp_path):
+    sections = {"source": {"kind": "looks"}, "target": TARGET | {"kinds": ["unused"]}}
+    write_plugin(tmp_path, _PRETEND_GPU, **sections)
     options = ("--until", "source", "--retries", "0", "--config", "device=cuda", "threads=2")
-    # The cluster's GPU is a pretence, so the job may fail; the request is what counts.
-    snakemake(tmp_path, *ON_SLURM, *options, check=False)
+    one_core = ("taskset", "--cpu-list", str(min(os.sched_getaffinity(0))))
+    snakemake(tmp_path, *ON_SLURM, *options, under=one_core)
     factory, source = submitted(tmp_path)
     assert of_rule([source], "source")
-    assert "gpu" in source["TresPerJob"] and "gpu" not in str(factory.values()).replace(
-        tmp_path.name, ""
-    )
+    assert "gpu" in source["TresPerJob"] and "TresPerJob" not in factory
     assert (factory["NumCPUs"], source["NumCPUs"]) == ("1", "2")
+    (log,) = tmp_path.glob("results/logs/source/*.log")
+    assert "saw cuda 2 1" in log.read_text()
+
+
+def test_a_failing_job_stops_its_own_study_alone(tmp_path):
+    write_formula(tmp_path, good=[1, 2], bad=[3, -1])
+    done = snakemake(tmp_path, *ON_SLURM, "--retries", "0", check=False)
+    assert done.returncode != 0 and "ValueError: math domain error" in done.stdout
+    assert [path.name.split("-")[0] for path in tmp_path.glob("results/figure/*.png")] == ["good"]
+    states = [job["JobState"] for job in submitted(tmp_path) if "short_bounds" in job["StdOut"]]
+    assert sorted(states) == ["COMPLETED", "FAILED"]
+
+
+@pytest.mark.parametrize(
+    ("resource", "said"),
+    [
+        ("slurm_account=mistyped", "cannot use 'mistyped', so nothing was submitted"),
+        ("slurm_extra='--job-name=mine'", "is not allowed in the 'slurm_extra'"),
+    ],
+)
+def test_a_group_that_cannot_be_submitted_ends_the_run(tmp_path, resource, said):
+    write_formula(tmp_path, good=[1, 2])
+    options = ("--retries", "0", "--default-resources", resource)
+    done = snakemake(tmp_path, *ON_SLURM, *options, check=False, under=("timeout", "-sKILL", "120"))
+    assert done.returncode == 1 and said in done.stdout
+    assert not submitted(tmp_path)

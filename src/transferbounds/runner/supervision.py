@@ -6,37 +6,49 @@ import socket
 import subprocess
 import sys
 import threading
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from transferbounds.core.errors import InputError
 from transferbounds.core.lock import locked
 from transferbounds.planner.modules import OWN_ROOT
-from transferbounds.worker import SOCKET_VARIABLE, THREAD_VARIABLES
-from transferbounds.worker.device import NO_GPU
+from transferbounds.planner.syntax import PACKAGE, sha
+from transferbounds.worker import NO_JIT, SOCKET_VARIABLE, THREAD_VARIABLES
+from transferbounds.worker.device import no_gpu
 
 _UNTIL_EXIT = ExitStack()
 atexit.register(_UNTIL_EXIT.close)
 
 
-def _package_path() -> str:
+def _package_alone() -> Path:
+    """A folder that holds a link to this package, and none of the libraries installed beside it."""
+    folder = Path(".snakemake/packages", sha(os.fsencode(OWN_ROOT))).absolute()
+    folder.mkdir(parents=True, exist_ok=True)
+    with suppress(FileExistsError):
+        (folder / PACKAGE).symlink_to(OWN_ROOT / PACKAGE)
+    return folder
+
+
+def _package_path(folder: Path) -> str:
     """A PYTHONPATH under which a new process imports this very copy of the package."""
-    root = str(OWN_ROOT)
+    root = str(folder)
     if os.pathsep in root and os.pathsep in (root := os.path.relpath(root)):
-        raise InputError(f"Python cannot import from {OWN_ROOT}. Remove the colon from that path.")
+        raise InputError(f"Python cannot import from {folder}. Remove the colon from that path.")
     return os.pathsep.join(dict.fromkeys(filter(None, [root, os.environ.get("PYTHONPATH")])))
 
 
-def worker_variables() -> dict[str, str]:
+def worker_variables(in_conda: bool = False) -> dict[str, str]:
+    """`in_conda` if the jobs take their libraries from the rules' environment."""
     defaults = {
         # Otherwise glibc returns large tensors to the kernel, and every step faults them in again.
         "MALLOC_MMAP_THRESHOLD_": 32 << 20,
         "MALLOC_TRIM_THRESHOLD_": 256 << 20,
         # Torch's optimisers make this folder, by default among the temporary ones, and leave it.
         "TORCHINDUCTOR_CACHE_DIR": Path(".snakemake/torch").absolute(),
+        NO_JIT: 1,
     }
     kept = {name: os.environ.get(name, str(value)) for name, value in defaults.items()}
-    return {"PYTHONPATH": _package_path(), **kept}
+    return {"PYTHONPATH": _package_path(_package_alone() if in_conda else OWN_ROOT), **kept}
 
 
 def lock_directory() -> None:
@@ -63,9 +75,15 @@ def cancel_timers(keep: int) -> None:
 
 
 def check_gpu() -> None:
-    probe = "import torch; raise SystemExit(not torch.cuda.is_available())"
-    if subprocess.run([sys.executable, "-P", "-c", probe], capture_output=True).returncode:
-        raise InputError(NO_GPU)
+    """In another process, since this one would hold the GPU's memory for the whole run."""
+    probe = "from transferbounds.worker.device import gpu_problem; print(gpu_problem())"
+    words, env = [sys.executable, "-P", "-c", probe], os.environ | worker_variables()
+    done = subprocess.run(words, env=env, capture_output=True, text=True)
+    if done.returncode:
+        last = done.stderr.strip().rpartition("\n")[2] or f"status {done.returncode}"
+        raise no_gpu(f"torch failed while it looked for a GPU ({last})")
+    if problem := done.stdout.strip():
+        raise no_gpu(problem)
 
 
 def start_warm_process() -> None:

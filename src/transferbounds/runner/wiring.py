@@ -8,13 +8,15 @@ import shutil
 import sys
 import time
 from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from snakemake.exceptions import WorkflowError
 from snakemake.io import ancient, local
 from snakemake.logging import logger
-from snakemake_interface_executor_plugins.workflow import WorkflowExecutorInterface
+from snakemake.settings.types import DeploymentMethod
+from snakemake.workflow import Workflow
 
 from transferbounds.core.atomic import replacing
 from transferbounds.core.errors import InputError
@@ -22,6 +24,7 @@ from transferbounds.core.paths import RESULTS, log_path
 from transferbounds.planner.jobs import PlannedJob
 from transferbounds.planner.plan import make_plan
 from transferbounds.planner.settings import config_folder
+from transferbounds.runner.cluster import groups, kind_of_group, prepare_slurm
 from transferbounds.runner.expected import check_run
 from transferbounds.runner.orders import order_for
 from transferbounds.runner.publish import publish
@@ -40,7 +43,6 @@ _PUBLISHED = RESULTS / "logs/publish.log"
 _DUE = Path(".snakemake/transferbounds.due")
 _START_MB = {False: 600, True: 1200}
 _START_MINUTES = 5
-_SHORT_SECONDS = 60
 
 
 def _stop(error: Exception) -> SystemExit:
@@ -48,13 +50,24 @@ def _stop(error: Exception) -> SystemExit:
     return SystemExit(f"{FAILED}{error}")
 
 
+def _fetched(files: Sequence[str]) -> Path:
+    """Keeps Snakemake's passing copies of a storage provider's figures, and returns their root."""
+    for path in map(Path, files):
+        if path.parent.name == "figure":
+            with replacing(RESULTS / "figure" / path.name) as temporary:
+                shutil.copyfile(path, temporary)
+    return RESULTS
+
+
 class Wiring:
-    def __init__(self, workflow: WorkflowExecutorInterface, config: Mapping[str, Any]) -> None:
+    def __init__(self, workflow: Workflow, config: Mapping[str, Any]) -> None:
         # A little early, since file times may be coarse.
         self._workflow, self._began = workflow, time.time() - 1
+        self._in_conda = DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method
+        self._in_storage = workflow.storage_settings.default_storage_provider is not None
         try:
-            self._plan, self._variables = make_plan(config), worker_variables()
-        except InputError as error:
+            self._plan, self._variables = make_plan(config), worker_variables(self._in_conda)
+        except (InputError, OSError) as error:
             raise _stop(error) from None
         self._settings = self._plan.settings
         self._described: set[Path] = set()
@@ -81,10 +94,15 @@ class Wiring:
         return plugin.common_settings if plugin and not plugin.common_settings.dryrun_exec else None
 
     def figures(self) -> list[str]:
-        return [str(self._plan.figures[name].path) for name in self._plan.selected]
+        jobs = [self._plan.figures[name] for name in self._plan.selected]
+        # Of a storage provider's files, Snakemake fetches only those that a rule names.
+        named = self._stored.files if self._in_storage else lambda job: [job.path]
+        return [str(path) for job in jobs for path in named(job)]
 
     def lost(self, _wildcards: Any) -> list[str]:
         """What stored results were made from, and has since been deleted or damaged."""
+        if self._in_storage:
+            return []
         figures = [self._plan.figures[name] for name in self._plan.selected]
         try:
             self._lacking = dict.fromkeys(self._stored.lacking(figures))
@@ -157,12 +175,18 @@ class Wiring:
         """What local jobs count against the profile's limit, to share one GPU."""
         return lambda wildcards: int(self._has_gpu and self._job(stage, wildcards).trains)
 
+    @cached_property
+    def _groups(self) -> dict[PlannedJob, str]:
+        return groups({name: self._plan.figures[name] for name in self._plan.selected})
+
     def group(self, stage: str) -> Callable[..., str | None]:
-        """Short jobs share a cluster job. A group stays in one stage, so it can form no cycle."""
+        """Short jobs share a cluster job."""
 
         def name(wildcards: Any) -> str | None:
-            job = self._job(stage, wildcards)
-            return None if job.trains or job.cost.seconds > _SHORT_SECONDS else f"short_{stage}"
+            if group := self._groups.get(self._job(stage, wildcards)):
+                # As Snakemake does for a group with wildcards, so that one setting sizes them all.
+                self._workflow.parent_groupids[group] = kind_of_group(stage)
+            return group
 
         return name
 
@@ -175,7 +199,8 @@ class Wiring:
             cancel_timers(keep=1)
             if self._executor() and description not in self._described:
                 self._describe(job, root, description)
-            worker = [sys.executable, "-P", "-m", "transferbounds.worker", str(description)]
+            python = "python" if self._in_conda else sys.executable
+            worker = [python, "-P", "-m", "transferbounds.worker", str(description)]
             variables = (f"{name}={value}" for name, value in self._variables.items())
             return shlex.join(["env", *variables, *worker])
 
@@ -192,7 +217,10 @@ class Wiring:
         try:
             lock_directory()
             remove_partial_files(RESULTS)
-            if self._executor().local_exec:
+            if self._workflow.executor_plugin.name == "slurm":
+                prepare_slurm(self._workflow.dag.needrun_jobs())
+            # Both use this interpreter, whose libraries a job under conda must not get.
+            if self._executor().local_exec and not self._in_conda:
                 if self._settings.device == "cuda":
                     check_gpu()
                 if sys.platform == "linux" and not os.environ.get("TRANSFERBOUNDS_COLD"):
@@ -214,7 +242,7 @@ class Wiring:
             logger.error(line)
 
     def publish(self, figures: Sequence[str], log: str) -> None:
-        root = Path(figures[0]).parents[1]
+        root = _fetched(figures) if self._in_storage else Path(figures[0]).parents[1]
         self._stored.remember(self._lacking)
         stored, studies = Stored(root), self._plan.figures
         keys = {name: job.key for name, job in studies.items() if stored.is_whole(job)}
