@@ -1,15 +1,24 @@
 PYTHON ?= python3
 # Set VENV to use another folder, and OPTIONS to pass options on: OPTIONS="--config scale=smoke".
 VENV ?= .venv
+LOCK ?= requirements.txt
 RUN := "$(VENV)/bin/python" -m
 
-.PHONY: figures test lint bench docs quotes
+.PHONY: figures test test-lowest lint bench docs quotes
 
 figures: $(VENV)/.installed
 	$(RUN) snakemake --cores all $(OPTIONS)
 
 test: $(VENV)/.installed
 	$(RUN) pytest --numprocesses=auto --maxprocesses=4 --dist=loadfile --no-loadscope-reorder $(OPTIONS)
+
+# The same tests, in an environment of the oldest versions that pyproject.toml allows.
+test-lowest: .venv-lowest/requirements.txt
+	$(MAKE) test VENV=.venv-lowest LOCK=$<
+
+.venv-lowest/requirements.txt: pyproject.toml requirements.txt .ci/lowest.py
+	mkdir -p $(@D)
+	$(PYTHON) .ci/lowest.py > $@.new && mv $@.new $@
 
 lint: $(VENV)/.installed
 	$(RUN) ruff check .
@@ -32,9 +41,9 @@ quotes: figures
 	$(RUN) transferbounds certify --example --out results/quoted/example
 	$(RUN) transferbounds.runner.claims_pages results/claims.parquet
 
-$(VENV)/.installed: requirements.txt pyproject.toml
+$(VENV)/.installed: $(LOCK) pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or newer is needed: make PYTHON=python3.11")'
 	$(PYTHON) -m venv "$(VENV)"
-	$(RUN) pip install --quiet --requirement requirements.txt
+	$(RUN) pip install --quiet --requirement "$(LOCK)"
 	$(RUN) pip install --quiet --no-deps --no-build-isolation --editable .
 	@touch "$@"

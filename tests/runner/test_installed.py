@@ -60,6 +60,8 @@ def test_init_run_and_certify(tmp_path, wheel):
     (home / site / "dependencies.pth").write_text(sysconfig.get_path("purelib"))
     snakefile = call(python, "-c", "import transferbounds as t; print(t.SNAKEFILE)", cwd=home)
     assert snakefile.startswith(site)
+    manual = call(command, "--help", cwd=home).rpartition("The manual is in ")[2].strip()
+    assert manual.startswith(site) and (home / manual / "extending.md").is_file()
 
     project = home / "my project"
     call(command, "init", project)

@@ -10,6 +10,9 @@ from transferbounds.core.artifacts.files import read_record
 from transferbounds.core.errors import InputError, suggest
 from transferbounds.runner.inventory import artifacts, config_pairs, flat_parameters, key_of, users
 
+# What a row says of the artifact itself. A kind may have a setting of the same name.
+_OWN = ("path", "stage", "bytes")
+
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
@@ -39,10 +42,11 @@ def _matches(value: Any, wanted: Any) -> bool:
 
 def _parameters(path: Path) -> dict[str, Any]:
     try:
-        return flat_parameters(read_record(path))
+        found = flat_parameters(read_record(path))
     except InputError as error:
         print(error, file=sys.stderr)
         return {}
+    return {f"settings.{name}" if name in _OWN else name: value for name, value in found.items()}
 
 
 def run(args: argparse.Namespace) -> None:

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any, NoReturn
 
 from transferbounds.core.errors import InputError
+from transferbounds.core.paths import MANUAL
 
 
 class Undelivered(InputError, KeyError):
@@ -17,7 +18,7 @@ class Facts(dict[str, Any]):
         raise Undelivered(
             f"The {self.owner} returned no {self.noun} {name!r}, which a later kind reads. "
             f"It returned: {', '.join(map(str, list(self)[:20])) or 'none'}. Return this too, as "
-            "docs/extending.md shows, or choose kinds that do not need it."
+            f"{MANUAL / 'extending.md'} shows, or choose kinds that do not need it."
         )
 
 

@@ -28,3 +28,4 @@ def workflow_root() -> Path:
 
 
 SNAKEFILE = str(workflow_root() / "Snakefile")
+MANUAL = workflow_root() / "docs"

@@ -34,6 +34,9 @@ _TYPES = {"string": "text", "object": "mapping", "boolean": "true or false"}
 
 @cache
 def _docstrings(model: type) -> dict[str, str]:
+    if str(getattr(model, "run", "")).rpartition(":")[0].endswith(".py"):
+        # A plugin's kind is made from a function, and has no class statement to read.
+        return {}
     (definition,) = ast.parse(textwrap.dedent(inspect.getsource(model))).body
     assert isinstance(definition, ast.ClassDef)
     return {
@@ -79,13 +82,15 @@ def _default(field: FieldInfo) -> str:
     return "" if value in (None, "", [], {}) else f"`{json.dumps(value).replace(chr(34), '')}`"
 
 
-def _table(model: type[BaseModel], skipped: Iterable[type[BaseModel]] = ()) -> Iterator[str]:
-    """The fields of `model`, but for those that it has unchanged from one of `skipped`."""
+def settings_of(
+    model: type[BaseModel], skipped: Iterable[type[BaseModel]] = ()
+) -> list[tuple[str, str, str, str]]:
+    """The key, values, default and meaning of each field that no model of `skipped` has too."""
     schema = model.model_json_schema()
     fields = schema.get("properties") or schema.get("$defs", {}).get(model.__name__, {}).get(
         "properties"
     )
-    rows = [
+    return [
         (f"`{name}`", _takes(fields[name]), _default(field), meaning(model, name))
         for name, field in model.model_fields.items()
         if not any(
@@ -96,15 +101,16 @@ def _table(model: type[BaseModel], skipped: Iterable[type[BaseModel]] = ()) -> I
             for base in skipped
         )
     ]
-    if rows:
+
+
+def _table(model: type[BaseModel], skipped: Iterable[type[BaseModel]] = ()) -> Iterator[str]:
+    if rows := settings_of(model, skipped):
         lines = ["| " + " | ".join(cell.replace("|", "\\|") for cell in row) + " |" for row in rows]
         yield "\n".join(["| Key | Takes | Default | Meaning |", "|---|---|---|---|", *lines])
 
 
-def _entry(title: str, model: type[BaseModel], *skipped: type[BaseModel]) -> Iterator[str]:
-    yield title
-    if model.__doc__:
-        yield inspect.cleandoc(model.__doc__)
+def notes(model: type[BaseModel]) -> Iterator[str]:
+    """How a kind fits with those of other stages."""
     words = {word: getattr(model, word, ()) for word in ("needs", "gives")}
     if any(words.values()):
         yield " ".join(f"{k.capitalize()}: {', '.join(v)}." for k, v in words.items() if v)
@@ -112,6 +118,13 @@ def _entry(title: str, model: type[BaseModel], *skipped: type[BaseModel]) -> Ite
         yield f"Of a target that gives {word}, it reads: `{'`, `'.join(quantities)}`."
     if columns := getattr(model, "extra_columns", ()):
         yield f"Its further columns: `{'`, `'.join(columns)}`."
+
+
+def _entry(title: str, model: type[BaseModel], *skipped: type[BaseModel]) -> Iterator[str]:
+    yield title
+    if model.__doc__:
+        yield inspect.cleandoc(model.__doc__)
+    yield from notes(model)
     if issubclass(model, Selection) and Selection in skipped:
         yield "It takes the keys of a [Selection](#selection)."
     yield from _table(model, skipped)

@@ -115,7 +115,7 @@ def _placed(spec: S, before: Upstream) -> S:
         raise KeyProblem(
             key,
             f"needs {' and '.join(map(repr, missing))}, which the stages before it ({names}) do "
-            "not give. Choose other kinds; docs/kinds.md lists what each needs and gives.",
+            "not give. Choose other kinds; `transferbounds kinds` lists what each needs and gives.",
         )
     try:
         return spec.within(before)

@@ -68,8 +68,17 @@ def flat_parameters(record: Mapping[str, Any]) -> dict[str, Any]:
             if isinstance(value, dict):
                 yield from flatten(f"{prefix}{name}.", value)
             else:
-                yield f"{prefix}{name}", value
+                yield f"{prefix}{name}", with_paths(value)
 
+    def with_paths(value: Any) -> Any:
+        """A key holds the digest of a file's content, where people look for its path."""
+        if isinstance(value, list):
+            return [with_paths(item) for item in value]
+        if isinstance(value, dict):
+            return {name: with_paths(item) for name, item in value.items()}
+        return paths.get(value, value)
+
+    paths = {digest: path for path, digest in record.get("data", {}).items() if digest != "absent"}
     params = record.get("params", {})
     shown = {
         name: params[name] for name in ("study", "role", "seed", "replicates") if name in params
