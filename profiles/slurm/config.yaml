@@ -10,8 +10,6 @@ latency-wait: 60
 # Each retry doubles memory and time, and training resumes from its checkpoint.
 retries: 2
 keep-going: true
-# When a group fails, its members that finished keep their results, which are never incomplete.
-keep-incomplete: true
 # Short jobs in one cluster job, at most. They are jobs of one stage, for the same studies.
 group-components:
   short_factory: 24

@@ -15,7 +15,7 @@ def test_a_held_folder_is_refused_and_a_released_one_is_free(tmp_path):
         assert folder.is_dir()
 
 
-@pytest.mark.parametrize("number", [errno.ENOSYS, errno.ENOLCK, errno.ENOTSUP])
+@pytest.mark.parametrize("number", [errno.ENOSYS, errno.ENOLCK, errno.ENOTSUP, 524])
 def test_a_file_system_without_flock_is_named(tmp_path, monkeypatch, number):
     def absent(*_):
         raise OSError(number, "not here")

@@ -7,16 +7,15 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from plugins import TARGET, write_formula, write_plugin
+from plugins import TARGET, write, write_formula, write_plugin
 from workspace import REPOSITORY, assert_same_tables, snakemake, tables, tiny_study, write_study
 
 pytestmark = pytest.mark.skipif(
     "TRANSFERBOUNDS_TEST_SLURM" not in os.environ, reason="run under .ci/slurm"
 )
-# The test cluster has no accounting database, and its jobs are short.
+# The test cluster's jobs are short. It has no accounting database, which a run must notice.
 ON_SLURM = (
     f"--workflow-profile={REPOSITORY / 'profiles/slurm'}",
-    "--slurm-status-command=squeue",
     "--slurm-init-seconds-before-status-checks=8",
     "--seconds-between-status-checks=1",
     "--latency-wait=5",
@@ -114,13 +113,16 @@ def test_a_failing_job_stops_its_own_study_alone(tmp_path):
 @pytest.mark.parametrize(
     ("resource", "said"),
     [
-        ("slurm_account=mistyped", "cannot use 'mistyped', so nothing was submitted"),
+        ("slurm_account=mistyped", "Available accounts: physics"),
         ("slurm_extra='--job-name=mine'", "is not allowed in the 'slurm_extra'"),
     ],
 )
 def test_a_group_that_cannot_be_submitted_ends_the_run(tmp_path, resource, said):
     write_formula(tmp_path, good=[1, 2])
-    options = ("--retries", "0", "--default-resources", resource)
-    done = snakemake(tmp_path, *ON_SLURM, *options, check=False, under=("timeout", "-sKILL", "120"))
+    # Stands in for the database, in which the user has one account.
+    write(tmp_path, "bin/sacctmgr", "#!/bin/sh\necho physics\n").chmod(0o755)
+    env, limit = {"PATH": f"{tmp_path}/bin:{os.environ['PATH']}"}, ("timeout", "-sKILL", "120")
+    options = (*ON_SLURM, "--retries", "0", "--default-resources", resource)
+    done = snakemake(tmp_path, *options, check=False, env=env, under=limit)
     assert done.returncode == 1 and said in done.stdout
     assert not submitted(tmp_path)

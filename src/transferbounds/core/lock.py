@@ -11,7 +11,8 @@ from transferbounds.core.errors import InputError
 
 # Within the folder of a run, whether Snakemake, `gc` or `certify` works there.
 LOCK_FILE = Path(".snakemake/transferbounds.lock")
-_NO_FLOCK = (errno.ENOSYS, errno.ENOLCK, errno.ENOTSUP)
+# 524 is the kernel's own ENOTSUPP, which Python does not name.
+_NO_FLOCK = (errno.ENOSYS, errno.ENOLCK, errno.ENOTSUP, 524)
 
 
 @contextmanager

@@ -1,7 +1,8 @@
-"""What a run on a cluster needs besides its profile: groups of jobs, and a check of the account."""
+"""What a run on a cluster needs besides its profile: groups of jobs, and guards against hangs."""
 
 import hashlib
 import re
+import subprocess
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -44,21 +45,27 @@ def _label(studies: list[str]) -> str:
     return f"shared_{hashlib.sha256(' '.join(studies).encode()).hexdigest()[:12]}"
 
 
-def prepare_slurm(jobs: Iterable[Any]) -> None:
-    """Keeps a submission that fails from hanging the run. `jobs` are Snakemake's.
+def prepare_slurm(workflow: Any) -> None:
+    """Mends the two ways in which the Slurm plugin 2.8 waits for ever."""
+    # It reports a failed submission under the name of the job's rule. A group has none, so the
+    # report fails too, unseen in its thread.
+    GroupJob.rule = property(lambda group: next(iter(group.jobs)).rule)
+    # It asks `sacct` how jobs are doing, even where no database stands behind that.
+    shown = subprocess.run(["scontrol", "show", "config"], capture_output=True, text=True).stdout
+    if re.search(r"^AccountingStorageType *= *(accounting_storage/none|\(null\))", shown, re.M):
+        workflow.executor_settings.status_command = "squeue"
+    _check_accounts(workflow.dag.needrun_jobs())
 
-    The Slurm plugin 2.8 reports such an error under the name of the job's rule. A group has no
-    rule, so the report itself fails, unseen in its thread, and Snakemake waits for ever.
-    """
+
+def _check_accounts(jobs: Iterable[Any]) -> None:
+    """Once, where the plugin would print a traceback for every job and retry."""
     from snakemake_executor_plugin_slurm.accounts import validate_account
 
-    GroupJob.rule = property(lambda group: next(iter(group.jobs)).rule)
-    # The likeliest such error, which would otherwise come as a traceback for each job and retry.
     given = {str(job.resources.get("slurm_account") or "") for job in jobs if not job.is_local}
     for account in sorted({name for names in given for name in re.findall(r"[^,\s]+", names)}):
         try:
             validate_account(account, logger)
-        except (WorkflowError, OSError) as error:
+        except WorkflowError as error:
             raise InputError(
                 f"slurm_account: cannot use {account!r}, so nothing was submitted. Correct it, or "
                 f"leave it out if the cluster keeps no accounts. {' '.join(str(error).split())}"

@@ -218,14 +218,14 @@ class Wiring:
             lock_directory()
             remove_partial_files(RESULTS)
             if self._workflow.executor_plugin.name == "slurm":
-                prepare_slurm(self._workflow.dag.needrun_jobs())
+                prepare_slurm(self._workflow)
             # Both use this interpreter, whose libraries a job under conda must not get.
             if self._executor().local_exec and not self._in_conda:
                 if self._settings.device == "cuda":
                     check_gpu()
                 if sys.platform == "linux" and not os.environ.get("TRANSFERBOUNDS_COLD"):
                     start_warm_process()
-        except InputError as error:
+        except (InputError, OSError) as error:
             raise _stop(error) from None
 
     def finish(self) -> None:
