@@ -4,7 +4,7 @@ name: transferbounds
 channels: [conda-forge, nodefaults]
 dependencies:
   - python=3.11
-  - pytorch-cpu=2.13.0
+  - pytorch-cpu>=2.6,<3
   - filelock>=4
   - jinja2>=3.1
   - lightgbm>=4.5
@@ -15,14 +15,20 @@ dependencies:
   - pillow>=11
   - pooch>=1.8
   - pyarrow>=19
-  - pydantic>=2.10
-  - pygments
+  - pydantic>=2.11
+  - pygments>=2.18
   - pyyaml>=6
   - rich>=13
   - scikit-learn>=1.5
   - scipy>=1.13
+  - threadpoolctl>=3.1
+  # The extra `pretrained`, with sentence-transformers below.
+  - huggingface_hub>=1.3
+  - timm>=1.0.16
+  - transformers>=5.0
   - pip
   - pip:
       - mlxtend==0.25.0
+      - sentence-transformers>=5.4
       - snakemake==9.27.2
       - snakemake-executor-plugin-slurm==2.8.0

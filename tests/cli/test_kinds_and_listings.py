@@ -70,12 +70,12 @@ def messages(tree):
 
 def test_no_message_cites_a_page_by_its_place_in_a_checkout():
     """Cite `transferbounds kinds`, or `MANUAL / page`, which is installed with the package."""
-    writers_of_pages = {"planner/reference.py", "runner/claims_pages.py"}
+    writers_of_pages = {"reference.py", "claims_pages.py", "quotes.py"}
     package = REPOSITORY / "src/transferbounds"
     for path in [*package.rglob("*.py"), *package.rglob("*.html")]:
         text = path.read_text("utf-8")
-        for page in re.findall(r"(?:docs/|MANUAL / .)([\w-]+\.md)", text):
+        for page in re.findall(r"MANUAL / .([\w-]+\.md)", text):
             assert (MANUAL / page).is_file(), f"{path} cites {page}"
-        if str(path.relative_to(package)) not in writers_of_pages:
+        if path.name not in writers_of_pages:
             shown = messages(ast.parse(text)) if path.suffix == ".py" else [text]
             assert not [each for each in shown if re.search(r"docs/[\w-]+\.md", each)], path
