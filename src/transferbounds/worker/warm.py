@@ -13,11 +13,35 @@ import struct
 import sys
 import threading
 from contextlib import suppress
+from functools import cache
 from importlib import import_module
 from pathlib import Path
 
+from transferbounds.worker.client import line_of, text_of
+
 # Known to start no thread and to touch no GPU on import, which a fork would not survive.
 _FORKABLE = ("numpy", "scipy", "pandas", "pyarrow", "matplotlib", "sklearn", "torch", "jinja2")
+
+
+@cache
+def _rehearse() -> None:
+    """What every job would do for the first time: pydantic looks through all installed packages
+    for plugins, and pandas and pyarrow import their bridge."""
+    import pandas as pd
+    import pyarrow as pa
+    from pydantic import TypeAdapter
+
+    import_module("transferbounds.worker.attempt")
+    TypeAdapter(int)
+    frame = pd.DataFrame({"text": ["a"], "number": [1.0]})
+    pa.Table.from_pandas(frame, nthreads=1).to_pandas(use_threads=False)
+
+
+@cache
+def _load(name: str) -> None:
+    # `from module import name` is listed as both, and only one may be a module.
+    with suppress(ImportError):
+        import_module(name)
 
 
 def _preload(libraries: list[str]) -> None:
@@ -25,9 +49,7 @@ def _preload(libraries: list[str]) -> None:
     lazy = ["torch._dynamo"] if "torch.optim" in libraries else []
     for name in libraries + lazy:
         if name.partition(".")[0] in _FORKABLE:
-            # `from module import name` is listed as both, and only one may be a module.
-            with suppress(ImportError):
-                import_module(name)
+            _load(name)
     gc.freeze()
 
 
@@ -43,7 +65,8 @@ def _serve_in_fork(connection: socket.socket, description: str) -> None:
 
     try:
         threading.Thread(target=_die_with, args=[connection], daemon=True).start()
-        connection.sendall(json.dumps(attempt(description, 1)).encode() + b"\n")
+        status, message = attempt(description, 1)
+        connection.sendall(line_of(f"{status} {message}"))
     finally:
         os._exit(0)
 
@@ -64,11 +87,11 @@ def serve(listener: socket.socket) -> None:
     """Until standard input closes, which it does however the run ends."""
     while sys.stdin not in select.select([listener, sys.stdin], [], [])[0]:
         connection, _ = listener.accept()
-        with connection, connection.makefile() as lines:
+        with connection, connection.makefile("rb") as lines:
             if not _is_own_user(connection) or not (line := lines.readline()):
                 continue
-            description = json.loads(line)
-            import_module("transferbounds.worker.attempt")
+            description = text_of(line)
+            _rehearse()
             _preload(json.loads(Path(description).read_bytes())["libraries"])
             if os.fork() == 0:
                 listener.close()
