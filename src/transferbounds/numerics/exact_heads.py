@@ -66,14 +66,17 @@ def label_mass(cells: NDArray, y: NDArray, size: int) -> NDArray:
 def best_heads(mass: NDArray) -> tuple[NDArray, NDArray]:
     """(..., 2^width) mass -> the row of the best head in `all_heads`, and its error, both (...)."""
     _, outputs = all_heads(mass.shape[-1].bit_length() - 1)
-    half = outputs[: len(outputs) // 2].T.astype(mass.dtype)
+    half = outputs[: len(outputs) // 2].astype(mass.dtype)
+    # Finds the first of the best heads, as `argmax` would, but with the long axis innermost.
+    rank = np.arange(len(half), 0, -1, dtype=np.int16)[:, None]
     flat = mass.reshape(-1, mass.shape[-1])
     rows, errors = np.empty(len(flat), dtype=np.intp), np.empty(len(flat), dtype=mass.dtype)
-    step = 2**18 // half.shape[1]
+    step = max(256, 2**16 // len(half))
     for start in range(0, len(flat), step):
-        agreement = flat[start : start + step] @ half
-        best = np.abs(agreement).argmax(axis=1)
-        top = agreement[np.arange(len(best)), best]
+        agreement = half @ flat[start : start + step].T
+        sizes = np.abs(agreement)
+        best = len(half) - (~(sizes < sizes.max(axis=0)) * rank).max(axis=0)
+        top = agreement[best, np.arange(len(best))]
         rows[start : start + step] = np.where(top >= 0, best, len(outputs) - 1 - best)
         errors[start : start + step] = np.maximum(1 - np.abs(top), 0) / 2
     return rows.reshape(mass.shape[:-1]), errors.reshape(mass.shape[:-1])

@@ -104,12 +104,15 @@ def as_names(column: pd.Series) -> pd.Series:
     return cells.spread(_names(cells.texts), column)
 
 
-def as_labels(column: pd.Series) -> pd.Series:
-    """As `as_names`, with the usual marks for a missing label made "" and truth in one spelling."""
+def as_labels(column: pd.Series, tidy: Callable[[pa.Array], pa.Array] = lambda t: t) -> pd.Series:
+    """As `as_names`, with the usual marks for a missing label made "" and truth in one spelling.
+
+    `tidy` then sees each distinct text once.
+    """
     cells = _distinct(column)
     texts = pc.if_else(pc.is_in(cells.texts, NO_LABEL), "", _names(cells.texts))
     lowered = pc.utf8_lower(texts)
-    return cells.spread(lowered if matching(lowered, "true|false|").all() else texts, column)
+    return cells.spread(tidy(lowered if matching(lowered, "true|false|").all() else texts), column)
 
 
 def level_places(levels: Sequence[str], column: pd.Series) -> np.ndarray:

@@ -5,11 +5,13 @@ from typing import Literal
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from transferbounds.core.errors import InputError
 from transferbounds.tables import limits
 from transferbounds.tables.cells import OR_A_GAP, as_labels, not_a_number, parse_numbers
-from transferbounds.tables.spelling import NO_VALUE
+from transferbounds.tables.spelling import NO_VALUE, matching
 
 TargetType = Literal["auto", "classes", "number"]
 
@@ -50,10 +52,12 @@ class Outcome:
 
 def target_text(column: pd.Series) -> pd.Series:
     """Labels as text: "" for any mark of a gap, and 1.0 the same class as 1."""
-    texts = as_labels(column)
-    return texts.mask(texts.str.fullmatch(f"(?i:{NO_VALUE})"), "").str.replace(
-        r"^(-?\d+)[.,]0+$", r"\1", regex=True
-    )
+    return as_labels(column, _as_classes)
+
+
+def _as_classes(texts: pa.Array) -> pa.Array:
+    texts = pc.if_else(matching(texts, f"(?i:{NO_VALUE})"), "", texts)
+    return pc.replace_substring_regex(texts, r"^(-?\d+)[.,]0+$", r"\1")
 
 
 def _numbers(frame: pd.DataFrame, name: str, required: bool) -> np.ndarray:

@@ -81,7 +81,9 @@ class Samples:
 
 def _lists(matrix: np.ndarray) -> pa.Array:
     offsets = np.arange(len(matrix) + 1, dtype=np.int32) * matrix.shape[1]
-    return pa.ListArray.from_arrays(offsets, np.ascontiguousarray(matrix).ravel())
+    values = pa.array(np.ascontiguousarray(matrix).ravel())
+    # Parquet reads values that cannot be null about twice as fast.
+    return pa.ListArray.from_arrays(offsets, values, pa.list_(pa.field("item", values.type, False)))
 
 
 def _inputs(task: Task) -> np.ndarray:
@@ -148,6 +150,13 @@ def _pool_group(pool: np.ndarray, classes: np.ndarray | None) -> dict[str, Any]:
     }
 
 
+def _has_few_values(x: pa.Array | None) -> bool:
+    """Such as signs, which a dictionary stores in half the time and the space."""
+    return (
+        x is not None and len(np.unique(x.values[: 1 << 14].to_numpy(zero_copy_only=False))) <= 256
+    )
+
+
 def write_tasks(
     path: Path, world: World, size: Size, replicates: int, record: Mapping[str, Any]
 ) -> None:
@@ -158,12 +167,11 @@ def write_tasks(
     except StopIteration:
         raise InputError("The factory has no task for this role. Give it more data.") from None
     schema = pa.unify_schemas([pa.table(columns).schema for columns in first])
+    coded = ["replicate", "task", "split", "y"]
+    if world.pool is None and _has_few_values(first[0].get("x")):
+        coded.append("x.list.element")
     with writing(
-        path,
-        schema,
-        record,
-        use_dictionary=["replicate", "task", "split", "y"],
-        write_statistics=["replicate"],
+        path, schema, record, use_dictionary=coded, write_statistics=["replicate"]
     ) as writer:
         for columns in chain(first, groups):
             rows = len(columns["task"])

@@ -6,7 +6,7 @@ import numpy as np
 
 from transferbounds.core.job import Job, Task, World
 from transferbounds.kinds.tasks.specs.binary import Teacher
-from transferbounds.numerics.layout import Layout, dense_features, layout_of
+from transferbounds.numerics.layout import Layout, activate, dense_features, layout_of
 
 _PROBES = 256
 
@@ -34,7 +34,7 @@ def run(job: Job[Teacher]) -> World:
 
     def inputs(rng: np.random.Generator, count: int) -> np.ndarray:
         x = rng.standard_normal((count, spec.inputs), dtype=np.float32)
-        return x if spec.input_law == "gaussian" else np.where(x < 0, -1, 1).astype(np.float32)
+        return x if spec.input_law == "gaussian" else activate(x, "sign")
 
     probes = inputs(job.rng("probes"), _PROBES)
 
@@ -55,7 +55,7 @@ def run(job: Job[Teacher]) -> World:
         weights = task_weights(rng)
         count = job.size.support + job.size.queries
         x = inputs(rng, count)
-        y = np.where(teacher_scores(x, weights, layout.activation) >= 0, 1.0, -1.0)
+        y = activate(teacher_scores(x, weights, layout.activation), "sign")
         if spec.noise:
             y[job.rng("noise", job.role, replicate, task).random(count) < spec.noise] *= -1
         return Task(y=y, x=x, latent=np.concatenate([matrix.ravel() for matrix in weights]))

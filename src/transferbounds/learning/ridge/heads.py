@@ -81,19 +81,20 @@ def _newton(
 
     heads = np.zeros((len(features), features.shape[-1], offsets.shape[-1]), features.dtype)
     solved, active, scores = heads.copy(), np.arange(len(heads)), offsets
+    before = objective(scores, heads) if classes else None
     for _ in range(200):
         predicted = likelihood.predictions(scores, classes)
         gradient = features.mT @ ((predicted - wanted) * mask[..., None]) + heads
         weights = likelihood.curvature(predicted, classes) * mask[..., None]
         # A step that another follows need not be exact.
         step = -_solve(features, weights, gradient, 0.05 if classes else 1e-6)
-        if classes == 0:
+        if before is None:
             return step
         if classes > 2:
             # Shifting every class alike changes no probability, so the best heads sum to zero.
             step -= step.mean(-1, keepdims=True)
         promised, moved = -(gradient * step).sum((1, 2)), features @ step
-        before, size = objective(scores, heads), np.ones((len(heads), 1, 1), features.dtype)
+        size = np.ones((len(heads), 1, 1), features.dtype)
         for _ in range(20):
             after = objective(scores + size * moved, heads + size * step)
             short = (after > before - 0.25 * size[:, 0, 0] * promised) & (promised > tolerance)
@@ -105,6 +106,7 @@ def _newton(
         going = (promised > tolerance) & ~short
         if not going.any():
             break
+        before = after[going]
         if not going.all():
             active, heads, scores = active[going], heads[going], scores[going]
             features, wanted, mask = features[going], wanted[going], mask[going]
