@@ -14,6 +14,7 @@ dependencies:
   - pandas>=3.0
   - pillow>=11
   - pooch>=1.8
+  - psutil>=5.9
   - pyarrow>=19
   - pydantic>=2.11
   - pygments>=2.18

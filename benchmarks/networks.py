@@ -85,7 +85,7 @@ def _fine_tuning(tasks: int = 500, labels: int = 20, steps: int = 20) -> Row:
 
     def batched() -> None:
         first = [split(tensor(matrix[None], "cpu")) for matrix in start]
-        size = Adaptation(layout, start, "cpu", moving=0).chunk(labels)
+        size = Adaptation(layout, start, "cpu", moving=0, batch=labels).chunk(labels)
         fits = (
             next(
                 descend(

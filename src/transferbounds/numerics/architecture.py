@@ -30,6 +30,11 @@ class Network(Settings):
         """Layers of weights, the output layer included."""
         return len(self.channels) + len(self.hidden) + 1
 
+    @property
+    def trunk(self) -> int:
+        """`shared_layers`, with its default."""
+        return self.depth - 1 if self.shared_layers is None else self.shared_layers
+
     @model_validator(mode="after")
     def _fits(self) -> Self:
         if self.shared_layers is not None and self.shared_layers > self.depth:

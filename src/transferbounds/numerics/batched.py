@@ -71,12 +71,23 @@ def _is_narrow(layer: Layer, own: Weights, head: Weights) -> bool:
     return not layer.image and layer.units <= _NARROW and outputs == 1 and heads % len(own[0]) == 0
 
 
+def laid_out(x: Tensor, layers: Sequence[Layer]) -> Tensor:
+    """x (tasks, samples, width) in the order that `forward` reads quickest, for many passes.
+
+    A narrow first layer multiplies by the transpose of x, which takes MKL up to ten times as long
+    if x lies sample by sample.
+    """
+    if len(layers) == 2 and not layers[0].image and layers[0].units <= _NARROW:
+        return x.permute(2, 0, 1).contiguous().permute(1, 2, 0)
+    return x.contiguous()
+
+
 def _output(hidden: Tensor, weight: Tensor, bias: Tensor) -> Tensor:
     """The output unit on (groups, units, samples), which has the long axis innermost."""
     groups, units, _ = hidden.shape
     by_head = hidden.view(groups, units, len(weight) // groups, -1)
     sums = (by_head * weight.reshape(groups, -1, units).mT.contiguous()[..., None]).sum(1)
-    return sums.reshape(len(weight), -1) + bias[:, 0]
+    return sums.reshape(len(weight), -1) + bias.flatten(1)
 
 
 def forward(

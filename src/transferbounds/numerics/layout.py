@@ -5,6 +5,7 @@ A layer's weights are one matrix (fan_in + 1, units), with the bias in its last 
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from math import prod
 from typing import Any
 
 import numpy as np
@@ -40,6 +41,23 @@ class Layer:
     @property
     def outputs(self) -> int:
         return self.units * self.positions[0] * self.positions[1]
+
+    @property
+    def inputs(self) -> int:
+        return self.fan_in // KERNEL**2 * prod(self.image) if self.image else self.fan_in
+
+    @property
+    def sums(self) -> int:
+        """The outputs before pooling."""
+        return self.units * prod(self.image) if self.image and self.max_pooling else self.outputs
+
+
+def passing_values(layers: Sequence[Layer]) -> int:
+    """A generous count of the values that a sample makes in a pass forwards; backwards doubles it.
+
+    Each layer copies its inputs, and its sums into another order. Pooling keeps long indices.
+    """
+    return max(1, sum(2 * layer.inputs + 3 * layer.sums for layer in layers))
 
 
 @dataclass(frozen=True)
@@ -85,7 +103,7 @@ def layout_of(network: Network, meta: Mapping[str, Any]) -> Layout:
         raise InputError("A network needs the number of `inputs` in the factory's meta. Add it.")
     if network.channels and not meta.get("image"):
         raise InputError("Convolutions need images, which this factory lacks. Remove `channels`.")
-    shared = network.depth - 1 if network.shared_layers is None else network.shared_layers
+    shared = network.trunk
     layers: list[Layer] = []
     image, channels, width = meta.get("image"), 1, meta["inputs"]
     for index, units in enumerate((*network.channels, *network.hidden, 1)):
@@ -119,7 +137,7 @@ def initial_weights(layout: Layout, rng: np.random.Generator) -> list[np.ndarray
 
 def activate(values: np.ndarray, activation: str) -> np.ndarray:
     if activation == "sign":
-        return np.where(values >= 0, 1, -1).astype(values.dtype)
+        return (values >= 0).astype(values.dtype) * 2 - 1
     return np.maximum(values, 0) if activation == "relu" else np.tanh(values)
 
 

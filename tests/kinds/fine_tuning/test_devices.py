@@ -7,9 +7,11 @@ CPU tensor. That checks both without a GPU.
 import numpy as np
 import pytest
 import torch
+from torch.optim.adamw import adamw
 
 from transferbounds.kinds.fine_tuning import descent, joint
 from transferbounds.kinds.fine_tuning.specs import JointSchedule
+from transferbounds.numerics import adam
 from transferbounds.numerics.architecture import Network
 from transferbounds.numerics.batched import split, tensor
 from transferbounds.numerics.layout import initial_weights, layout_of
@@ -23,10 +25,11 @@ NETWORKS = [
 @pytest.fixture(params=["meta", "cuda"])
 def device(request, monkeypatch):
     if request.param == "meta":
-        # The fused optimisers have no meta kernel.
-        for module, name in ((joint, "AdamW"), (descent, "Adam")):
-            plain = getattr(module, name)
-            monkeypatch.setattr(module, name, lambda *a, fused, plain=plain, **k: plain(*a, **k))
+        # The fused optimiser has no meta kernel, and the plain one counts its steps on the host.
+        def plain(*tensors, fused, **settings):
+            adamw(*tensors[:-1], [torch.ones(()) for _ in tensors[-1]], **settings)
+
+        monkeypatch.setattr(adam, "adamw", plain)
     elif not torch.cuda.is_available():
         pytest.skip("there is no GPU")
     return request.param

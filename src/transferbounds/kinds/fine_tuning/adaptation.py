@@ -12,10 +12,12 @@ from torch.nn.functional import pad
 from transferbounds.kinds.fine_tuning.descent import descend
 from transferbounds.kinds.fine_tuning.logistic import fit_heads
 from transferbounds.numerics.batched import Weights, forward, split, tensor
-from transferbounds.numerics.layout import Layout
+from transferbounds.numerics.layout import Layout, passing_values
+from transferbounds.numerics.room import fitting, room
 
-# Tasks are fitted in chunks of about this many values: a CPU's cache, or enough to fill a GPU.
-_CHUNK_VALUES = {"cpu": 1 << 20, "cuda": 1 << 27}
+# Memory allowing, tasks are fitted in chunks of about this many values: enough to hide the cost of
+# a call on a CPU, or to fill a GPU.
+_CHUNK_VALUES = {"cpu": 1 << 21, "cuda": 1 << 27}
 
 
 @dataclass(frozen=True)
@@ -56,19 +58,32 @@ class Adaptation:
     def embed(self, x: Tensor) -> Tensor:
         """(rows, inputs) through the fixed layers."""
         fixed = slice(self.fixed)
+        rows = fitting(room(self.device), passing_values(self.layout.layers[fixed]), 4096)
         parts = [
             self._through(part[None], fixed, self.weights[fixed], last_is_output=self.raw)[0]
-            for part in x.split(4096)
+            for part in x.split(rows)
         ]
         return torch.cat(parts)
 
-    def chunk(self, samples: int) -> int:
-        """How many tasks of this many samples to handle at once."""
+    @property
+    def sample_values(self) -> int:
+        """What scoring one sample holds."""
+        return passing_values(self.layout.layers[self.fixed :])
+
+    def task_values(self, samples: int) -> int:
+        """What fitting one task holds: weights with gradients and moments, and Newton's systems."""
         layers = self.layout.layers[self.fixed :]
-        values = sum(layer.shared.size + samples * layer.outputs for layer in layers)
-        # Newton's method has few, large operations, and gains from more tasks in each.
-        room = _CHUNK_VALUES[self.device] * (2 if self.moving is None else 1)
-        return max(1, room // (values + samples * layers[0].fan_in))
+        features = layers[-1].fan_in + 1
+        newton = 4 * samples * features + 4 * min(samples, 2 * features) ** 2
+        passing = max(samples, 2 * min(samples, self.batch)) * self.sample_values
+        return 6 * sum(layer.shared.size for layer in layers) + passing + newton
+
+    def chunk(self, samples: int) -> int:
+        """How many tasks of this many samples are quickest to handle at once."""
+        layers = self.layout.layers[self.fixed :]
+        taken = samples if self.moving is None else min(samples, self.batch)
+        values = sum(layer.shared.size + taken * layer.outputs for layer in layers)
+        return max(1, _CHUNK_VALUES[self.device] // (values + taken * layers[0].fan_in))
 
     def _head(self, x: Tensor, y: Tensor, penalty: float) -> Weights:
         hidden = slice(self.fixed, -1)

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 import torch
 from torch import Tensor
 from torch.nn.functional import softplus
-from torch.optim import Adam
 
+from transferbounds.numerics.adam import FusedAdam
 from transferbounds.numerics.batched import Weights, forward
 from transferbounds.numerics.layout import Layer
 
@@ -31,22 +31,19 @@ def descend(
         (weight.expand(len(x), -1, -1).clone(), bias.expand(len(x), -1, -1).clone())
         for weight, bias in start
     ]
-    groups = [
-        {"params": [part.requires_grad_() for part in pair], "lr": rate}
-        for pair, rate in zip(weights, rates, strict=True)
-    ]
-    optimiser = Adam(groups, fused=True)
+    distinct = list(dict.fromkeys(rates))
+    rated = [(part, rate) for pair, rate in zip(weights, rates, strict=True) for part in pair]
+    optimiser = FusedAdam([[part for part, own in rated if own == rate] for rate in distinct])
     parts = -(-y.shape[1] // batch)
     batches = [(x[:, i::parts].contiguous(), -y[:, i::parts, None]) for i in range(parts)]
     for step in range(max(stops) + 1):
         if step:
             inputs, flipped = batches[step % parts]
-            optimiser.zero_grad()
             with torch.enable_grad():
                 softplus(flipped * forward(inputs, layers, weights, activation)).sum().backward()
             for pair, masks in zip(weights, held, strict=True):
                 for part, mask in zip(pair, masks or (), strict=False):
                     part.grad.masked_fill_(mask, 0)  # type: ignore[union-attr]
-            optimiser.step()
+            optimiser.step(distinct)
         if step in stops:
             yield weights

@@ -17,8 +17,11 @@ from transferbounds.core.job import Job, Measurements, TaskFile
 from transferbounds.kinds.fine_tuning.adaptation import Adaptation, Choice
 from transferbounds.kinds.fine_tuning.specs import NetworkTarget
 from transferbounds.numerics.batched import Weights, mistakes, tensor
+from transferbounds.numerics.room import fitting, room
 
 _SCORED_AT_ONCE = 128
+# The labels, places, scores and masks that are kept for each row that a task is scored on.
+_VALUES_A_ROW = 16
 Candidate = tuple[Adaptation, Sequence[Choice]]
 
 
@@ -39,6 +42,8 @@ class NewTasks:
         if file.meta.get("class_labels") and samples.latent is not None:
             self.class_labels = tensor(samples.latent, device)
             self.classes = torch.tensor(file.pool_y, device=device).long()
+        # Half for a chunk of tasks, and half for the samples that they score at once.
+        self._room = room(device) // 2
 
     def _at(self, rows: Tensor) -> Tensor:
         return embedding(rows, self.table)
@@ -47,7 +52,9 @@ class NewTasks:
         self, labels: int, choice: Choice, stops: Sequence[int]
     ) -> Iterator[tuple[slice, int, list[Weights]]]:
         """Chunks of tasks, each with its weights at each stop."""
-        size = self.learner.chunk(labels)
+        scored = max(self.y.shape[1], 0 if self.classes is None else len(self.classes))
+        each = self.learner.task_values(labels) + _VALUES_A_ROW * scored
+        size = fitting(self._room, each, self.learner.chunk(labels))
         for first in range(0, len(self.y), size):
             tasks = slice(first, first + size)
             x, y = self._at(self.rows[tasks, :labels]), self.y[tasks, :labels]
@@ -56,7 +63,8 @@ class NewTasks:
 
     def _wrong(self, weights: Sequence[Weights], rows: Tensor, y: Tensor) -> Tensor:
         """1 for a mistake, and NaN where the network has diverged."""
-        parts = rows.split(_SCORED_AT_ONCE, 1)
+        each = len(rows) * self.learner.sample_values
+        parts = rows.split(fitting(self._room, each, _SCORED_AT_ONCE), 1)
         scores = torch.cat([self.learner.scores(self._at(part), weights) for part in parts], 1)
         return mistakes(scores, y) + 0 * scores
 

@@ -11,13 +11,22 @@ import numpy as np
 import torch
 from torch import Tensor
 from torch.nn.functional import embedding, softplus
-from torch.optim import AdamW
 
 from transferbounds.core.errors import InputError
 from transferbounds.core.job import TaskFile
 from transferbounds.kinds.fine_tuning.specs import JointSchedule
-from transferbounds.numerics.batched import Weights, forward, joined, mistakes, split, tensor
-from transferbounds.numerics.layout import Layout
+from transferbounds.numerics.adam import FusedAdam
+from transferbounds.numerics.batched import (
+    Weights,
+    forward,
+    joined,
+    laid_out,
+    mistakes,
+    split,
+    tensor,
+)
+from transferbounds.numerics.layout import Layout, passing_values
+from transferbounds.numerics.room import fitting, room
 
 # Sign units are tanh of growing sharpness for this share of the steps, and true signs after it.
 _SOFT_SHARE = 0.7
@@ -89,13 +98,11 @@ class JointTrainer:
         ]
         shared = [part for pair in self._shared.values() for part in pair]
         specific = [part for block in self._specific for pair in block.values() for part in pair]
-        self._parameters = [part.requires_grad_() for part in shared + specific]
+        self._parameters = shared + specific
         self._rates = (schedule.learning_rate, schedule.head_learning_rate)
-        self._optimiser = AdamW(
-            [{"params": shared}, {"params": specific}],
-            weight_decay=schedule.weight_decay,
-            fused=True,
-        )
+        self._optimiser = FusedAdam([shared, specific], weight_decay=schedule.weight_decay)
+        # The block at hand, and those of its batches that a step has taken.
+        self._batches: tuple[Block | None, dict[int, Block]] = (None, {})
         self._visit = (
             schedule.steps if len(block_tasks) == 1 else -(-schedule.steps // schedule.passes)
         )
@@ -151,26 +158,34 @@ class JointTrainer:
             offsets = torch.arange(self.replicates, device=stored.device) * len(self._pool)
             rows = stored.reshape(self.replicates, -1) + offsets[:, None]
             x = table.flatten(0, 1).index_select(0, rows.flatten()).view(*stored.shape, -1)
-        return forward(x, layers[start:], weights[start:], activation, sharpness=sharpness)[..., 0]
+        scores = forward(x, layers[start:], weights[start:], activation, sharpness=sharpness)
+        return scores.squeeze(-1)
 
-    def step(self, data: Block) -> None:
-        """One step on `data`, which must be block `next_block`. Nothing returns to the host."""
-        progress = self.done / self.steps
-        for group, rate in zip(self._optimiser.param_groups, self._rates, strict=True):
-            group["lr"] = rate * (1 + math.cos(math.pi * progress)) / 2
+    def _batch(self, data: Block) -> Block:
         # Samples are i.i.d., so taking them in turn is as good as shuffling.
         tasks, samples = len(data.y) // self.replicates, data.y.shape[1]
         parts = min(samples, -(-tasks * samples // self.schedule.batch))
         turn = (
             self.done // (self._visit * len(self._specific)) * self._visit + self.done % self._visit
         )
-        columns = slice(turn % parts, None, parts)
+        if self._batches[0] is not data:
+            self._batches = (data, {})
+        batches, first = self._batches[1], turn % parts
+        if first not in batches:
+            stored, y = data.stored[:, first::parts], data.y[:, first::parts].contiguous()
+            if self._pool is None:
+                stored = laid_out(stored, self.layout.layers)
+            batches[first] = Block(stored, y)
+        return batches[first]
+
+    def step(self, data: Block) -> None:
+        """One step on `data`, which must be block `next_block`. Nothing returns to the host."""
+        progress, batch = self.done / self.steps, self._batch(data)
         sharpness = _LAST_SHARPNESS ** (progress / _SOFT_SHARE) if progress < _SOFT_SHARE else None
-        scores = self._scores(self.next_block, data.stored[:, columns], sharpness)
-        losses = softplus(-data.y[:, columns] * scores).view(self.replicates, -1).mean(1)
-        self._optimiser.zero_grad()
+        scores = self._scores(self.next_block, batch.stored, sharpness)
+        losses = softplus(-batch.y * scores).view(self.replicates, -1).mean(1)
         losses.sum().backward()
-        self._optimiser.step()
+        self._optimiser.step([r * (1 + math.cos(math.pi * progress)) / 2 for r in self._rates])
         self.losses[self.done] = losses.detach()
         self.done += 1
 
@@ -189,7 +204,8 @@ class JointTrainer:
     @torch.no_grad()
     def errors(self, block: int, data: Block) -> np.ndarray:
         """Each task's training error with true signs, as (replicates, tasks)."""
-        width = max(1, (1 << 15) // len(data.y))
+        each = len(data.y) * passing_values(self.layout.layers)
+        width = fitting(room(data.y.device.type), each, (1 << 15) // len(data.y))
         wrong = sum(
             mistakes(self._scores(block, stored, None), y).sum(1).cpu().numpy()
             for stored, y in zip(data.stored.split(width, 1), data.y.split(width, 1), strict=True)
@@ -209,7 +225,7 @@ class JointTrainer:
         tensors = {"done": torch.tensor(self.done), "losses": self.losses}
         for index, part in enumerate(self._parameters):
             tensors[f"{index}/value"] = part
-            moments = self._optimiser.state.get(part, {})
+            moments = self._optimiser.state[part]
             tensors |= {f"{index}/{name}": value for name, value in moments.items()}
         return {name: value.detach().cpu().numpy() for name, value in tensors.items()}
 
@@ -221,7 +237,4 @@ class JointTrainer:
             index, _, name = key.partition("/")
             if name:
                 part = self._parameters[int(index)]
-                if name == "value":
-                    part.copy_(torch.tensor(value))
-                else:
-                    self._optimiser.state[part][name] = torch.tensor(value, device=part.device)
+                ({"value": part} | self._optimiser.state[part])[name].copy_(torch.tensor(value))

@@ -17,7 +17,7 @@ def run(job: Job[GaussianPosterior]) -> Model:
     spec, file = job.spec, job.tasks("source")
     layout = layout_of(spec.network, file.meta)
     network = GibbsNetwork(layout.activation, spec.deviation, file.meta.get("clip"))
-    tasks, samples = file.replicate(0).y.shape
+    tasks, samples = len(file.sizes(0)), file.block(0, 0).y.shape[1]
     objective = TransferObjective(
         spec.theorem,
         spec.variant,

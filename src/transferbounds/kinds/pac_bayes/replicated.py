@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 import torch
 from torch import Tensor
-from torch.optim import Adam
 
 from transferbounds.core.errors import InputError
 from transferbounds.core.job import Job, TaskFile
+from transferbounds.numerics.adam import FusedAdam
 
 Arrays = dict[str, np.ndarray]
 _TOGETHER_VALUES = 1 << 23
@@ -30,8 +30,16 @@ def stacked(arrays: Sequence[np.ndarray], device: str) -> Tensor:
 
 def samples_of(file: TaskFile, replicates: range, device: str) -> tuple[Tensor, Tensor]:
     """x (replicates, tasks, samples, inputs) and y (replicates, tasks, samples)."""
-    read = [file.replicate(replicate) for replicate in replicates]
-    return stacked([each.x for each in read], device), stacked([each.y for each in read], device)
+    # A block at a time, so that the samples are held only once.
+    sizes = file.sizes(replicates[0])
+    y = torch.empty(len(replicates), len(sizes), sizes[0], device=device)
+    x = y.new_empty(*y.shape, file.meta["inputs"])
+    for place, replicate in enumerate(replicates):
+        for index in range(file.blocks(replicate)):
+            block = file.block(replicate, index)
+            tasks = slice(block.task[0, 0], block.task[-1, 0] + 1)
+            x[place, tasks], y[place, tasks] = torch.from_numpy(block.x), torch.tensor(block.y)
+    return x, y
 
 
 def generator_of(job: Job[Any], *names: object) -> torch.Generator:
@@ -52,19 +60,12 @@ def minimise(
     Adam scales each coordinate alone, so summing the replicates does not couple them.
     """
     # One task's weights move a mean over k tasks by 1/k, which the usual epsilon would drown.
-    optimiser = Adam(
-        [parameter.requires_grad_() for parameter in parameters],
-        betas=(0.9, 0.99),
-        eps=1e-14,
-        fused=True,
-    )
+    optimiser = FusedAdam([parameters], betas=(0.9, 0.99), eps=1e-14)
     values = []
     for step in range(steps):
-        optimiser.param_groups[0]["lr"] = rate * (1 + math.cos(math.pi * step / steps)) / 2
-        optimiser.zero_grad()
         value = objective(step)
         value.sum().backward()
-        optimiser.step()
+        optimiser.step([rate * (1 + math.cos(math.pi * step / steps)) / 2])
         values.append(value.detach())
     curve = torch.stack(values, dim=-1)
     if not all(each.isfinite().all() for each in (curve, *parameters)):
