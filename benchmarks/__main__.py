@@ -9,7 +9,7 @@ import pandas as pd
 import torch
 from threadpoolctl import threadpool_limits
 
-from benchmarks import certify_scaling, heads, networks, stability, workflow
+from benchmarks import certify_scaling, full_scale, heads, networks, stability, workflow
 from transferbounds.core.artifacts.files import write_table
 
 
@@ -22,6 +22,7 @@ def main() -> None:
             "certify": certify_scaling.measure,
             "scaling": workflow.scaling,
             "streaming": workflow.streaming,
+            "full_scale": full_scale.measure,
             "default_run": lambda: workflow.default_run(args.keep or Path(scratch)),
         }
         parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)

@@ -72,6 +72,11 @@ class Size(NamedTuple):
         return self.tasks * (self.support + self.queries)
 
 
+# The most that one batch takes on the CPU. A kind that sizes its batches counts it in its `cost`,
+# so they stay within the rule's request however much is free.
+BATCH_MB = 400
+
+
 class Cost(NamedTuple):
     """A generous guess at a job's needs, beyond starting up; a cluster's requests come from it."""
 
@@ -135,6 +140,10 @@ class Spec(Settings):
         values = rows * width
         return Cost(values * 32e-6, values * replicates * (5e-6 if self.trains else 1e-6))
 
+    def cost_after(self, cell: "Upstream", rows: int, width: int, replicates: int) -> Cost:
+        """`cost` of a source or a target; override where it depends on earlier stages."""
+        return self.cost(rows, width, replicates)
+
 
 class FactorySpec(Spec):
     stage = "factory"
@@ -153,6 +162,10 @@ class FactorySpec(Spec):
     def width(self) -> int:
         """About how many values a sample has."""
         return 16
+
+    def features_seen(self) -> int:
+        """About how many a learner sees, which is more where samples are rows of a pool."""
+        return self.width()
 
     def cost(self, rows: int, width: int, replicates: int) -> Cost:
         return Cost(300, rows * replicates * (2e-6 + width * 1e-7))
@@ -217,6 +230,10 @@ class BoundsSpec(Spec):
     def beside(self, cell: "Upstream", other: "Upstream") -> tuple[str, ...]:
         """The targets that it reads of that cell. Raise ValueError to refuse the pair."""
         return tuple(other.targets)
+
+    def cost(self, rows: int, width: int, replicates: int) -> Cost:
+        """Bounds read no samples, and `replicates` counts those of all their cells."""
+        return Cost(500, 0.2 * replicates)
 
 
 class Upstream(NamedTuple):

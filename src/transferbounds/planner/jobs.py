@@ -13,7 +13,15 @@ from pydantic_core import to_jsonable_python
 from transferbounds.core.contents import content_digest
 from transferbounds.core.examples import Embedding, Examples
 from transferbounds.core.paths import FORMAT, STAGE_CODE
-from transferbounds.core.specs import BoundsSpec, Cost, FactorySpec, Size, Spec, TargetSpec
+from transferbounds.core.specs import (
+    BoundsSpec,
+    Cost,
+    FactorySpec,
+    Size,
+    Spec,
+    TargetSpec,
+    Upstream,
+)
 from transferbounds.planner.code import Code, CodeDigests
 from transferbounds.planner.columns import check_columns
 from transferbounds.planner.documents import KeyProblem
@@ -21,6 +29,8 @@ from transferbounds.planner.planned import CellSpec, PlannedJob, Study
 from transferbounds.planner.settings import Limits
 
 _WORKER = "transferbounds.worker.execute"
+# To draw a task, however few its samples.
+_TASK_SECONDS = 1e-3
 
 
 def _slug(*words: object) -> str:
@@ -152,7 +162,8 @@ class JobMaker:
             "size": size,
         }
         hint = _slug(role, f"{size.tasks}x{size.support}")
-        cost = spec.cost(size.rows, spec.width(), cell.replicates)
+        memory_mb, seconds = spec.cost(size.rows, spec.width(), cell.replicates)
+        cost = Cost(memory_mb, seconds + _TASK_SECONDS * size.tasks * cell.replicates)
         return self._job("factory", spec.kind, hint, [spec], params, {}, cost)
 
     def _learner(self, cell: CellSpec, spec: Spec, model: PlannedJob | None) -> PlannedJob:
@@ -167,7 +178,8 @@ class JobMaker:
         reads_source = model is not None or "source" in sizes
         hint = _slug(factory.kind, reads_source and f"{factory.tasks}x{factory.samples}")
         params = {"settings": self._values(spec), "seed": cell.seed, "replicates": cell.replicates}
-        cost = spec.cost(sum(s.rows for s in sizes.values()), factory.width(), cell.replicates)
+        before, rows = Upstream(factory, cell.source, {}), sum(s.rows for s in sizes.values())
+        cost = spec.cost_after(before, rows, factory.width(), cell.replicates)
         return self._job(spec.stage, spec.kind, hint, [spec], params, inputs, cost)
 
     def _learners(self, cell: CellSpec) -> dict[str, PlannedJob]:
@@ -212,7 +224,7 @@ class JobMaker:
             "cells": views,
         }
         hint = next((job.hint for job in inputs.values()), "")
-        cost = Cost(500, 0.2 * sum(cell.replicates for cell, _ in cells))
+        cost = spec.cost(0, 0, sum(cell.replicates for cell, _ in cells))
         return self._job("bounds", spec.kind, hint, [spec], params, inputs, cost)
 
     def of_cell(self, cell: CellSpec) -> dict[str, PlannedJob]:

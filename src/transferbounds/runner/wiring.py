@@ -24,6 +24,7 @@ from transferbounds.core.paths import RESULTS, log_path
 from transferbounds.planner.jobs import PlannedJob
 from transferbounds.planner.plan import make_plan
 from transferbounds.planner.settings import config_folder
+from transferbounds.runner import requests
 from transferbounds.runner.cluster import groups, kind_of_group, prepare_slurm
 from transferbounds.runner.expected import check_run
 from transferbounds.runner.orders import order_for
@@ -37,12 +38,10 @@ from transferbounds.runner.supervision import (
     start_warm_process,
     worker_variables,
 )
-from transferbounds.worker import FAILED
+from transferbounds.worker import FAILED, client
 
 _PUBLISHED = RESULTS / "logs/publish.log"
 _DUE = Path(".snakemake/transferbounds.due")
-_START_MB = {False: 600, True: 1200}
-_START_MINUTES = 5
 
 
 def _stop(error: Exception) -> SystemExit:
@@ -153,16 +152,13 @@ class Wiring:
         def megabytes(wildcards: Any, attempt: int) -> int:
             job = self._job(stage, wildcards)
             gpu = 3000 if job.trains and self._has_gpu else 0
-            return math.ceil(
-                (_START_MB[job.trains] + gpu + job.cost.memory_mb) * 2 ** (attempt - 1)
-            )
+            return math.ceil((requests.megabytes(job) + gpu) * 2 ** (attempt - 1))
 
         return megabytes
 
     def runtime(self, stage: str) -> Callable[..., int]:
         def minutes(wildcards: Any, attempt: int) -> int:
-            work = self._job(stage, wildcards).cost.seconds / 60
-            return math.ceil((_START_MINUTES + work) * 2 ** (attempt - 1))
+            return math.ceil(requests.minutes(self._job(stage, wildcards)) * 2 ** (attempt - 1))
 
         return minutes
 
@@ -200,7 +196,7 @@ class Wiring:
             if self._executor() and description not in self._described:
                 self._describe(job, root, description)
             python = "python" if self._in_conda else sys.executable
-            worker = [python, "-P", "-m", "transferbounds.worker", str(description)]
+            worker = [python, "-I", "-S", client.__file__, str(description)]
             variables = (f"{name}={value}" for name, value in self._variables.items())
             return shlex.join(["env", *variables, *worker])
 

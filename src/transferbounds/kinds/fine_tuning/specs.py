@@ -3,6 +3,7 @@
 from typing import ClassVar, Self
 
 from transferbounds.core.specs import (
+    BATCH_MB,
     BINARY,
     Cost,
     Count,
@@ -15,7 +16,16 @@ from transferbounds.core.specs import (
     TargetSpec,
     Upstream,
 )
+from transferbounds.kinds.fine_tuning.effort import Effort, efforts
 from transferbounds.numerics.architecture import Network
+
+# For costs: a step however small, a head by Newton's method, and the rows that give an exact risk.
+_CALL_SECONDS, _HEAD_SECONDS, _POOL_ROWS = 5e-3, 2e-3, 1000
+
+
+def _efforts(network: Network, cell: Upstream) -> list[Effort]:
+    assert cell.factory is not None, "a cell with a learner has a factory"
+    return efforts(network, cell.factory.features_seen())
 
 
 class JointSchedule(Settings):
@@ -55,14 +65,13 @@ class JointErm(JointSchedule, SourceSpec):
     def requires(self) -> set[str]:
         return {*self.needs, *(["images"] if self.network.channels else [])}
 
-    def cost(self, rows: int, width: int, replicates: int) -> Cost:
-        # The samples stream, but every task keeps its head and the optimiser's moments of it.
-        step = 0.002 + 2e-8 * min(rows, self.batch) * sum(self.network.hidden)
-        step *= 20 if self.network.channels else 1
+    def cost_after(self, cell: Upstream, rows: int, width: int, replicates: int) -> Cost:
+        sample = sum(layer.sample for layer in _efforts(self.network, cell))
+        step = _CALL_SECONDS + 3 * sample * min(rows, self.batch)
         blocks = max(1, rows * (width + 4) / 4e6)
-        return Cost(
-            min(rows * width * 32e-6, 800) + rows * 4e-6, replicates * blocks * self.steps * step
-        )
+        # The samples stream, but every task keeps its head and the optimiser's moments of it.
+        memory_mb = BATCH_MB + min(rows * width * 32e-6, 800) + rows * 4e-6
+        return Cost(memory_mb, replicates * (blocks * self.steps * step + rows * sample))
 
 
 class NetworkTarget(TargetSpec):
@@ -99,10 +108,29 @@ class Descent(NetworkTarget):
     batch: Count = 25
     """Labels in a step."""
 
-    def cost(self, rows: int, width: int, replicates: int) -> Cost:
+    def first_moved(self, network: Network) -> int | None:
+        """The first layer that descent moves, or None if a head is all that is fitted."""
+        return 0
+
+    def cost_after(self, cell: Upstream, rows: int, width: int, replicates: int) -> Cost:
+        network = getattr(self, "network", None) or getattr(cell.source, "network", None)
+        network = network if isinstance(network, Network) else Network()
+        first, layers = self.first_moved(network), _efforts(network, cell)
+        sample, update = map(sum, zip(*layers[-1 if first is None else first :], strict=True))
         tasks = sum(size.tasks for size in self.draws().values())
-        steps = replicates * tasks * len(self.labels) * self.steps
-        return Cost(400 + rows * width * 32e-6, steps * 5e-4)
+        tried = self.tasks.validation * (len(self.penalty) + 3 * len(self.learning_rate))
+        scored = (tasks + tried) * self.queries + self.tasks.truth * _POOL_ROWS * (
+            cell.factory is not None and "pool" in cell.factory.provides()
+        )
+        descents = 0 if first is None else tasks + self.tasks.validation * len(self.learning_rate)
+        seconds = sum(
+            (tasks + tried) * (_HEAD_SECONDS + labels * sample)
+            + scored * sample
+            + descents * self.steps * (3 * sample * min(labels, self.batch) + update)
+            + (self.steps * bool(descents) + 1) * (3 + len(self.learning_rate)) * _CALL_SECONDS
+            for labels in self.labels
+        )
+        return Cost(BATCH_MB + rows * width * 32e-6, replicates * seconds)
 
 
 class Frozen(Descent):
@@ -121,6 +149,10 @@ class Frozen(Descent):
     steps: Count = 100
     """Most steps of Adam for those."""
 
+    def first_moved(self, network: Network) -> int | None:
+        is_head = network.trunk >= network.depth - 1 and not network.shared_edges
+        return None if is_head else min(network.trunk, network.depth - 1)
+
 
 class Partial(Descent):
     """Starts as `frozen` does, and then also moves the last shared layers."""
@@ -131,6 +163,9 @@ class Partial(Descent):
 
     layers: Count = 1
     """How many shared layers move."""
+
+    def first_moved(self, network: Network) -> int | None:
+        return max(0, min(network.trunk - self.layers, network.depth - 1))
 
 
 class Full(Descent):

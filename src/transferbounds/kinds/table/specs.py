@@ -7,6 +7,7 @@ from pydantic import Field, model_validator
 from transferbounds.core.errors import suggest
 from transferbounds.core.specs import (
     BoundsSpec,
+    Cost,
     Count,
     DataFile,
     FactorySpec,
@@ -241,3 +242,9 @@ class CertifyRedraws(BoundsSpec):
         if self.rows <= self.labels:
             raise ValueError("A task needs rows to score. Raise rows above labels")
         return self
+
+    def cost(self, rows: int, width: int, replicates: int) -> Cost:
+        table, fresh = self.table_tasks * self.rows, self.truth_tasks * self.rows
+        learners = sum(0.3 if name == "pooled_intercept" else 1.2 for name in self.candidates)
+        seconds = 0.5 + 2e-5 * fresh + learners * (1 + table / 4000)
+        return Cost(500 + (table + fresh) * 1e-3, replicates * seconds)

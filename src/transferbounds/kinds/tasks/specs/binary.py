@@ -83,6 +83,12 @@ class ClassFactory(FactorySpec):
         # A sample is stored as the number of its row.
         return 4
 
+    def features_seen(self) -> int:
+        # The planner reads no table, so one without a shape counts as the larger data set.
+        side = 8 if self.dataset == "digits" else 28
+        height, width = (self.table and self.table.image) or (side, side)
+        return max(1, height * width // self.shrink**2)
+
 
 class ClassSplits(ClassFactory):
     """A task labels a random half of the classes +1. Source and new tasks share no row."""
