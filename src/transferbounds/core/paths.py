@@ -21,6 +21,11 @@ def log_path(stage: str, key: str, root: Path = RESULTS) -> Path:
     return root / "logs" / stage / f"{key}.log"
 
 
+def plugin_module(file: Path) -> str:
+    """The name in `sys.modules` under which a user's file runs."""
+    return f"transferbounds_plugin_{file.resolve().stem}"
+
+
 def workflow_root() -> Path:
     """The folder with the Snakefile: inside an installed package, or else the checkout."""
     package = Path(__file__).resolve().parents[1]

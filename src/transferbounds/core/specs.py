@@ -115,6 +115,10 @@ class Spec(Settings):
         file = self.run.rpartition(":")[0]
         return file if file.endswith(".py") else None
 
+    def users_files(self) -> list[Path]:
+        """Python files among the settings. They run before the job, and their imports are keyed."""
+        return []
+
     def function(self) -> str:
         """`run`; override where it depends on the settings."""
         return self.run

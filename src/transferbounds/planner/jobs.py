@@ -99,6 +99,7 @@ class JobMaker:
     def _code(self, stage: str, specs: Sequence[Spec]) -> Code:
         """Only the kinds' own libraries are worth loading ahead of a job."""
         entries = [STAGE_CODE[stage], *(spec.function() for spec in specs)]
+        entries += [f"{file.resolve()}:" for spec in specs for file in spec.users_files()]
         settings = [type(spec).__module__ for spec in specs if not spec.plugin_file()]
         code = self.code.of([_WORKER, *entries, *settings])
         return code._replace(libraries=self.code.of(entries).libraries)

@@ -12,6 +12,7 @@ from typing import Any, TypeVar
 from pydantic import PydanticUserError
 
 from transferbounds.core.errors import InputError, suggest
+from transferbounds.core.paths import plugin_module
 from transferbounds.core.specs import (
     BoundsSpec,
     DataFile,
@@ -125,7 +126,7 @@ def _forget(names: Collection[str], folder: Path) -> None:
 def plugin_loaded(given: Path) -> Iterator[None]:
     """Registers the file's kinds. Within the block, they can import what lies beside it."""
     path = given.resolve()
-    spec = spec_from_file_location(f"transferbounds_plugin_{path.stem}", path)
+    spec = spec_from_file_location(plugin_module(path), path)
     if spec is None or path.suffix != ".py":
         raise InputError(f"plugins: {given} is not a Python file. List files that end in .py.")
     sys.modules[spec.name] = module = module_from_spec(spec)

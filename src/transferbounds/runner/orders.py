@@ -16,6 +16,7 @@ def _spec_entry(spec: Spec, without: Sequence[str]) -> dict[str, Any]:
         "kind": spec.kind,
         "module": type(spec).__module__,
         "plugin": spec.plugin_file(),
+        "users_files": [str(file) for file in spec.users_files()],
         "settings": spec.model_dump(mode="json", exclude=set(without)),
     }
 

@@ -40,6 +40,8 @@ def _specs(order: Order) -> Iterator[list[Spec]]:
                 plugins.enter_context(plugin_loaded(Path(entry["plugin"])))
             else:
                 import_module(entry["module"])
+            for file in entry["users_files"]:
+                plugins.enter_context(plugin_loaded(Path(file)))
             specs.append(KINDS[entry["stage"]][entry["kind"]].model_validate(entry["settings"]))
         yield specs
 

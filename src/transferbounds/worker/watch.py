@@ -70,7 +70,8 @@ def as_planned(order: Mapping[str, Any]) -> Iterator[None]:
 def unkeyed(order: Mapping[str, Any], loaded_before: Collection[str]) -> str:
     """A warning of the modules that the job imported in a way that the planner cannot follow."""
     keyed = {Path(path).resolve() for path, *_ in order["code_files"]}
-    folders = [Path(entry["plugin"]).parent for entry in order["specs"] if entry["plugin"]]
+    named = (file for entry in order["specs"] for file in (entry["plugin"], *entry["users_files"]))
+    folders = [Path(file).parent for file in named if file]
     new = sys.modules.keys() - loaded_before
     tops = {name.partition(".")[0] for name in new}
     own = {PACKAGE} | {top for top in tops if any(users_stems(top, each) for each in folders)}

@@ -1,0 +1,21 @@
+"""Learns from the pool of source classes. Replicates differ in their random draws alone."""
+
+from transferbounds.core.job import Job, Model
+from transferbounds.kinds.episodes.measure import pool_of
+from transferbounds.kinds.episodes.specs.learners import LearnedMetric, NetworkSource
+from transferbounds.learning.episodic.catalogue import with_network
+from transferbounds.learning.episodic.metric_choice import fit_metric
+
+
+def metric(job: Job[LearnedMetric]) -> Model:
+    pool, ways = pool_of(job.tasks()), job.tasks().meta["ways"]
+    rngs = (job.rng("metric", replicate) for replicate in range(job.replicates))
+    arrays = [fit_metric(pool, ways, job.spec.shots, rng).arrays() for rng in rngs]
+    return Model(arrays, {"learner": job.spec.kind})
+
+
+def network(job: Job[NetworkSource]) -> Model:
+    pool, learner = pool_of(job.tasks()), with_network()[job.spec.kind]
+    rngs = (job.rng("network", replicate) for replicate in range(job.replicates))
+    arrays = [learner.fit(pool, job.spec, rng, job.device).arrays() for rng in rngs]
+    return Model(arrays, {"learner": job.spec.kind})
