@@ -50,9 +50,9 @@ def run(args: argparse.Namespace) -> None:
         print(json.dumps({**record, "lineage": found}))
         return
     print(path)
-    facts = ("stage", "key", "format", "code", "device", "threads")
+    facts = ("stage", "key", "format", "code", "commit", "dirty", "device", "threads")
     for name, value in (
-        {n: record[n] for n in facts if n in record} | flat_parameters(record)
+        {n: record[n] for n in facts if record.get(n) is not None} | flat_parameters(record)
     ).items():
         print(f"  {name}: {value}")
     if "versions" in record:

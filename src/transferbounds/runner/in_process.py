@@ -17,6 +17,7 @@ from transferbounds.planner.jobs import JobMaker, PlannedJob
 from transferbounds.planner.kinds import all_kinds
 from transferbounds.planner.settings import RunSettings
 from transferbounds.planner.studies import expand_study
+from transferbounds.runner.checkout import checkout
 from transferbounds.runner.orders import order_for
 from transferbounds.runner.stored import Stored, remove_partial_files
 from transferbounds.worker.execute import execute
@@ -59,13 +60,14 @@ def run_jobs(
 
     def run(job: PlannedJob) -> PlannedJob:
         # Through JSON, so that the job sees the very values that a worker would.
-        order = json.loads(json.dumps(order_for(job, root, settings)))
+        order = json.loads(json.dumps(order_for(job, root, settings) | commit))
         execute(order, cores if job.stage == "embedding" else 1)
         return job
 
     remove_partial_files(root)
     stored = Stored(root)
     waiting, done = stored.lacking(list(wanted)), 0
+    commit = checkout() if waiting else {}
     with _one_thread(), ThreadPoolExecutor(cores) as pool:
         for stage in STAGES:
             each = pool.map if cores != 1 and stage in ("source", "target") else map

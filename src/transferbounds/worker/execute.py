@@ -67,6 +67,7 @@ def _record(order: Order, device: str, threads: int) -> dict[str, Any]:
     versions = {name: version for name, version in found.items() if version}
     return {
         **{name: order[name] for name in ("stage", "key", "params", "inputs", "code", "data")},
+        **{name: order.get(name) for name in ("commit", "dirty")},
         "device": device,
         "threads": threads,
         "versions": {
