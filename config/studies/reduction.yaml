@@ -27,7 +27,7 @@ figure:
       series:
         - {measured: {quantity: risk, case: juntas, learner: erm}, label: ERM, colour: scratch}
         - {measured: {quantity: risk, case: juntas, learner: t_erm}, label: T-ERM with source labels, colour: frozen}
-        - {measured: {quantity: risk, case: juntas, learner: guessed_sources}, label: the reduction without them, colour: sound}
+        - {measured: {quantity: risk, case: juntas, learner: guessed_sources}, label: the reduction without them, colour: reduction}
     - kind: curves
       title: Only the constants can
       x: factory.family.points

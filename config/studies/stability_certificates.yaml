@@ -64,21 +64,21 @@ figure:
       series:
         - {bounds: &a {case: related, bound: liu_thm1_zero_one}, label: stability, colour: sound}
         - {bounds: *a, y: truth, label: "", colour: sound}
-        - {bounds: &b {case: related, bound: one_model_pac_bayes, quantity: risk}, label: PAC-Bayes, colour: frozen}
-        - {bounds: *b, y: truth, label: "", colour: frozen}
-        - {bounds: &c {case: related, bound: test_set_upper}, label: test set of half the labels, colour: scratch}
-        - {bounds: *c, y: truth, label: "", colour: scratch}
+        - {bounds: &b {case: related, bound: one_model_pac_bayes, quantity: risk}, label: PAC-Bayes, colour: pac_bayes}
+        - {bounds: *b, y: truth, label: "", colour: pac_bayes}
+        - {bounds: &c {case: related, bound: test_set_upper}, label: test set of half the labels, colour: test_set}
+        - {bounds: *c, y: truth, label: "", colour: test_set}
     - <<: *certificates
       title: The source's labels are shuffled
       series:
         - {bounds: {<<: *a, case: shuffled}, label: stability, colour: sound}
         - {bounds: {<<: *a, case: shuffled}, y: truth, label: "", colour: sound}
-        - {bounds: {<<: *a, case: no source}, label: "stability, plain ridge with no source", colour: full}
-        - {bounds: {<<: *a, case: no source}, y: truth, label: "", colour: full}
-        - {bounds: {<<: *b, case: shuffled}, label: PAC-Bayes, colour: frozen}
-        - {bounds: {<<: *b, case: shuffled}, y: truth, label: "", colour: frozen}
-        - {bounds: {<<: *c, case: shuffled}, label: test set of half the labels, colour: scratch}
-        - {bounds: {<<: *c, case: shuffled}, y: truth, label: "", colour: scratch}
+        - {bounds: {<<: *a, case: no source}, label: "stability, plain ridge with no source", colour: scratch}
+        - {bounds: {<<: *a, case: no source}, y: truth, label: "", colour: scratch}
+        - {bounds: {<<: *b, case: shuffled}, label: PAC-Bayes, colour: pac_bayes}
+        - {bounds: {<<: *b, case: shuffled}, y: truth, label: "", colour: pac_bayes}
+        - {bounds: {<<: *c, case: shuffled}, label: test set of half the labels, colour: test_set}
+        - {bounds: {<<: *c, case: shuffled}, y: truth, label: "", colour: test_set}
     - kind: curves
       title: Rates, for the square loss at α = 0.1
       x: labels
@@ -96,9 +96,9 @@ figure:
       series:
         - {bounds: {case: coverage, bound: liu_thm1}, y: missed, label: "Theorem 1, logistic loss", colour: printed}
         - {bounds: {case: coverage, bound: liu_thm1_zero_one}, y: missed, label: "Theorem 1, 0-1 error", colour: sound}
-        - {bounds: {case: coverage, bound: one_model_pac_bayes, quantity: gibbs_risk}, y: missed, label: "PAC-Bayes, Gibbs error", colour: frozen}
-        - {bounds: {case: coverage, bound: one_model_pac_bayes, quantity: risk}, y: missed, label: "PAC-Bayes, one model", colour: frozen}
-        - {bounds: {case: coverage, bound: test_set_upper}, y: missed, label: test set, colour: scratch}
+        - {bounds: {case: coverage, bound: one_model_pac_bayes, quantity: gibbs_risk}, y: missed, label: "PAC-Bayes, Gibbs error", colour: pac_bayes}
+        - {bounds: {case: coverage, bound: one_model_pac_bayes, quantity: risk}, y: missed, label: "PAC-Bayes, one model", colour: pac_bayes}
+        - {bounds: {case: coverage, bound: test_set_upper}, y: missed, label: test set, colour: test_set}
         - {bounds: {case: overfitted, bound: liu_thm1_zero_one, variant: sound}, y: missed, label: "overfitted: Theorem 1 (vacuous)", colour: sound}
         - {bounds: {case: overfitted, variant: invalid}, y: missed, label: "overfitted: control with β = 0", colour: invalid}
 claims:

@@ -31,7 +31,7 @@ figure:
       spread: mean
       series:
         - {measured: {quantity: risk, learner: fixed, factory.source_labels: same}, label: source has the target's rule, colour: frozen}
-        - {measured: {quantity: risk, learner: fixed, factory.source_labels: flipped}, label: source labels flipped, colour: pooled}
+        - {measured: {quantity: risk, learner: fixed, factory.source_labels: flipped}, label: source labels flipped, colour: flipped}
     - kind: intervals
       title: Ways to set α
       facet: case
@@ -39,7 +39,7 @@ figure:
       ylabel: source labels
       spread: mean
       series:
-        - {measured: {quantity: risk, learner: leave-one-out}, label: by leave-one-out loss, colour: full}
+        - {measured: {quantity: risk, learner: leave-one-out}, label: by leave-one-out loss, colour: leave_one_out}
         - {bounds: {bound: liu_thm1_zero_one}, y: truth, label: by the least certificate, colour: sound}
         - {measured: {quantity: risk, learner: pooled}, label: pooled, colour: pooled}
         - {measured: {quantity: risk, learner: fixed, alpha: 1}, label: target alone, colour: scratch}

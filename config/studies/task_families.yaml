@@ -28,7 +28,7 @@ figure:
     replicates.
   series:
     - {measured: {quantity: best_head_risk}, label: new task of any family, colour: truth}
-    - {measured: {quantity: best_head_risk_seen}, label: new task of a source family, colour: frozen}
+    - {measured: {quantity: best_head_risk_seen}, label: new task of a source family, colour: seen}
 claims:
   open-hierarchy:
     origin: ours

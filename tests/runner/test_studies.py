@@ -33,8 +33,14 @@ def test_every_study_has_its_figure_on_the_page(results):
         assert (results / f"figures/{study}.pdf").read_bytes().startswith(b"%PDF")
         assert len(load(results / f"figures/{study}.parquet"))
         assert f'src="figures/{study}.png"' in page
-    assert page.index("<h2>Claims") < page.index("<img")
+    assert page.count('class="finding"') == 5
     assert "http" not in page
+
+
+def test_no_label_of_any_figure_collides_or_is_cut_off(results):
+    found = {path.stem: load(path).attrs["meta"] for path in results.glob("figures/*.parquet")}
+    assert found.keys() >= STUDIES
+    assert {study: meta["faults"] for study, meta in found.items() if meta["faults"]} == {}
 
 
 def test_every_claim_has_one_verdict(results):

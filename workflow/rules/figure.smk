@@ -4,8 +4,9 @@ rule figure:
         wiring.inputs("figure"),
     output:
         table="results/figure/{key}.parquet",
-        png="results/figure/{key}.png",
+        png=report("results/figure/{key}.png", "../report/figure.rst", **wiring.placing()),
         pdf="results/figure/{key}.pdf",
+        caption="results/figure/{key}.txt",
         bounds="results/figure/{key}.bounds.parquet",
     log:
         "results/logs/figure/{key}.log",
@@ -18,5 +19,6 @@ rule figure:
         runtime=wiring.runtime("figure"),
     params:
         worker=wiring.command("figure"),
+        caption=lambda wildcards, output: Path(output.caption),
     shell:
         "{params.worker} {threads}"

@@ -19,15 +19,17 @@ from transferbounds.report.plots.style import GUESS, MEANINGS, RC
 CHOSEN, BOUND = MEANINGS["frozen"], MEANINGS["sound"]
 COLOURS = {"guess": GUESS, "target_only": MEANINGS["scratch"], "pooled": MEANINGS["pooled"]}
 COLOURS |= {"against": "#444444"}
+STYLES = {"guess": ":.", "target_only": "-v", "pooled": "->", "against": "-s"}
 
 
 def svg(draw: Callable[[Findings, Axes], None], findings: Findings) -> bytes:
-    with mpl.rc_context(RC | {"svg.hashsalt": "report", "font.size": 10, "legend.fontsize": 9}):
-        figure, file = Figure((6.4, 3.6)), io.BytesIO()
+    with mpl.rc_context(RC | {"svg.hashsalt": "report"}):
+        # Small, so that its letters are large on a phone.
+        figure, file = Figure((3.8, 2.6)), io.BytesIO()
         axes = figure.subplots()
         draw(findings, axes)
-        figure.subplots_adjust(left=0.12, right=0.98, bottom=0.14, top=0.82)
-        axes.legend(loc="lower left", bbox_to_anchor=(-0.1, 1), ncols=2, frameon=False)
+        figure.subplots_adjust(left=0.14, right=0.97, bottom=0.14, top=0.82)
+        axes.legend(loc="lower left", bbox_to_anchor=(-0.15, 1.03), ncols=2)
         figure.savefig(file, format="svg", metadata={"Date": None, "Creator": None})
     return file.getvalue()
 
@@ -53,7 +55,7 @@ def learning_curve(findings: Findings, axes: Axes) -> None:
         if name in c.baselines:
             curve = findings.curve(name)
             label = "this model" if name == c.learner else BASELINE_NAMES[name]
-            style = ":." if name == "guess" else "-o"
+            style = "-o" if name == c.learner else STYLES[name]
             axes.plot(curve.index, _shown(findings, curve), style, color=colour, label=label)
     if c.upper is not None:
         ends = _shown(findings, [c.estimate, c.upper])

@@ -10,7 +10,7 @@ STAGE_CODE = {stage: f"transferbounds.worker.stages.{stage}" for stage in STAGES
 }
 RESULTS = Path("results")
 # What a figure job writes, by the endings of its files.
-FIGURE_FILES = (".parquet", ".png", ".pdf", ".bounds.parquet")
+FIGURE_FILES = (".parquet", ".png", ".pdf", ".txt", ".bounds.parquet")
 
 
 def artifact_path(stage: str, key: str, root: Path = RESULTS) -> Path:

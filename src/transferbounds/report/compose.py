@@ -7,8 +7,8 @@ from typing import Any
 import pandas as pd
 from matplotlib import rc_context
 
-# Imported by name so that a warm process has them loaded.
-from matplotlib.backends import backend_agg, backend_pdf  # noqa: F401
+# Imported by name so that a warm process has it loaded.
+from matplotlib.backends import backend_pdf  # noqa: F401
 
 from transferbounds.core.artifacts.files import write_table
 from transferbounds.core.artifacts.seal import checksum
@@ -18,6 +18,7 @@ from transferbounds.core.job import Cell
 from transferbounds.report.checks.claims import Kind, judge_claims
 from transferbounds.report.data import gather, published_bounds
 from transferbounds.report.findings import judge_finding, named_numbers
+from transferbounds.report.plots.legibility import faults
 from transferbounds.report.plots.page import draw_page
 from transferbounds.report.plots.style import RC
 from transferbounds.report.selection import show
@@ -66,19 +67,22 @@ def compose(
             finding = params["finding"] and judge_finding(
                 params["finding"], checks, claims, numbers, data
             )
-            figure, plotted = draw_page(
-                params["question"], params["caption"], params["columns"], panels, data
+            figure, plotted, caption, width = draw_page(
+                params["caption"], params["width"], params["columns"], panels, data
             )
         except InputError as error:
             raise InputError(f"study {params['study']}: {error}") from None
         with replacing(output.with_suffix(".png")) as temporary:
-            figure.savefig(temporary, format="png", dpi=130)
-        # The first drawing has placed everything.
-        figure.set_layout_engine("none")
+            figure.savefig(temporary, format="png")
+        illegible = faults(figure)
         with replacing(output.with_suffix(".pdf")) as temporary:
             figure.savefig(temporary, format="pdf", metadata={"CreationDate": None})
+    with replacing(output.with_suffix(".txt")) as temporary:
+        temporary.write_text(f"{params['question']}\n\n{caption}".strip() + "\n", "utf-8")
     bounds = published_bounds(params["study"], data)
     write_table(output.with_suffix(".bounds.parquet"), bounds, record)
-    pictures = {ending: checksum(output.with_suffix(ending)) for ending in (".png", ".pdf")}
+    pictures = {ending: checksum(output.with_suffix(ending)) for ending in (".png", ".pdf", ".txt")}
     meta = {"claims": claims, "numbers": numbers, "finding": finding, "answer": _answer(plotted)}
+    meta |= {"caption": caption, "width": width, "faults": illegible}
+    meta["inches"] = figure.get_size_inches()
     write_table(table, plotted, {**record, "pictures": pictures, "meta": meta})

@@ -1,24 +1,46 @@
-"""Joins the current studies into `bounds.parquet`, `claims.parquet` and `index.html`."""
+"""Joins the current studies into the page and the tables of a run, and exports each."""
 
 from collections.abc import Mapping
 from pathlib import Path
 
 import pandas as pd
-from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from transferbounds.core.artifacts.files import read_frame, read_record, write_table
 from transferbounds.core.atomic import replacing
-from transferbounds.report.tally import claim_order, tally
+from transferbounds.report import latex
+from transferbounds.report.front_page import render
+from transferbounds.report.scope import Scope
+from transferbounds.report.tally import claim_order
 from transferbounds.tables import write
 
 _NUMBER_COLUMNS = ["study", "name", "text", "value", "low", "high", "replicates"]
 _CLAIM_COLUMNS = ["claim", "study", "verdict", "evidence", "statement", "origin", "severity"]
+_FIRST = ["letter", "panel", "quantity", "series", "along", "x", "name"]
 
 
-def write_summaries(root: Path, figures: Mapping[str, Path], scale: str) -> None:
+def _write_text(path: Path, text: str) -> None:
+    with replacing(path) as temporary:
+        temporary.write_text(text, "utf-8")
+
+
+def _write_csv(path: Path, table: pd.DataFrame) -> None:
+    with replacing(path) as temporary:
+        write.write_table(table, temporary, ".csv")
+
+
+def export(root: Path, study: str, table: Path) -> None:
+    """Writes the numbers in a figure's `table` as CSV and LaTeX, and the figure's own LaTeX."""
+    record, plotted = read_record(table), read_frame(table)
+    plotted = plotted[[*dict.fromkeys([*(name for name in _FIRST if name in plotted), *plotted])]]
+    _write_csv(root / f"tables/{study}.csv", plotted)
+    _write_text(root / f"tables/{study}.tex", latex.tables(record["params"]["question"], plotted))
+    _write_text(root / f"figures/{study}.tex", latex.figure(record["params"] | record["meta"]))
+
+
+def write_summaries(root: Path, figures: Mapping[str, Path], scope: Scope) -> None:
     """`figures` has each study's keyed path, less its ending."""
-    records = {study: read_record(Path(f"{stem}.parquet")) for study, stem in figures.items()}
-    studies = [{**record["params"], **record["meta"]} for record in records.values()]
+    records = [read_record(Path(f"{stem}.parquet")) for stem in figures.values()]
+    studies = [record | record["params"] | record["meta"] for record in records]
     claims = [{**claim, "study": study["study"]} for study in studies for claim in study["claims"]]
     record = {"inputs": {study: f"figure/{stem.name}" for study, stem in figures.items()}}
     bounds = [read_frame(Path(f"{stem}.bounds.parquet")) for stem in figures.values()]
@@ -32,13 +54,5 @@ def write_summaries(root: Path, figures: Mapping[str, Path], scale: str) -> None
         for name, number in study["numbers"].items()
         if "missing" not in number
     ]
-    with replacing(root / "numbers.csv") as temporary:
-        write.write_table(pd.DataFrame(numbers, columns=_NUMBER_COLUMNS), temporary, ".csv")
-    templates = Environment(
-        loader=PackageLoader("transferbounds", "report"), autoescape=True, undefined=StrictUndefined
-    )
-    page = templates.get_template("index.html")
-    with replacing(root / "index.html") as temporary:
-        temporary.write_text(
-            page.render(studies=studies, claims=claims, counts=tally(claims), scale=scale), "utf-8"
-        )
+    _write_csv(root / "numbers.csv", pd.DataFrame(numbers, columns=_NUMBER_COLUMNS))
+    _write_text(root / "index.html", render(studies, claims, scope))

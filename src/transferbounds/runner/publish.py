@@ -3,18 +3,21 @@
 import hashlib
 import json
 import shutil
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
 
 from transferbounds.core.atomic import replacing
 from transferbounds.core.paths import FIGURE_FILES
+from transferbounds.report.scope import Scope
 
 _PACKAGE = Path(__file__).parents[1]
-_CODE = ("runner/publish.py", "report/summary.py", "report/tally.py", "report/index.html")
+_REPORT = ("summary.py", "front_page.py", "latex.py", "tally.py", "index.html")
+_CODE = ("runner/publish.py", "tables/write.py", *(f"report/{name}" for name in _REPORT))
 _SUMMARIES = ("bounds.parquet", "claims.parquet", "numbers.csv", "index.html")
 _JOINED = (".parquet", ".bounds.parquet")
-_COPIED = (".parquet", ".png", ".pdf")
+_COPIED = (".parquet", ".png", ".pdf", ".txt")
+_EXPORTED = ("tables/{}.csv", "tables/{}.tex", "figures/{}.tex")
 
 
 def _digest(path: Path) -> str | None:
@@ -30,8 +33,17 @@ def _is_ours(path: Path) -> bool:
     return False
 
 
-def publish(root: Path, keys: Mapping[str, str], scale: str) -> list[str]:
-    """`keys` has the key of every study's figure. Returns the current studies: those with files."""
+def publish(
+    root: Path,
+    keys: Mapping[str, str],
+    scale: str,
+    planned: Iterable[str] = (),
+    skipped: Iterable[str] = (),
+) -> list[str]:
+    """`keys` has the key of every study's figure. Returns the current studies: those with files.
+
+    The page names those of the `planned` studies, and those `skipped` for a download, that are not.
+    """
     current = {
         study: root / "figure" / key
         for study, key in keys.items()
@@ -44,6 +56,8 @@ def publish(root: Path, keys: Mapping[str, str], scale: str) -> list[str]:
     }
     for table in (root / "figures").glob("*.parquet"):
         if table not in copies and _is_ours(table):
+            for name in _EXPORTED:
+                (root / name.format(table.stem)).unlink(missing_ok=True)
             for ending in reversed(_COPIED):
                 table.with_suffix(ending).unlink(missing_ok=True)
     for copy, original in copies.items():
@@ -54,14 +68,19 @@ def publish(root: Path, keys: Mapping[str, str], scale: str) -> list[str]:
     # By content, since a job that is run again, say on another device, keeps its name.
     joined = [Path(f"{stem}{ending}") for stem in current.values() for ending in _JOINED]
     inputs = [*map(_digest, [*joined, *(_PACKAGE / name for name in _CODE)])]
+    outputs = [*_SUMMARIES, *(name.format(study) for study in current for name in _EXPORTED)]
+    skipped = [study for study in skipped if study not in current]
+    scope = Scope(scale, skipped, [study for study in planned if study not in (*current, *skipped)])
 
     def state() -> str:
-        return json.dumps([scale, inputs, [_digest(root / name) for name in _SUMMARIES]])
+        return json.dumps([scope, inputs, [_digest(root / name) for name in outputs]])
 
     stamp = root / ".published.json"
     if not stamp.is_file() or stamp.read_text() != state():
-        from transferbounds.report.summary import write_summaries
+        from transferbounds.report.summary import export, write_summaries
 
-        write_summaries(root, current, scale)
+        for study, stem in current.items():
+            export(root, study, Path(f"{stem}.parquet"))
+        write_summaries(root, current, scope)
         stamp.write_text(state())
     return list(current)

@@ -15,7 +15,7 @@ from transferbounds.planner.jobs import PlannedJob, ancestry
 def remove_partial_files(root: Path) -> None:
     """What a killed run was writing. The caller holds the folder's lock."""
     stages = (folder / stage for folder in (root, root / "logs") for stage in STAGES)
-    for folder in (root, root / "figures", *stages):
+    for folder in (root, root / "figures", root / "tables", *stages):
         for path in folder.glob(f".*{PARTIAL}"):
             path.unlink(missing_ok=True)
 

@@ -25,11 +25,13 @@ from transferbounds.planner.jobs import PlannedJob
 from transferbounds.planner.plan import make_plan
 from transferbounds.planner.settings import config_folder
 from transferbounds.runner import requests
+from transferbounds.runner.checkout import checkout
 from transferbounds.runner.cluster import groups, kind_of_group, prepare_slurm
 from transferbounds.runner.expected import check_run
 from transferbounds.runner.orders import order_for
 from transferbounds.runner.publish import publish
 from transferbounds.runner.quiet.handler import quieten
+from transferbounds.runner.snakemake_report import placing
 from transferbounds.runner.stored import Stored, remove_partial_files
 from transferbounds.runner.supervision import (
     cancel_timers,
@@ -186,6 +188,9 @@ class Wiring:
 
         return name
 
+    def placing(self) -> dict[str, Callable[..., Any]]:
+        return placing(lambda wildcards: self._job("figure", wildcards))
+
     def command(self, stage: str) -> Callable[..., str]:
         def words(wildcards: Any, input: Sequence[str], output: Sequence[str]) -> str:
             job = self._job(stage, wildcards)
@@ -202,10 +207,14 @@ class Wiring:
 
         return words
 
+    @cached_property
+    def _checkout(self) -> dict[str, Any]:
+        return checkout()
+
     def _describe(self, job: PlannedJob, root: Path, description: Path) -> None:
         """A file, since a description can outgrow a command line. It also reruns a job by hand."""
         with replacing(description) as temporary:
-            temporary.write_text(json.dumps(order_for(job, root, self._settings)))
+            temporary.write_text(json.dumps(order_for(job, root, self._settings) | self._checkout))
         self._described.add(description)
 
     def start(self) -> None:
@@ -242,7 +251,7 @@ class Wiring:
         self._stored.remember(self._lacking)
         stored, studies = Stored(root), self._plan.figures
         keys = {name: job.key for name, job in studies.items() if stored.is_whole(job)}
-        current = publish(root, keys, self._settings.scale)
+        current = publish(root, keys, self._settings.scale, studies, self._plan.skipped)
         Path(log).write_text("".join(f"{name}: {keys[name]}\n" for name in current))
         logger.info(f"{len(current)} of {len(studies)} studies are current: {root / 'index.html'}")
         if skipped := self._plan.skipped_line():

@@ -9,7 +9,7 @@ from transferbounds.report.specs.figures import Curves
 
 
 def draw(spec: Curves, data: StudyData, axes: Axes) -> pd.DataFrame:
-    drawn = traces.traces(spec, data, [spec.x])
+    drawn = traces.traces(spec, data, [spec.x], axes)
     tables = []
     for trace in drawn:
         table = traces.summary(trace, [spec.x], spec.spread).rename(columns={spec.x: "x"})
@@ -22,7 +22,7 @@ def draw(spec: Curves, data: StudyData, axes: Axes) -> pd.DataFrame:
             linestyle=trace.line,
             marker=trace.marker,
             markevery=max(1, len(table) // 8),
-            markerfacecolor=trace.colour if trace.line == "solid" else "white",
+            markerfacecolor=trace.fill,
             label=traces.unplotted(trace),
         )
         axes.fill_between(
@@ -36,4 +36,5 @@ def draw(spec: Curves, data: StudyData, axes: Axes) -> pd.DataFrame:
     traces.tick_at(axes, plotted["x"])
     axes.set_xlabel(spec.xlabel or traces.words_for(spec.x))
     axes.set_ylabel(spec.ylabel or traces.value_words(drawn))
-    return plotted
+    words = {"along": axes.get_xlabel(), "quantity": axes.get_ylabel()}
+    return plotted.assign(**words, spread=traces.SPREADS[spec.spread])

@@ -6,9 +6,12 @@ from matplotlib.axes import Axes
 
 from transferbounds.core.errors import InputError
 from transferbounds.report.data import StudyData
-from transferbounds.report.plots.traces import words_for
+from transferbounds.report.plots.traces import SPREADS, words_for
 from transferbounds.report.selection import grouped, show
 from transferbounds.report.specs.figures import Heatmap
+
+# The cells of a larger grid have no room for their numbers.
+_MOST_LABELLED = 6
 
 
 def draw(spec: Heatmap, data: StudyData, axes: Axes) -> pd.DataFrame:
@@ -22,7 +25,9 @@ def draw(spec: Heatmap, data: StudyData, axes: Axes) -> pd.DataFrame:
     norm = "log" if spec.log else "linear"
     image = axes.imshow(values, origin="lower", aspect="auto", cmap="cividis", norm=norm)
     shades = np.ma.filled(image.norm(np.ma.masked_invalid(values)), 1)
-    for (row, column), value in np.ndenumerate(values):
+    for (row, column), value in np.ndenumerate(
+        values if max(values.shape) <= _MOST_LABELLED else []
+    ):
         text = "" if np.isnan(value) else show(value)
         colour = "white" if shades[row, column] < 0.5 else "black"
         axes.text(column, row, text, ha="center", va="center", fontsize=7, color=colour)
@@ -30,6 +35,8 @@ def draw(spec: Heatmap, data: StudyData, axes: Axes) -> pd.DataFrame:
     axes.set_yticks(range(grid.shape[0]), map(show, grid.index))
     axes.set(xlabel=spec.xlabel or words_for(spec.x), ylabel=spec.ylabel or words_for(spec.y))
     axes.grid(False)
-    axes.figure.colorbar(image, ax=axes, label=spec.label or words_for(spec.of.y))
-    table = plotted.reset_index()
+    quantity = spec.label or words_for(spec.of.y)
+    axes.figure.colorbar(image, ax=axes, label=quantity)
+    words = {"along": axes.get_xlabel(), "quantity": quantity, "spread": SPREADS["range"]}
+    table = plotted.reset_index().assign(**words)
     return table.assign(series=[f"{words_for(spec.y)} = {show(v)}" for v in table.pop("row")])

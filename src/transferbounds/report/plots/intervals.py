@@ -1,7 +1,5 @@
 """A mean and its spread for each group, one to a row."""
 
-import textwrap
-
 import pandas as pd
 from matplotlib.axes import Axes
 
@@ -12,7 +10,7 @@ from transferbounds.report.specs.figures import Intervals
 
 
 def draw(spec: Intervals, data: StudyData, axes: Axes) -> pd.DataFrame:
-    drawn = traces.traces(spec, data, spec.rows)
+    drawn = traces.traces(spec, data, spec.rows, axes)
     places: dict[str, int] = {}
     tables = []
     for index, trace in enumerate(drawn):
@@ -26,18 +24,18 @@ def draw(spec: Intervals, data: StudyData, axes: Axes) -> pd.DataFrame:
             table["mean"],
             heights,
             linestyle="",
-            marker=trace.marker if spec.rows else "o",
-            markersize=5,
+            marker=trace.marker if spec.rows else trace.look.marker,
             color=trace.colour,
-            markerfacecolor=trace.colour if trace.line == "solid" else "white",
+            markerfacecolor=trace.fill,
             label=traces.unplotted(trace) if spec.rows else None,
         )
         tables.append(table.drop(columns=list(spec.rows)).assign(x=names))
     plotted = pd.concat(tables, ignore_index=True)
     levels = traces.draw_levels(spec, drawn, axes, "x")
     traces.set_scale(axes, "x", spec.xscale, pd.Series([*plotted["mean"], *levels]), 100)
-    axes.set_yticks(range(len(places)), [textwrap.fill(name, 34) for name in places], fontsize=8)
+    axes.set_yticks(range(len(places)), [*places])
     axes.set_ylim(len(places) - 0.5, -0.5)
     axes.set_xlabel(spec.xlabel or traces.value_words(drawn))
     axes.set_ylabel(spec.ylabel)
-    return plotted
+    words = {"along": spec.ylabel, "quantity": axes.get_xlabel()}
+    return plotted.assign(**words, spread=traces.SPREADS[spec.spread])

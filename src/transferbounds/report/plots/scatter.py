@@ -10,7 +10,7 @@ from transferbounds.report.specs.figures import Scatter
 
 
 def draw(spec: Scatter, data: StudyData, axes: Axes) -> pd.DataFrame:
-    drawn = traces.traces(spec, data, [spec.x])
+    drawn = traces.traces(spec, data, [spec.x], axes)
     tables = []
     for trace in drawn:
         table = trace.rows[["replicate", "y"]].assign(x=trace.rows[spec.x], series=trace.name)
@@ -20,8 +20,9 @@ def draw(spec: Scatter, data: StudyData, axes: Axes) -> pd.DataFrame:
             linestyle="",
             marker=trace.marker,
             color=trace.colour,
-            alpha=0.8 if len(table) < 100 else 0.4,
-            markeredgewidth=0,
+            alpha=0.9 if len(table) < 100 else 0.4,
+            markerfacecolor=trace.colour if trace.line == "solid" else "none",
+            markersize=3.5,
             label=traces.unplotted(trace),
         )
         tables.append(table)
@@ -34,4 +35,4 @@ def draw(spec: Scatter, data: StudyData, axes: Axes) -> pd.DataFrame:
         axes.plot(points, points, color="black", linewidth=0.8, label="equal")
     axes.set_xlabel(spec.xlabel or traces.words_for(spec.x))
     axes.set_ylabel(spec.ylabel or traces.value_words(drawn))
-    return plotted
+    return plotted.assign(along=axes.get_xlabel(), quantity=axes.get_ylabel())

@@ -88,9 +88,9 @@ def _network(axes: Axes, layout: Layout, sharing: bool) -> dict[str, int]:
         words = (
             "output"
             if is_output
-            else f"{size} {layout.activation} units"
+            else f"{size} {layout.activation}\nunits"
             if x
-            else f"{size} inputs"
+            else f"{size}\ninputs"
         )
         axes.annotate(words, (x, 0), xycoords=("data", "axes fraction"), ha="center", va="bottom")
     for layer, (starts, ends) in zip(layout.layers, pairwise(columns), strict=True):
@@ -109,7 +109,7 @@ def _network(axes: Axes, layout: Layout, sharing: bool) -> dict[str, int]:
             [], [], **_edge(False), label=f"specific to a task: J = {layout.head_weights} weights"
         )
     reach = max(abs(y) for column in columns for _, y in column.values())
-    axes.set(xlim=(-0.3, len(sizes) - 0.7), ylim=(-reach - 1, reach + 0.8))
+    axes.set(xlim=(-0.3, len(sizes) - 0.7), ylim=(-reach - 1.3, reach + 0.8))
     if sharing and layout.whole_layers:
         parts = {"transfer": (0, layout.trunk), "specific": (layout.trunk, len(layout.layers))}
         for name, (left, right) in parts.items():
@@ -135,25 +135,24 @@ def _factory(axes: Axes, cell: Cell) -> dict[str, int]:
     top = (new / 2, 2.0)
     _node(axes, top, f"factory D: {cell.factory['kind'].replace('_', ' ')}", "round")
     branches = [
-        (float(x), f"d{_subscript(index + 1)}", f"s{_subscript(index + 1)}\nm = {samples:,}")
+        (float(x), f"d{_subscript(index + 1)}", f"s{_subscript(index + 1)}")
         for x, index in enumerate(members)
         if index is not None
     ]
-    for x, task, sample in [*branches, (new, "dₜ", "sₜ\nn labels")]:
+    for x, task, sample in [*branches, (new, "dₜ", "sₜ")]:
         _arrow(axes, (top[0] + (x - top[0]) / 6, 1.88), (x, 1.16), (2, 2))
         _node(axes, (x, 1), task)
-        _arrow(axes, (x, 1), (x, 0), (14, 16))
+        _arrow(axes, (x, 1), (x, 0), (14, 11))
         _node(axes, (x, 0), sample, "round")
     if None in members:
         for y in (0.0, 1.0):
             axes.text(members.index(None), y, "⋯", ha="center", va="center")
-    axes.text(
-        (len(members) - 1) / 2, -0.5, f"k = {tasks:,} source tasks", ha="center", weight="bold"
-    )
-    axes.text(new, -0.5, "the new task", ha="center", weight="bold")
-    for y, words in ((1.5, "draw tasks"), (0.5, "draw samples")):
-        axes.text(-1.3, y, words, va="center", style="italic")
-    axes.set(xlim=(-1.4, new + 0.7), ylim=(-0.6, 2.25))
+    sources = f"k = {tasks:,} source tasks,\nm = {samples:,} samples each"
+    for x, words in (((len(members) - 1) / 2, sources), (new, "new task,\nn labels")):
+        axes.text(x, -0.27, words, ha="center", va="top")
+    for y, words in ((1.5, "draw\ntasks"), (0.5, "draw\nsamples")):
+        axes.text(-1.55, y, words, va="center", style="italic")
+    axes.set(xlim=(-1.6, new + 0.7), ylim=(-0.65, 2.25))
     return {"tasks": tasks, "samples": samples}
 
 

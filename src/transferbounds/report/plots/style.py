@@ -1,49 +1,93 @@
-"""The look that all figures share. A word keeps its colour in every figure."""
+"""The look that all figures share. A word keeps its colour and marker in every figure."""
 
 from collections.abc import Iterable, Mapping
+from itertools import cycle
 from numbers import Real
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib import colormaps
 from matplotlib.colors import to_hex
 
+# In inches: a column of a paper, and its whole width.
+WIDTHS = {"one": 3.25, "two": 6.75}
+DPI = 240
 RC: dict[Any, Any] = {
-    "font.size": 9,
-    "axes.titlesize": 9.5,
-    "legend.fontsize": 7.5,
+    "font.size": 8,
+    "axes.titlesize": 8,
+    "axes.labelsize": 7.5,
+    "xtick.labelsize": 7,
+    "ytick.labelsize": 7,
+    "legend.fontsize": 7,
     "legend.frameon": False,
+    "legend.borderpad": 0,
+    "legend.borderaxespad": 0,
+    "legend.labelspacing": 0.3,
+    "legend.columnspacing": 1.5,
+    "legend.handlelength": 2.6,
+    "legend.handletextpad": 0.5,
+    "axes.labelpad": 2.5,
+    "axes.linewidth": 0.6,
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.grid": True,
     "grid.color": "#ececec",
+    "grid.linewidth": 0.5,
     "axes.axisbelow": True,
-    "lines.linewidth": 1.5,
-    "lines.markersize": 4,
+    **{f"{axis}tick.major.{key}": v for axis in "xy" for key, v in (("size", 2.5), ("pad", 2))},
+    "lines.linewidth": 1.1,
+    "lines.markersize": 4.3,
+    "lines.markeredgewidth": 0.8,
+    # TrueType, embedded. Publishers refuse the default, Type 3.
     "pdf.fonttype": 42,
     # Users' words are drawn as typed, dollar signs included.
     "text.parse_math": False,
     "axes.formatter.use_mathtext": False,
+    "axes.formatter.useoffset": False,
+    # Whatever a user's matplotlibrc says, a figure keeps its size.
+    "savefig.bbox": "standard",
+    "savefig.dpi": "figure",
+    "figure.autolayout": False,
+    "figure.constrained_layout.use": False,
 }
+
+
+class Look(NamedTuple):
+    colour: str
+    # What tells it from the others in grey.
+    marker: str
+
+
 GUESS = "#8c8c8c"
-MARKERS = "so^DvPX<>*"
+MARKERS = "os^vPXD<>*pdh"
 # Okabe and Ito's colours, and then Paul Tol's muted ones: both sets are colour-blind safe.
-MEANINGS = {
-    "truth": "#000000",
-    "guess": GUESS,
-    "sound": "#0072B2",
-    "printed": "#D55E00",
-    "invalid": "#CC79A7",
-    "frozen": "#009E73",
-    "partial": "#56B4E9",
-    "full": "#332288",
-    "scratch": "#E69F00",
-    "pooled": "#882255",
-    "random_features": "#999933",
-    "teacher_features": "#555555",
+LOOKS = {
+    "truth": Look("#000000", "o"),
+    "guess": Look(GUESS, "X"),
+    "sound": Look("#0072B2", "s"),
+    "printed": Look("#D55E00", "^"),
+    "invalid": Look("#CC79A7", "X"),
+    "frozen": Look("#009E73", "D"),
+    "partial": Look("#56B4E9", "<"),
+    "full": Look("#332288", "P"),
+    "scratch": Look("#E69F00", "v"),
+    "pooled": Look("#882255", ">"),
+    "random_features": Look("#999933", "p"),
+    "teacher_features": Look("#555555", "*"),
 }
-# For groups that have no fixed meaning; the legend names them.
-_SPARE = ("#44AA99", "#AA4499", "#117733", "#CC6677", "#6699CC", "#997700", "#661100", "#BBBB44")
+MEANINGS = {word: look.colour for word, look in LOOKS.items()}
+# For words that have no fixed meaning; the legend names them. Each is far from those before it and
+# from the colours above, under simulated red and green blindness too.
+_SPARE = (
+    Look("#8888FF", "X"),
+    Look("#774422", "o"),
+    Look("#44CCDD", "s"),
+    Look("#990077", "^"),
+    Look("#88CC66", "v"),
+    Look("#DD4455", "P"),
+    Look("#BBBB99", "<"),
+    Look("#6633AA", "d"),
+)
 
 AXIS_WORDS = {
     "labels": "labels of the new task, n",
@@ -55,19 +99,24 @@ AXIS_WORDS = {
 }
 
 
-def colours(keys: Iterable[Mapping[str, Any]]) -> list[str]:
-    """A colour for each key: of a word in it that has one, along a ramp for numbers, or spare."""
+def looks(keys: Iterable[Mapping[str, Any]], words: list[str]) -> list[Look]:
+    """For each key: that of a word in it that has one, a place on a ramp for numbers, or a spare.
+
+    `words` are those that have taken spare colours in this figure, and new ones are added to it.
+    """
     keys = list(keys)
-    found = [next((MEANINGS[v] for v in key.values() if v in MEANINGS), None) for key in keys]
+    found = [next((LOOKS[v] for v in key.values() if v in LOOKS), None) for key in keys]
     leading = [next(iter(key.values()), "") for key in keys]
     open_values = list(dict.fromkeys(v for v, c in zip(leading, found, strict=True) if c is None))
     numbers = sorted(value for value in open_values if isinstance(value, Real) and value == value)
+    # Its lightness rises steadily, so the order shows in grey.
     ramp = colormaps["viridis"](np.linspace(0.05, 0.85, len(numbers)))
-    given: dict[Any, str] = {
-        value: to_hex(colour) for value, colour in zip(numbers, ramp, strict=True)
+    given: dict[Any, Look] = {
+        value: Look(to_hex(colour), marker)
+        for value, colour, marker in zip(numbers, ramp, cycle(MARKERS), strict=False)
     }
-    words = [str(value) for value in open_values if value not in given]
+    words += [str(v) for v in open_values if v not in given and str(v) not in words]
     return [
-        colour or given.get(value) or _SPARE[words.index(str(value)) % len(_SPARE)]
-        for colour, value in zip(found, leading, strict=True)
+        look or given.get(value) or _SPARE[words.index(str(value)) % len(_SPARE)]
+        for look, value in zip(found, leading, strict=True)
     ]

@@ -4,15 +4,16 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
+from weakref import WeakKeyDictionary
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter, NullLocator
+from matplotlib.ticker import FuncFormatter, LogLocator, NullLocator
 
 from transferbounds.report.checks.intervals import Interval, mean_interval, share_interval
 from transferbounds.report.data import StudyData
-from transferbounds.report.plots.style import AXIS_WORDS, GUESS, MARKERS, colours
+from transferbounds.report.plots.style import AXIS_WORDS, GUESS, LOOKS, MARKERS, Look, looks
 from transferbounds.report.selection import (
     EmptySelection,
     Group,
@@ -23,7 +24,14 @@ from transferbounds.report.selection import (
 )
 from transferbounds.report.specs.figures import PlotSpec, Series
 
+SPREADS = {
+    "range": "the range over replicates",
+    "mean": "a 95% interval for the mean",
+    "binomial": "a 95% binomial interval",
+}
 _RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+# By figure, so that a spare colour means one thing in all its panels.
+_SPARE_WORDS: WeakKeyDictionary[object, list[str]] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True)
@@ -31,13 +39,21 @@ class Trace:
     series: Series
     group: Group
     name: str
-    colour: str
+    look: Look
     line: str
     marker: str
 
     @property
     def rows(self) -> pd.DataFrame:
         return self.group.rows
+
+    @property
+    def colour(self) -> str:
+        return self.look.colour
+
+    @property
+    def fill(self) -> str:
+        return self.colour if self.line == "solid" else "white"
 
     @property
     def legend(self) -> str | None:
@@ -59,7 +75,7 @@ def _default_series(data: StudyData) -> list[Series]:
     return series
 
 
-def traces(spec: PlotSpec, data: StudyData, along: Sequence[str]) -> list[Trace]:
+def traces(spec: PlotSpec, data: StudyData, along: Sequence[str], axes: Axes) -> list[Trace]:
     found: list[tuple[Series, Group, str]] = []
     empty = None
     for series in spec.series or _default_series(data):
@@ -75,20 +91,35 @@ def traces(spec: PlotSpec, data: StudyData, along: Sequence[str]) -> list[Trace]
             found.append((series, group, name or describe(_word(series, group))))
     if empty and not found:
         raise empty
-    shades = colours(_colour_key(*each) for each in found)
+    styles = looks((_colour_key(*each) for each in found), _SPARE_WORDS.setdefault(axes.figure, []))
     lines = [
         series.style or ("dashed" if series.bounds is not None and series.y == "value" else "solid")
         for series, _, _ in found
     ]
-    used: Counter[tuple[str, str]] = Counter()
-    result = []
-    for (series, group, name), colour, line in zip(found, shades, lines, strict=True):
-        # Colours differ in marker too, so that a curve still shows beneath an equal one.
-        turn = list(dict.fromkeys(shades)).index(colour) + used[colour, line]
-        marker = MARKERS[turn % len(MARKERS)]
-        used[colour, line] += 1
-        result.append(Trace(series, group, name, colour, line, marker))
+    result: list[Trace] = []
+    for (series, group, name), look, line, marker in zip(
+        found, styles, lines, _markers(styles, lines), strict=True
+    ):
+        if series.label == "" and result and result[-1].look == look:
+            # No legend names it, but the table must.
+            name = f"{result[-1].name}: {name}"
+        result.append(Trace(series, group, name, look, line, marker))
     return result
+
+
+def _markers(styles: Sequence[Look], lines: Sequence[str]) -> list[str]:
+    """No two traces of a panel look alike in grey. A colour's hollow marker is its solid one."""
+    uses: Counter[tuple[Look, bool]] = Counter()
+    turns = []
+    for look, line in zip(styles, lines, strict=True):
+        turns.append((uses[look, line == "solid"], look))
+        uses[look, line == "solid"] += 1
+    given: dict[tuple[int, Look], str] = {}
+    # Each colour's first trace comes first, so that it gets its usual marker.
+    for turn in sorted(dict.fromkeys(turns), key=lambda t: (t[0], t[1] not in LOOKS.values())):
+        free = (marker for marker in turn[1].marker + MARKERS if marker not in given.values())
+        given[turn] = next(free, MARKERS[len(given) % len(MARKERS)])
+    return [given[turn] for turn in turns]
 
 
 def _word(series: Series, group: Group) -> dict[str, str]:
@@ -175,7 +206,10 @@ def set_scale(
     ratio = sizes.max() / sizes.min() if len(sizes) else np.inf
     if scale == "log" and 3 <= ratio < 60:
         axis.set_major_locator(LogLocator(subs=(1, 2, 5)))
-    axis.set_minor_formatter(numbers if ratio < 3 else NullFormatter())
+    if ratio < 3:
+        axis.set_minor_formatter(numbers)
+    else:
+        axis.set_minor_locator(NullLocator())
 
 
 def tick_at(axes: Axes, values: pd.Series) -> None:
@@ -185,7 +219,7 @@ def tick_at(axes: Axes, values: pd.Series) -> None:
     points = np.sort(values.dropna().astype(float).unique())
     placed = axes.xaxis.get_transform().transform(points)
     labels = [show(point) for point in points]
-    if np.diff(placed).min() / np.ptp(placed) > 0.02 * max(map(len, labels)) + 0.02:
+    if np.diff(placed).min() / np.ptp(placed) > 0.03 * max(map(len, labels)) + 0.03:
         axes.set_xticks(points, labels)
         axes.xaxis.set_minor_locator(NullLocator())
 
@@ -212,7 +246,7 @@ def draw_levels(
             span(low, high, color=GUESS, alpha=0.15, linewidth=0, label="guessing")
     for at, label, colour, style in levels:
         line = axes.axhline if which == "y" else axes.axvline
-        line(at, color=colour, linestyle=style, linewidth=1, label=label or None)
+        line(at, color=colour, linestyle=style, linewidth=0.8, label=label or None)
     return [level[0] for level in levels]
 
 
