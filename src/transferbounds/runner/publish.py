@@ -33,6 +33,33 @@ def _is_ours(path: Path) -> bool:
     return False
 
 
+def _derive(root: Path, current: Mapping[str, Path], scope: Scope) -> None:
+    """Writes the exports and the summaries, unless they and their inputs are as they last were."""
+    stamp, code = root / ".published", [_digest(_PACKAGE / name) for name in _CODE]
+    before, after = stamp.read_text().split() if stamp.is_file() else [], []
+
+    def state(inputs: object, outputs: Iterable[str]) -> str:
+        text = json.dumps([code, inputs, [_digest(root / name) for name in outputs]])
+        return hashlib.sha256(text.encode()).hexdigest()
+
+    # By content, since a job that is run again, say on another device, keeps its name.
+    tables = {s: [_digest(Path(f"{stem}{end}")) for end in _JOINED] for s, stem in current.items()}
+    for study, stem in current.items():
+        exported = [name.format(study) for name in _EXPORTED]
+        if state(tables[study], exported) not in before:
+            from transferbounds.report.summary import export
+
+            export(root, study, Path(f"{stem}.parquet"))
+        after.append(state(tables[study], exported))
+    if state([scope, tables], _SUMMARIES) not in before:
+        from transferbounds.report.summary import write_summaries
+
+        write_summaries(root, current, scope)
+    after.append(state([scope, tables], _SUMMARIES))
+    if after != before:
+        stamp.write_text("\n".join(after))
+
+
 def publish(
     root: Path,
     keys: Mapping[str, str],
@@ -65,22 +92,7 @@ def publish(
             with replacing(copy) as temporary:
                 shutil.copyfile(original, temporary)
 
-    # By content, since a job that is run again, say on another device, keeps its name.
-    joined = [Path(f"{stem}{ending}") for stem in current.values() for ending in _JOINED]
-    inputs = [*map(_digest, [*joined, *(_PACKAGE / name for name in _CODE)])]
-    outputs = [*_SUMMARIES, *(name.format(study) for study in current for name in _EXPORTED)]
     skipped = [study for study in skipped if study not in current]
     scope = Scope(scale, skipped, [study for study in planned if study not in (*current, *skipped)])
-
-    def state() -> str:
-        return json.dumps([scope, inputs, [_digest(root / name) for name in outputs]])
-
-    stamp = root / ".published.json"
-    if not stamp.is_file() or stamp.read_text() != state():
-        from transferbounds.report.summary import export, write_summaries
-
-        for study, stem in current.items():
-            export(root, study, Path(f"{stem}.parquet"))
-        write_summaries(root, current, scope)
-        stamp.write_text(state())
+    _derive(root, current, scope)
     return list(current)
