@@ -3,6 +3,7 @@
 import json
 import re
 import shutil
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -221,3 +222,10 @@ def test_bounds_are_rounded_away_from_their_promise():
     assert amount(0.2501, "auc", UP) == "0.749"
     assert amount(12341, "absolute", UP) == "12,400"
     assert amount(-0.012341, "absolute", DOWN) == "-0.0124"
+
+
+def test_a_model_without_an_encoder_is_stored_as_version_2_was(run):
+    then = load(Path(__file__).parents[1] / "stored/format2/model.parquet").attrs["meta"]
+    now = load(run.out / "model.parquet").attrs["meta"]
+    assert now.keys() == then.keys() and now["model_version"] == 2
+    assert run.features.keys() == {"numbers", "categories"}

@@ -52,7 +52,7 @@ class Certificate:
     target: dict[str, Any]
     """How that column was read."""
     features: dict[str, list[str]]
-    """How those columns were read."""
+    """How those columns were read, and by which pretrained `encoders`, if any."""
     warnings: list[str]
     """A feature that gives the target away, copied rows, misses beyond the range, odd cells."""
     out: Path

@@ -41,8 +41,7 @@ def cross_validate(
         except InputError:
             return None
         scored = [results.losses(case, QUANTITY[intake.loss]).mean for case in results.cases]
-        large = sum(int((each.sizes > o.labels).sum()) for each in intake.data.tasks.values())
-        losses, trained = np.concatenate(scored), tasks - round(large / FOLDS)
+        losses, trained = np.concatenate(scored), tasks - round(intake.scorable_tasks / FOLDS)
     if len(losses) < 2:
         return None
     losses = losses * loss_unit(intake.loss, outcome.high - outcome.low)

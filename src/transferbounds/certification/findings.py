@@ -92,6 +92,11 @@ def gather(
 
     spent = {name: row["delta"] for name, row in rows.items()}
     numeric = {"range": [outcome.low, outcome.high]}
+    embedded = {
+        "texts": list(intake.columns.text),
+        "images": list(intake.columns.image),
+        "encoders": [encoder.name for encoder in intake.chosen.values()],
+    }
     certificate = Certificate(
         loss=intake.loss,
         learner=mean["learner"],
@@ -120,7 +125,8 @@ def gather(
         features={
             "numbers": [each.name for each in data.encoding.numbers],
             "categories": [each.name for each in data.encoding.categories],
-        },
+        }
+        | {kind: names for kind, names in embedded.items() if names},
         warnings=warnings,
         out=out,
         bound=o.bound,
@@ -140,7 +146,7 @@ def _tasks_needed(
     None where the tasks at hand do not show, beyond their noise, that any size would.
     """
     o, mean, model = intake.options, rows["mean"], shares[rows["mean"]["learner"]].to_numpy()
-    tables = sum(int((each.sizes > o.labels).sum()) for each in intake.data.tasks.values())
+    tables = intake.scorable_tasks
     gains = {name: row["baseline"] for name, row in rows.items() if name.startswith("gain_")}
     wins = [row["baseline"] for name, row in rows.items() if name.startswith("wins_")]
     seen = [] if intake.trains else ["guess"]

@@ -2,12 +2,18 @@
 
 from collections.abc import Iterator
 
+import numpy as np
+
 from transferbounds.certification.certificate import Certificate
 from transferbounds.certification.findings import Findings
-from transferbounds.certification.wording import LOSS_NAMES, counted, listed, sure
+from transferbounds.certification.intake import Intake
+from transferbounds.certification.media import PLURAL
+from transferbounds.certification.wording import LOSS_NAMES, counted, listed, percent, sure
 from transferbounds.learning.encoders.given import GivenScores
 from transferbounds.learning.learners.catalogue import LEARNERS
 from transferbounds.learning.losses import LOG_FLOOR
+
+FAMILIAR = 0.05
 
 
 def model(found: Findings) -> str:
@@ -16,6 +22,10 @@ def model(found: Findings) -> str:
     if len(among) > 1:
         tasks = counted(c.tasks["validation"], "task")
         sentence += f" It was picked from {len(among)}, on {tasks} kept for choosing."
+    for medium, encoder in found.intake.chosen.items():
+        tried, tasks = len(found.intake.encoders[medium]), found.intake.choosing_tasks
+        picked = f", picked from {tried} on {counted(tasks, 'training task')}" * (tried > 1)
+        sentence += f" The encoder of {PLURAL[medium]} is {encoder.name}{picked}."
     return sentence
 
 
@@ -33,6 +43,12 @@ def scope(found: Findings) -> Iterator[str]:
             "never saw the tasks tested. That cannot be checked here"
             + ("." if intake.split.holdout else "; --holdout names the tasks that it did not see.")
         )
+    if intake.chosen:
+        yield (
+            "It covers a pretrained encoder only if that was not trained on these tasks, which "
+            "cannot be checked here."
+        )
+        yield from _familiar(intake)
     if intake.split.holdout:
         yield (
             "You named the tasks to test on. They speak for new tasks that arise as they did, and "
@@ -43,6 +59,18 @@ def scope(found: Findings) -> Iterator[str]:
             f"A task's labels are its first rows by {intake.columns.order!r}, and its later rows "
             "are scored. That covers drift within a task, but not later tasks that differ."
         )
+
+
+def _familiar(intake: Intake) -> Iterator[str]:
+    """Where tasks share their texts, as raters do, new tasks like them share them too."""
+    places, rows = intake.data.places, intake.data.rows.frame
+    for name, medium in intake.columns.media.items():
+        trained = rows[name].iloc[np.r_[places["source"], places["validation"]]]
+        if (share := rows[name].iloc[places["certificate"]].isin(trained).mean()) >= FAMILIAR:
+            yield (
+                f"{percent(share)} of the rows tested have a value of {name!r} that training saw "
+                f"too. Tasks whose {PLURAL[medium]} are more often new may do worse."
+            )
 
 
 def reading(found: Findings) -> Iterator[str]:
@@ -72,7 +100,7 @@ def reading(found: Findings) -> Iterator[str]:
 
 def features(c: Certificate, most: int = 6) -> Iterator[str]:
     for kind, names in c.features.items():
-        if names:
+        if names and kind != "encoders":
             yield f"Read as {kind}: {listed(names, most)}."
     if not any(c.features.values()) and not c.learner.startswith("predictions"):
         yield "No column could serve as a feature, so each task gets one answer for all its rows."

@@ -2,7 +2,7 @@
 
 import csv
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from os import PathLike
 from os.path import isfile
@@ -12,8 +12,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from transferbounds.certification.media import checked_values, encoders_for
 from transferbounds.certification.options import CertifyOptions
 from transferbounds.core.errors import InputError
+from transferbounds.core.supplies import Pretrained
 from transferbounds.kinds.table.at_hand import OwnModel
 from transferbounds.learning.learners.catalogue import OURS
 from transferbounds.learning.learners.estimator import EstimatorLearner, check_estimator
@@ -21,7 +23,7 @@ from transferbounds.learning.learners.own import OwnLearner
 from transferbounds.learning.losses import NUMERIC, LossName
 from transferbounds.learning.prepare import Prepared, prepare
 from transferbounds.learning.splitting import ROLES, Split
-from transferbounds.learning.table_columns import TableColumns
+from transferbounds.learning.table_columns import TableColumns, UsableRows
 from transferbounds.tables.cells import as_names
 from transferbounds.tables.doubts import doubts
 from transferbounds.tables.identity import task_names
@@ -53,10 +55,25 @@ class Intake:
     loss: LossName
     own: OwnModel | None
     doubts: list[str]
+    encoders: dict[str, list[Pretrained]]
+    """For each medium, the models to try. `data` lacks their columns until one is `chosen`."""
+    chosen: dict[str, Pretrained] = field(default_factory=dict)
+    choosing_tasks: int = 0
+
+    @property
+    def value_files(self) -> dict[str, str]:
+        """For each column of texts or images, the file in the run's folder that lists them."""
+        return {name: f"values/{place}.parquet" for place, name in enumerate(self.columns.media)}
 
     @property
     def trains(self) -> bool:
         return self.split.rule != "none"
+
+    @property
+    def scorable_tasks(self) -> int:
+        """How many have rows beyond their labels."""
+        roles = self.data.tasks.values()
+        return sum(int((tasks.sizes > self.options.labels).sum()) for tasks in roles)
 
     @property
     def ours(self) -> list[str]:
@@ -98,22 +115,40 @@ def read_given(table: pd.DataFrame | Location, expect: list[str]) -> pd.DataFram
     return read_table(Path(table).expanduser(), expect)
 
 
+def folder_of(table: pd.DataFrame | Location) -> Path:
+    """Where the paths of its images start."""
+    return Path() if isinstance(table, pd.DataFrame) else Path(table).expanduser().parent
+
+
 def take_in(table: pd.DataFrame | Location, options: CertifyOptions) -> Intake:
     o = options
     frame = read_given(table, [*o.task, o.target])
     columns = TableColumns(
         *(o.task, o.target, o.features, o.ignore, o.categorical, o.target_type, o.target_range),
-        *(o.order, o.predictions, o.against),
+        *(o.order, o.predictions, o.against, o.text, o.image),
     ).resolve(frame)
     split = Split(o.seed, o.labels + 1, "adaptive", _holdout(o.holdout, frame, columns))
     others = set(task_names(frame, columns.task)) - {"", *split.holdout} if split.holdout else ()
     if columns.predictions is not None and not o.labels and len(others) < 2:
-        split, columns = replace(split, rule="none"), replace(columns, features=[], categorical=[])
-    frame = blank_codes(frame, o.missing, columns.task)
-    found = doubts(frame, columns.task, columns.target, columns.features or [])
+        split = replace(split, rule="none")
+        columns = replace(columns, features=[], categorical=[], text=[], image=[])
+    frame = blank_codes(frame, o.missing, [*columns.task, *columns.media])
+    found = doubts(frame, columns.task, columns.target, columns.features or [], columns.categorical)
+    for name, medium in columns.media.items():
+        used = UsableRows.of(frame, columns).frame[name]
+        values = checked_values(used, medium, folder_of(table))
+        frame = frame.assign(**{name: values.reindex(frame.index, fill_value="")})
     data = prepare(frame[columns.used], columns, split)
     own = _own(o, data.outcome)
-    intake = Intake(o, frame[columns.used], columns, split, data, _loss(o.loss, data), own, found)
+    loss = _loss(o.loss, data)
+    encoders = encoders_for(columns.media, o.encoder if columns.media else ())
+    intake = Intake(o, frame[columns.used], columns, split, data, loss, own, found, encoders)
+    return checked(intake)
+
+
+def checked(intake: Intake) -> Intake:
+    """Refuses what is wrong with the rows of each role."""
+    o, columns, data = intake.options, intake.columns, intake.data
     for case in ("predictions", "against"):
         intake.data_of(case)
     if columns.order is not None and o.labels:

@@ -1,28 +1,32 @@
 """`model.parquet`: all that `predict` needs, with no reference to any other file."""
 
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from transferbounds.certification.media import EncodedColumn
 from transferbounds.core.artifacts.arrays import read_model, write_arrays
 from transferbounds.core.artifacts.files import read_record
 from transferbounds.core.errors import InputError
 from transferbounds.learning.candidate import FittedCandidate
 from transferbounds.learning.encoders.columns import Encoding
 from transferbounds.learning.encoders.effects import Effects
+from transferbounds.learning.encoders.embedded import Projection
 from transferbounds.learning.encoders.given import GivenScores
 from transferbounds.learning.encoders.joined import Joined
 from transferbounds.learning.learners.estimator import NOT_STORED
 from transferbounds.learning.likeness import Likeness
-from transferbounds.learning.protocols import Fitted
+from transferbounds.learning.protocols import Encoder, Fitted, part_of, prefixed
 from transferbounds.learning.ridge.model import RidgeModel
 from transferbounds.tables.outcome import Outcome
 
-VERSION = 2
+VERSION = 3
 """Fixes the meaning of the arrays, the encoding and the head's objective. A change to any of them
-needs a new version, and the old ones must still predict as they did."""
+needs a new version, and the old ones must still predict as they did. Version 3 adds pretrained
+encoders, so a model without any is written as version 2, which earlier releases open too."""
 
 
 @dataclass(frozen=True)
@@ -34,7 +38,7 @@ class ModelFacts:
     task: list[str]
     certificate: dict[str, Any]
     inputs: dict[str, str]
-    """The digests of the table and the study that it came from."""
+    """The digests of the tables and the study that it came from."""
     effects: list[Effects] = field(default_factory=list)
     predictions: str | None = None
     missing: list[str] = field(default_factory=list)
@@ -43,11 +47,15 @@ class ModelFacts:
     likeness: list[Likeness] | None = None
     held: bool = False
     """Whether the model is an estimator, which only the certificate in memory holds."""
+    embedded: list[EncodedColumn] = field(default_factory=list)
 
     @property
-    def encoder(self) -> Joined:
+    def columns(self) -> list[str]:
+        return [*self.encoder(()).columns, *(each.column for each in self.embedded)]
+
+    def encoder(self, embedded: Sequence[Encoder]) -> Joined:
         given = [] if self.predictions is None else [GivenScores(self.predictions, self.outcome)]
-        return Joined([self.encoding, *self.effects, *given])
+        return Joined([self.encoding, *embedded, *self.effects, *given])
 
     @classmethod
     def load(cls, path: Path) -> "ModelFacts":
@@ -65,6 +73,7 @@ class ModelFacts:
             "task": [meta["task"]] if isinstance(meta["task"], str) else meta["task"],
             "effects": [Effects(**each) for each in meta.get("effects", ())],
             "likeness": likeness and [Likeness(**each) for each in likeness],
+            "embedded": [EncodedColumn(**each) for each in meta.get("embedded", ())],
         }
         return cls(**meta | parts)
 
@@ -75,10 +84,17 @@ class CertifiedModel:
     fit: FittedCandidate
     fallback: Fitted | None = None
     """The pooled model, for tasks with no labels, if `fit` has nothing to say without them."""
+    projections: Sequence[Projection] = ()
+    """One for each of `facts.embedded`."""
 
     def save(self, path: Path) -> None:
         arrays = [self.fit.arrays("model"), *([self.fallback.arrays()] if self.fallback else [])]
-        write_arrays(path, arrays, {"meta": {"model_version": VERSION, **asdict(self.facts)}})
+        for place, projection in enumerate(self.projections):
+            arrays[0] |= prefixed(f"projection.{place}", projection._asdict())
+        meta = {"model_version": VERSION if self.projections else 2, **asdict(self.facts)}
+        if not self.projections:
+            del meta["embedded"]
+        write_arrays(path, arrays, {"meta": meta})
 
     @classmethod
     def load(cls, path: Path, holder: object = None) -> "CertifiedModel":
@@ -96,4 +112,8 @@ class CertifiedModel:
             fit = FittedCandidate("pooled", ridge(own), np.ones(classes))
         else:
             fit = FittedCandidate.restore(facts.certificate["learner"], "model", own)
-        return cls(facts, fit, *map(ridge, others))
+        projections = [
+            Projection(**part_of(f"projection.{place}", own))
+            for place in range(len(facts.embedded))
+        ]
+        return cls(facts, fit, ridge(others[0]) if others else None, projections)

@@ -73,6 +73,9 @@ class CertifyOptions(Options):
     features: Names | None
     ignore: Names
     categorical: Names
+    text: Names
+    image: Names
+    encoder: Names
     missing: Names
     target_type: TargetType
     target_range: tuple[RealNumber, RealNumber] | None = Field(
@@ -95,6 +98,11 @@ class CertifyOptions(Options):
     def _agree(self) -> Self:
         if self.target_range and self.target_range[0] >= self.target_range[1]:
             raise ValueError(f"The high end of the range must lie above {self.target_range[0]:g}.")
+        if self.encoder and not (self.text or self.image):
+            raise ValueError(
+                "An encoder reads texts or images, but no column of those is named. Add --text "
+                "COLS or --image COLS."
+            )
         if self.model is not None and self.predictions is not None:
             raise ValueError(
                 "Give `model` or `predictions`, not both. `against` compares with a column."

@@ -18,6 +18,7 @@ from transferbounds.certification.folder import (
     Folder,
     digest,
 )
+from transferbounds.certification.media import EncodedColumn
 from transferbounds.certification.model_file import CertifiedModel, ModelFacts
 from transferbounds.core.artifacts.files import write_table
 from transferbounds.core.streams import stream
@@ -41,10 +42,10 @@ def write_outputs(folder: Folder, found: Findings) -> CertifiedModel:
     data, fit, o = intake.data_of(c.learner), results.candidate(c.learner), intake.options
     training, held = data.tasks["source"].plus(data.tasks["validation"]), data.tasks["certificate"]
     task, y, predicted = query_predictions(fit.model, held, o.labels, stream(o.seed, "sets"))
-    encoding, effects = data.encoding, data.effects
+    encoding, effects, media = data.encoding, data.effects, intake.columns.media
     if c.learner == "predictions":
         # They stand as they are, so `predict` needs no other column.
-        encoding, effects = Encoding([], [], {}), []
+        encoding, effects, media = Encoding([], [], {}), [], {}
         pool = np.c_[np.zeros(len(held.pool)), held.pool[:, -held.outputs :]]
         # Outside a holdout they may be absent, so they fix no statistic.
         training = training.select(
@@ -56,16 +57,18 @@ def write_outputs(folder: Folder, found: Findings) -> CertifiedModel:
         data.outcome,
         list(intake.columns.task),
         stored(c),
-        {name: digest(folder.path / name) for name in (TABLE, STUDY)},
+        {name: digest(folder.path / name) for name in (TABLE, STUDY, *intake.value_files.values())},
         effects,
         intake.column_of(c.learner),
         o.missing,
         calibrate(task, misfit(y, fit.ruler(data.outcome).answers(predicted), held.classes)),
         fit_likeness(training, held, stream(o.seed, "likeness")),
         o.is_estimator,
+        [EncodedColumn.of(name, intake.chosen[medium]) for name, medium in media.items()],
     )
     lost = o.labels and not intake.users and not _speaks_unlabelled(fit.model, training)
-    saved = CertifiedModel(facts, fit, results.candidate("pooled").model if lost else None)
+    fallback = results.candidate("pooled").model if lost else None
+    saved = CertifiedModel(facts, fit, fallback, data.projections if media else ())
     with folder.writing(folder.path / MODEL) as temporary:
         saved.save(temporary)
     with folder.writing(folder.path / TASKS) as temporary:

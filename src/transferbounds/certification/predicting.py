@@ -2,12 +2,14 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from pandas.api.types import is_bool_dtype, is_numeric_dtype
 
+from transferbounds.certification.media import checked_values, embed_again
 from transferbounds.certification.model_file import CertifiedModel, ModelFacts
 from transferbounds.certification.wording import counted, listed
 from transferbounds.core.errors import InputError
@@ -25,14 +27,21 @@ Inputs = Callable[[np.ndarray], np.ndarray]
 
 
 def predictions(
-    saved: CertifiedModel, frame: pd.DataFrame, coverage: float | None
+    saved: CertifiedModel, frame: pd.DataFrame, coverage: float | None, folder: Path
 ) -> tuple[pd.DataFrame, list[str]]:
-    """The columns to add to `frame`, and what the user should know about them."""
-    facts, encoder, outcome = saved.facts, saved.facts.encoder, saved.facts.outcome
+    """The columns to add to `frame`, and what the user should know about them.
+
+    The paths of images start at `folder`.
+    """
+    facts, outcome = saved.facts, saved.facts.outcome
     reach = None if coverage is None else _reach(facts, coverage)
     names = task_names(frame, [find_column(name, frame) for name in facts.task])
     task, ids = pd.factorize(names)
-    cells = _cells(facts, frame)
+    cells = _cells(facts, frame, folder)
+    embedded, cut = embed_again(facts.embedded, cells)
+    encoder = facts.encoder(
+        [to(each) for to, each in zip(saved.projections, embedded, strict=True)]
+    )
     compact, given = encoder.compact(cells), cells.get(outcome.name)
     y = np.full(len(frame), np.nan) if given is None else outcome.encode(cells)
     classes = len(outcome.classes)
@@ -74,19 +83,22 @@ def predictions(
         notes.append(f"Predicted without labels: {counted(unnamed.sum(), 'row')} with no task.")
     if reach is not None and any("|" in name for name in outcome.classes):
         notes.append("A class has | in its name, which also joins the classes of a set.")
-    notes += [*_category_notes(facts, cells), *_likeness_notes(facts, inputs, task, ids)]
+    notes += [*cut, *_category_notes(facts, cells)]
+    notes += _likeness_notes(facts, encoder.feature_columns, inputs, task, ids)
     return pd.DataFrame(added, index=frame.index), notes
 
 
-def _cells(facts: ModelFacts, frame: pd.DataFrame) -> pd.DataFrame:
+def _cells(facts: ModelFacts, frame: pd.DataFrame, folder: Path) -> pd.DataFrame:
     """The columns that the model reads, under the names that it knows."""
     try:
-        known = {find_column(name, frame): name for name in facts.encoder.columns}
+        known = {find_column(name, frame): name for name in facts.columns}
     except InputError as error:
         raise InputError(f"{error} The model needs that column: add it, or rename yours.") from None
     if target := match_column(facts.outcome.name, frame):
         known[target] = facts.outcome.name
-    return blank_codes(frame[list(known)].rename(columns=known), facts.missing, ())
+    cells = frame[list(known)].rename(columns=known)
+    media = {e.column: checked_values(cells[e.column], e.medium, folder) for e in facts.embedded}
+    return blank_codes(cells.assign(**media), facts.missing, media)
 
 
 def _reach(facts: ModelFacts, coverage: float) -> float:
@@ -150,7 +162,7 @@ def _category_notes(facts: ModelFacts, cells: pd.DataFrame) -> Iterator[str]:
 
 
 def _likeness_notes(
-    facts: ModelFacts, inputs: Inputs, task: np.ndarray, ids: pd.Index
+    facts: ModelFacts, columns: list[str], inputs: Inputs, task: np.ndarray, ids: pd.Index
 ) -> Iterator[str]:
     if facts.likeness is None:
         return
@@ -159,14 +171,14 @@ def _likeness_notes(
             "Whether these tasks are like the certified ones was not tested: that takes a run with "
             f"tasks to train on and at least {FEWEST_TASKS} to certify on."
         )
-    columns = facts.encoder.feature_columns
     judged = [each for each in judge(facts.likeness, inputs, task, stream(0)) if ids[each[0]]]
     if unlike := [
         f"{ids[i]!r} (most in {columns[far]!r})" for i, far, _ in judged if far is not None
     ]:
+        other = "texts or images of another sort, or " * bool(facts.embedded)
         yield (
             f"Unlike the certified tasks, so the guarantee may not hold there: "
-            f"{', '.join(unlike)}. Check for other units or codes. Of "
+            f"{', '.join(unlike)}. Check for {other}other units or codes. Of "
             f"{counted(len(judged), 'task')} like the certified ones, "
             f"chance alone would name about {sum(each[2] for each in judged):.2g}."
         )

@@ -1,5 +1,6 @@
 """Runs a study in a run's folder, and finds the way back from its artifacts."""
 
+import shutil
 import sys
 from functools import cache
 from pathlib import Path
@@ -12,14 +13,18 @@ from transferbounds.certification.folder import TABLE, Folder
 from transferbounds.certification.study import SETTINGS, study_text
 from transferbounds.core.artifacts.arrays import read_model
 from transferbounds.core.artifacts.files import read_frame
+from transferbounds.core.atomic import replacing
+from transferbounds.core.examples import Embedding
 from transferbounds.core.paths import RESULTS, artifact_path
+from transferbounds.core.progress import showing_progress
 from transferbounds.kinds.table.stored import read_candidate, read_losses
 from transferbounds.learning.candidate import FittedCandidate
 from transferbounds.learning.scoring import TaskLosses
-from transferbounds.planner.jobs import PlannedJob
+from transferbounds.planner.jobs import JobMaker, PlannedJob, ancestry
 from transferbounds.planner.settings import RunSettings
 from transferbounds.runner.in_process import plan_study, run_jobs
 from transferbounds.runner.publish import publish
+from transferbounds.runner.stored import Stored
 
 
 class Results:
@@ -70,8 +75,22 @@ def measure_aside(
     """A study's measurements alone, kept in a subfolder of that name for the next call."""
     figure, root = _planned(folder, name, study), folder.path / name
     targets = [job for job in figure.inputs.values() if job.stage == "target"]
+    for job in ancestry(targets):
+        if job.stage == "embedding" and not Stored(root).is_whole(job):
+            with replacing(artifact_path(job.stage, job.key, root)) as temporary:
+                shutil.copyfile(folder.path / job.path, temporary)
     _run(targets, root, cores, name.replace("_", "-").capitalize() * progress)
     return Results(root, figure)
+
+
+def run_embedding(folder: Folder, spec: Embedding, cores: int | None, doing: str) -> Path:
+    """The job that a study would run, ahead of it. `doing` is said unless it is stored already."""
+    job, root = JobMaker(_settings().limits).embedding(spec), folder.path / RESULTS
+    if doing and not Stored(root).is_whole(job):
+        print(doing, file=sys.stderr, flush=True)
+    with showing_progress(bool(doing)):
+        run_jobs([job], root, _settings(), cores=cores)
+    return folder.path / job.path
 
 
 def _settings() -> RunSettings:
@@ -79,8 +98,11 @@ def _settings() -> RunSettings:
 
 
 def _planned(folder: Folder, name: str, study: dict[str, Any]) -> PlannedJob:
-    here = study | {"factory": study["factory"] | {"path": folder.path / TABLE}}
-    return plan_study(name, here, _settings())
+    factory = study["factory"] | {"path": folder.path / TABLE}
+    factory["embedded"] = [
+        each | {"values": folder.path / each["values"]} for each in factory.get("embedded", ())
+    ]
+    return plan_study(name, study | {"factory": factory}, _settings())
 
 
 def _run(jobs: list[PlannedJob], root: Path, cores: int | None, doing: str) -> None:

@@ -6,6 +6,7 @@ import sys
 import tempfile
 import warnings
 from collections.abc import Iterable, Sequence
+from contextlib import ExitStack
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
@@ -16,9 +17,10 @@ import pandas as pd
 from transferbounds.certification import sentences
 from transferbounds.certification.certificate import Certificate
 from transferbounds.certification.cross_validation import cross_validate
+from transferbounds.certification.embedding import embed
 from transferbounds.certification.findings import gather, statement_rows
 from transferbounds.certification.folder import CONFIG, MODEL, TABLE, Folder
-from transferbounds.certification.intake import Location, read_given, take_in
+from transferbounds.certification.intake import Location, folder_of, read_given, take_in
 from transferbounds.certification.model_file import CertifiedModel
 from transferbounds.certification.options import CertifyOptions, PredictOptions
 from transferbounds.certification.outputs import stored, write_outputs
@@ -44,6 +46,9 @@ def certify(
     features: Iterable[str] | None = None,
     ignore: Iterable[str] = (),
     categorical: Iterable[str] = (),
+    text: str | Iterable[str] = (),
+    image: str | Iterable[str] = (),
+    encoder: Location | Iterable[Location] = (),
     missing: Iterable[object] = (),
     target_type: TargetType = "auto",
     target_range: Sequence[float] | None = None,
@@ -62,7 +67,8 @@ def certify(
 ) -> Certificate:
     """Learn from a table of related tasks, and bound the loss on a new task with `labels` labels.
 
-    `task` and `target` name columns. To certify a model of your own, name its `predictions`, or
+    `task` and `target` name columns, as do `text` and `image`, which are read by the best of the
+    pretrained models in `encoder`. To certify a model of your own, name its `predictions`, or
     give a scikit-learn estimator or a `Learner` as `model`. The model, the report and the study go
     to the folder `out`, where a second call reruns only what has changed; by default it is a
     temporary one, kept until Python exits. The other arguments are the command's options, and
@@ -75,9 +81,11 @@ def certify(
     if progress:
         count = sum(map(len, intake.data.ids.values()))
         print(f"Read {len(intake.frame):,} rows in {count:,} tasks.", file=sys.stderr, flush=True)
-    study, name = certify_study(intake)
-    models = {name: intake.own} if name and intake.own else {}
-    with locked(folder.path), lending(folder.path / TABLE, intake.data, models):
+    with locked(folder.path), ExitStack() as lent:
+        intake = embed(folder, intake)
+        study, name = certify_study(intake)
+        models = {name: intake.own} if name and intake.own else {}
+        lent.enter_context(lending(folder.path / TABLE, intake.data, models))
         with folder.writing(folder.path / TABLE) as temporary:
             write_copy(intake.frame, temporary)
         folder.write_text(CONFIG, SETTINGS)
@@ -120,8 +128,8 @@ def predict_with_notes(
     saved = CertifiedModel.load(model_path(run), getattr(run, "_model", None))
     if isinstance(run, Certificate) and saved.facts.certificate != stored(run):
         raise InputError(f"{run.out} holds a later run's model. Pass that folder or its result.")
-    frame = read_given(table, [*saved.facts.task, *saved.facts.encoder.columns[:20]])
-    added, notes = predictions(saved, frame, options.coverage)
+    frame = read_given(table, [*saved.facts.task, *saved.facts.columns[:20]])
+    added, notes = predictions(saved, frame, options.coverage, folder_of(table))
     if isinstance(table, pd.DataFrame):
         given = table
     else:

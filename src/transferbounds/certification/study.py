@@ -8,6 +8,7 @@ import yaml
 
 from transferbounds.certification.folder import TABLE
 from transferbounds.certification.intake import Intake
+from transferbounds.certification.media import own_folder
 from transferbounds.learning.candidate import tuning_labels
 from transferbounds.learning.choice import PREFERRED
 
@@ -42,7 +43,7 @@ def certify_study(intake: Intake) -> tuple[dict[str, Any], str | None]:
     against = ["against"] * (columns.against is not None)
     cases = {name: _case(intake, name, model) for name in (*intake.ours, *intake.users, *against)}
     baselines = [name for name in ("target_only", "pooled", "against") if name in cases]
-    study = {
+    study: dict[str, Any] = {
         "question": "How does each learner's loss on a new task fall with its labels?",
         "factory": {
             "kind": "table",
@@ -87,6 +88,12 @@ def certify_study(intake: Intake) -> tuple[dict[str, Any], str | None]:
         "seed": o.seed,
         "figure": curve_figure(o.labels),
     }
+    if columns.media:
+        study["factory"]["embedded"] = [
+            {"column": name, "encoder": own_folder(encoder) or encoder.name, "values": file}
+            for name, file in intake.value_files.items()
+            for encoder in [intake.chosen[columns.media[name]]]
+        ]
     return study, model
 
 

@@ -52,7 +52,7 @@ def _leaks(data: Prepared, rng: np.random.Generator) -> Iterator[str]:
 
     y, values = source.y[entries], data.compact[source.rows[entries]]
     chance = disagreement(y).sum()
-    for name, column in zip(data.encoding.columns, values.T, strict=True):
+    for name, column in zip(data.encoding.columns, values.T, strict=False):
         order = np.argsort(column, kind="stable")
         misses = disagreement(y[order])
         # Between the values of a column that has few, the target is free to change.

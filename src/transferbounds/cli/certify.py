@@ -27,6 +27,9 @@ def configure(parser: ArgumentParser) -> None:
     add("--features", metavar="A,B", type=_columns, help="predict from these (default: all others)")
     add("--ignore", metavar="A,B", type=_columns, help="leave these columns out")
     add("--categorical", metavar="A,B", type=_columns, help="these hold codes, not quantities")
+    add("--text", metavar="COLS", type=_columns, help="these hold text, for a pretrained model")
+    add("--image", metavar="COLS", type=_columns, help="these hold paths from the table's folder")
+    add("--encoder", metavar="NAMES", type=_columns, help="models to try: hub names, or folders")
     add("--missing", metavar="CODE,CODE", type=_columns, help="these stand for a gap, such as -999")
     add(
         "--target-type",

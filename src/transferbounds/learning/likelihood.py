@@ -3,6 +3,11 @@
 import numpy as np
 
 
+def outputs(classes: int) -> int:
+    """How many scores a row gets. Two classes need only their log odds."""
+    return classes if classes > 2 else 1
+
+
 def targets(y: np.ndarray, classes: int) -> tuple[np.ndarray, np.ndarray]:
     """What the predictions should be (..., outputs), and whether the label is known (...)."""
     if classes == 0:

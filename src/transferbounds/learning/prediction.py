@@ -26,7 +26,7 @@ def predict_rows(
         x = embedded(model, inputs(rows.ravel()))
         return x.reshape(*rows.shape, x.shape[-1])
 
-    outputs = classes if classes > 2 else 1
+    outputs = likelihood.outputs(classes)
     most = max(1, CHUNK_VALUES // ((inputs(np.zeros(1, int)).shape[1] + 100) * outputs))
     scores = np.empty((len(task), outputs))
     for rows, labels in _groups(task, ~np.isnan(y), most):

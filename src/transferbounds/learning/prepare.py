@@ -12,6 +12,7 @@ from transferbounds.core.errors import InputError
 from transferbounds.core.streams import stream
 from transferbounds.learning.encoders.columns import Encoding, fit_encoding
 from transferbounds.learning.encoders.effects import Effects, fit_effects
+from transferbounds.learning.encoders.embedded import EmbeddedValues, Projection, fit_projection
 from transferbounds.learning.encoders.given import GivenScores
 from transferbounds.learning.encoders.joined import Joined
 from transferbounds.learning.losses import Ruler
@@ -37,10 +38,13 @@ class Prepared:
     ids: Roles
     tasks: dict[str, Tasks]
     compact: np.ndarray
-    """The pool's rows as `Encoding.compact` gives them."""
+    """The pool's rows as `Encoding.compact` gives them, and then each embedded value's number."""
     rows: UsableRows
     places: dict[str, np.ndarray]
     """For each role, the place in `rows` of each of its entries."""
+    embedded: Sequence[EmbeddedValues]
+    projections: list[Projection]
+    """One for each of `embedded`."""
 
     def with_scores(self, column: str, roles: Sequence[str]) -> "Prepared":
         """With a column's predictions after the other features. Other roles get zeros there."""
@@ -58,29 +62,52 @@ class Prepared:
         return replace(self, tasks=tasks, compact=self.compact[old[firsts]])
 
 
-def prepare(frame: pd.DataFrame, columns: TableColumns, split: Split) -> Prepared:
+def prepare(
+    frame: pd.DataFrame,
+    columns: TableColumns,
+    split: Split,
+    embedded: Sequence[EmbeddedValues] = (),
+) -> Prepared:
     """Split and encode a table. Neither depends on a certificate task's cells.
 
     Where every task is to certify, the encoding is fitted to them all, and nothing may be trained.
     """
     columns = columns.resolve(frame)
     rows = UsableRows.of(frame, columns)
-    roles = split_tasks(rows.ids.value_counts(), split, partial(_probe, rows, columns, split))
-    data = _encode(rows, columns, roles, split)
+    probe = partial(_probe, rows, columns, split, embedded)
+    roles = split_tasks(rows.ids.value_counts(), split, probe, bool(embedded))
+    data = _encode(rows, columns, roles, split, embedded)
     for category in data.encoding.categories:
         _check_levels(frame[category.name])
     return data
+
+
+def first_tasks(
+    rows: UsableRows, columns: TableColumns, split: Split, embedded: Sequence[EmbeddedValues]
+) -> Tasks:
+    """The tasks that train whatever the features are. So they may choose the features."""
+    roles = split_tasks(rows.ids.value_counts(), split, None)
+    names = [*roles["source"], *roles["validation"]]
+    alone = {"source": names, "validation": [], "certificate": []}
+    return _encode(rows.only(names), columns, alone, split, embedded).tasks["source"]
 
 
 def _check_levels(column: pd.Series) -> None:
     if column.nunique() > limits.CATEGORIES:
         raise InputError(
             f"Column {column.name!r} has more than {limits.CATEGORIES:,} categories, the limit. "
-            "Leave it out if it holds ids or free text, or merge its rare values."
+            "Leave it out if it holds ids, name it in --text if it is free text, or merge its "
+            "rare values."
         )
 
 
-def _encode(rows: UsableRows, columns: TableColumns, roles: Roles, split: Split) -> Prepared:
+def _encode(
+    rows: UsableRows,
+    columns: TableColumns,
+    roles: Roles,
+    split: Split,
+    embedded: Sequence[EmbeddedValues],
+) -> Prepared:
     seen, few = _RULES[split.rule]
     frame, ends = rows.frame, np.cumsum([len(names) for names in roles.values()])
     task = pd.Index(list(chain(*roles.values()))).get_indexer(rows.ids)
@@ -91,7 +118,10 @@ def _encode(rows: UsableRows, columns: TableColumns, roles: Roles, split: Split)
         training, task[trains], columns.features or [], columns.categorical, few
     )
     y, classes = outcome.encode(frame), len(outcome.classes)
-    compact, effects = [encoding.compact(frame)], []
+    projections = [fit_projection(each, training) for each in embedded]
+    reduced = [project(each) for project, each in zip(projections, embedded, strict=True)]
+    unsupervised = Joined([encoding, *reduced])
+    compact, effects = [unsupervised.compact(frame)], []
     for name in (each.name for each in encoding.categories if each.many):
         fitted, own = fit_effects(training[name], task[trains], y[trains], classes)
         effects.append(fitted)
@@ -101,7 +131,7 @@ def _encode(rows: UsableRows, columns: TableColumns, roles: Roles, split: Split)
     # Source rows come first, so that their places in the pool ignore the other tasks too.
     order = np.lexsort((_shuffle_keys(task, split.seed), rows.times, task))
     entries, firsts = distinct_rows(np.hstack(compact)[order])
-    encoder = Joined([encoding, *effects])
+    encoder = Joined([unsupervised, *effects])
     if len(firsts) * (width := len(encoder.feature_columns)) > limits.ENCODED_CELLS:
         raise InputError(
             f"The table has {len(firsts):,} distinct rows of {width:,} inputs, with one "
@@ -117,15 +147,22 @@ def _encode(rows: UsableRows, columns: TableColumns, roles: Roles, split: Split)
     spans = dict(zip(roles, zip([0, *ends[:-1]], ends, strict=True), strict=True))
     tasks = {role: whole.select(np.arange(*span)) for role, span in spans.items()}
     places = {role: order[whole.starts[a] : whole.starts[b]] for role, (a, b) in spans.items()}
-    return Prepared(encoding, effects, outcome, roles, tasks, compact[0], rows, places)
+    return Prepared(
+        encoding, effects, outcome, roles, tasks, compact[0], rows, places, embedded, projections
+    )
 
 
 def _probe(
-    rows: UsableRows, columns: TableColumns, split: Split, fit: Sequence[str], check: Sequence[str]
+    rows: UsableRows,
+    columns: TableColumns,
+    split: Split,
+    embedded: Sequence[EmbeddedValues],
+    fit: Sequence[str],
+    check: Sequence[str],
 ) -> tuple[np.ndarray, float]:
     """The loss of a pooled linear model with its intercept refitted, encoding and all."""
     roles = {"source": list(fit), "validation": [], "certificate": list(check)}
-    data = _encode(rows.only([*fit, *check]), columns, roles, split)
+    data = _encode(rows.only([*fit, *check]), columns, roles, split, embedded)
     source, _, held = data.tasks.values()
     blank = RidgeModel.blank(source.pool.shape[1], source.classes)
     model = replace(blank, mean=PooledRows.of(source).fit(10.0), scales=np.array([0, 0, 0.4]))

@@ -18,6 +18,9 @@ CERTIFICATE_SHARE = 0.3
 """Of the fixed split. An adaptive one leaves at least as much to certify."""
 FIRST_SHARE, FIRST_TASKS, FIRST_ROWS = 0.2, 8, 300
 GROWTH = 1.5
+# The share of the loss that a further batch of tasks is taken to save, whatever the probe shows. A
+# prior over the hundreds of features of a pretrained model needs more tasks than one over columns.
+_UNSEEN_GAIN = {False: 0.005, True: 0.02}
 _PLANNING_DELTA = 0.025
 """Not the user's δ, so that a new δ changes no model."""
 
@@ -36,8 +39,14 @@ class Split:
     fold: tuple[int, int] | None = None
 
 
-def split_tasks(sizes: pd.Series, split: Split, probe: Probe) -> Roles:
-    """The order of the tasks comes from the seed and their names alone."""
+def split_tasks(
+    sizes: pd.Series, split: Split, probe: Probe | None, embedded: bool = False
+) -> Roles:
+    """The order of the tasks comes from the seed and their names alone.
+
+    Without a `probe`, no more tasks train than would with any. `embedded` says that a pretrained
+    model gives some of the features.
+    """
     order = sorted(
         sizes.index, key=lambda name: hashlib.sha256(f"{split.seed}/{name}".encode()).digest()
     )
@@ -57,7 +66,9 @@ def split_tasks(sizes: pd.Series, split: Split, probe: Probe) -> Roles:
             certificate = _named(sizes, large, split)
         else:
             small = [name for name, size in sizes[order].items() if size < split.min_rows]
-            certificate = large[_enough(large, _first(sizes[large].to_numpy()), small, probe) :]
+            first = _first(sizes[large].to_numpy())
+            floor = _UNSEEN_GAIN[embedded]
+            certificate = large[_enough(large, first, small, probe, floor) if probe else first :]
         named = set(certificate)
         taken = [name for name in large if name not in named]
         validation = taken[len(taken) - max(1, len(taken) // 3) :]
@@ -106,7 +117,7 @@ def _first(sizes: np.ndarray) -> int:
     return max(2, fewest, round(FIRST_SHARE * len(sizes)))
 
 
-def _enough(large: list[str], taken: int, small: list[str], probe: Probe) -> int:
+def _enough(large: list[str], taken: int, small: list[str], probe: Probe, floor: float) -> int:
     """Takes tasks, in order, while the loss would gain more than the bound on it would lose.
 
     Only the tasks taken so far decide. So their number is a stopping time, and the others are
@@ -129,7 +140,7 @@ def _enough(large: list[str], taken: int, small: list[str], probe: Probe) -> int
         # If the excess loss falls as 1/√k or 1/k, the next batch gives about 0.3 of the gain that
         # was seen. The quick learner misses gains that richer ones make, hence the floor.
         seen = gains.mean() - gains.std() / math.sqrt(max(1, third - 1)) if third > 2 else 0
-        gain = max(0.3 * seen, 0.005 * mean) * math.log(more / taken, GROWTH)
+        gain = max(0.3 * seen, floor * mean) * math.log(more / taken, GROWTH)
         now, then = (
             gaffke_forecast(mean=mean, spread=spread, tasks=len(large) - k, delta=_PLANNING_DELTA)
             for k in (taken, more)

@@ -8,6 +8,7 @@ import pandas as pd
 from pandas.api.types import is_datetime64_any_dtype
 
 from transferbounds.core.errors import InputError
+from transferbounds.core.supplies import Medium
 from transferbounds.tables.cells import as_labels, cell_at, parse_numbers
 from transferbounds.tables.identity import task_columns, task_names
 from transferbounds.tables.names import find_column, fold, row_labels
@@ -26,6 +27,8 @@ class TableColumns:
     order: str | None = None
     predictions: str | None = None
     against: str | None = None
+    text: Sequence[str] = ()
+    image: Sequence[str] = ()
 
     def resolve(self, frame: pd.DataFrame) -> "TableColumns":
         """The same, in the table's own spelling and with every feature listed."""
@@ -42,18 +45,25 @@ class TableColumns:
                 raise InputError(f"Column {name!r} cannot be both {roles[name]} and {role}.")
         if order in roles:
             raise InputError(f"Column {order!r} cannot be both {roles[order]} and the order.")
-        named, ignored, categorical = (
+        named, ignored, categorical, text, image = (
             {find_column(name, columns) for name in names or ()}
-            for names in (self.features, self.ignore, self.categorical)
+            for names in (self.features, self.ignore, self.categorical, self.text, self.image)
         )
+        taken = {order: "the order"} | dict.fromkeys(ignored, "ignored")
+        taken |= {**dict.fromkeys(categorical, "categorical"), **roles}
+        for role, names in (("text", text), ("images", image)):
+            for name in sorted(names):
+                if taken.setdefault(name, role) != role:
+                    raise InputError(f"Column {name!r} cannot be both {taken[name]} and {role}.")
         for name in sorted(named & roles.keys()):
             raise InputError(f"Column {name!r} is {roles[name]}. Take it out of the features.")
         if self.features is None:
             named = columns.keys() - {*roles, *row_labels(columns), *filter(None, [order])}
-        features = sorted(named - ignored, key=lambda name: (fold(name), name))
+        features = sorted(named - ignored - text - image, key=lambda name: (fold(name), name))
         categorical |= {name for name in features if frame[name].dtype == "category"}
         declared = [name for name in features if name in categorical]
         found = replace(self, task=task, target=target, order=order, ignore=())
+        found = replace(found, text=sorted(text), image=sorted(image))
         return replace(
             found, features=features, categorical=declared, predictions=predictions, against=against
         )
@@ -64,8 +74,14 @@ class TableColumns:
         return [name for name in (self.predictions, self.against) if name is not None]
 
     @property
+    def media(self) -> dict[str, Medium]:
+        """The columns that a pretrained model reads, and what each holds."""
+        return {**dict.fromkeys(self.text, "text"), **dict.fromkeys(self.image, "image")}
+
+    @property
     def used(self) -> list[str]:
-        names = [*self.task, *(self.features or ()), self.target, *self.given, self.order]
+        features = [*(self.features or ()), *self.media]
+        names = [*self.task, *features, self.target, *self.given, self.order]
         return [name for name in dict.fromkeys(names) if name is not None]
 
 

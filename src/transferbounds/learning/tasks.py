@@ -7,6 +7,8 @@ from itertools import pairwise
 
 import numpy as np
 
+from transferbounds.learning import likelihood
+
 DRAWS = 20
 """The most support sets of one task."""
 
@@ -56,7 +58,7 @@ class Tasks:
 
     @property
     def outputs(self) -> int:
-        return self.classes if self.classes > 2 else 1
+        return likelihood.outputs(self.classes)
 
     def select(self, tasks: np.ndarray, most: int | None = None) -> "Tasks":
         """These tasks, each cut to its first `most` rows."""

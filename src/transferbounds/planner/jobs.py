@@ -119,7 +119,7 @@ class JobMaker:
         data: dict[str, str] = {}
         for spec in specs:
             self._keyed(self._dump(spec, unseen(spec, params)), data)
-            inputs |= {f"embedding/{k}": self._embedding(v) for k, v in spec.embeddings().items()}
+            inputs |= {f"embedding/{k}": self.embedding(v) for k, v in spec.embeddings().items()}
         keys: dict[str, str] = {name: job.key for name, job in inputs.items()}
         for place, examples in enumerate(_with_image_files(specs)):
             digests = self._keyed(self._image_files(examples), data)
@@ -137,7 +137,7 @@ class JobMaker:
         job = PlannedJob(stage, key, hint, specs, params, inputs, code, data, cost)
         return self.jobs.setdefault((stage, key), job)
 
-    def _embedding(self, spec: Spec) -> PlannedJob:
+    def embedding(self, spec: Spec) -> PlannedJob:
         """Keyed by the model's files, under whatever name."""
         assert isinstance(spec, Embedding)
         settings = self._values(spec)

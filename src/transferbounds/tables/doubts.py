@@ -1,7 +1,7 @@
 """Signs in the cells alone that a table does not mean what it was read as."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 
 import numpy as np
@@ -28,10 +28,19 @@ _NUMBER = re.compile(r"-?\d+([.,]\d+)?", re.ASCII)
 _INDEX = re.compile(r"index|level_\d|\.\.\.1")
 _ROUNDED = re.compile(r"-?\d([.,]\d+)?[eE]\+\d\d")
 _UNKNOWN = re.compile(r"unk|unknown|missing|refused|dk|nk|not (known|recorded)", re.IGNORECASE)
+_IMAGE = re.compile(r"\.(png|jpe?g|gif|bmp|tiff?|webp)$", re.IGNORECASE)
+# Thai, Japanese and Chinese put no spaces between words.
+_UNSPACED = re.compile(r"[\u0e00-\u0e7f\u3040-\u30ff\u4e00-\u9fff]")
+_MANY_VALUES = 30
+_SENTENCE_WORDS = 6
 
 
 def doubts(
-    frame: pd.DataFrame, task_columns: Sequence[str], target: str, features: Sequence[str]
+    frame: pd.DataFrame,
+    task_columns: Sequence[str],
+    target: str,
+    features: Sequence[str],
+    categorical: Collection[str] = (),
 ) -> list[str]:
     """Warnings about the columns in use. They reach the report, so they name no task."""
     found = list(_headless(frame, {*task_columns, target}, features))
@@ -41,9 +50,32 @@ def doubts(
     for name in (*features, target):
         if (values := plain_numbers(frame[name])) is not None:
             found += _codes(name, values)
+        elif name not in (target, *categorical) and (unread := _media(name, frame[name])):
+            found.append(unread)
         else:
             found += _of_text(name, frame[name], name == target)
     return found
+
+
+def _media(name: str, column: pd.Series) -> str | None:
+    """Many values that are sentences, or the names of image files."""
+    levels = [level for level in as_labels(column).unique()[:1000].tolist() if level]
+    if len(levels) < _MANY_VALUES or choice_lists(levels):
+        return None
+    if all(map(_IMAGE.search, levels)):
+        held, option = "the paths of images", "--image"
+    elif (
+        np.median([len(level.split()) + len(_UNSPACED.findall(level)) / 2 for level in levels])
+        >= _SENTENCE_WORDS
+    ):
+        held, option = "free text", "--text"
+    else:
+        return None
+    return (
+        f"Column {name!r} seems to hold {held}, whose content was not read: only cells that are "
+        f"exactly alike count as related. To use it, name the column in {option}; if it holds "
+        "categories, name it in --categorical."
+    )
 
 
 def _of_text(name: str, column: pd.Series, is_target: bool) -> Iterator[str]:

@@ -5,7 +5,7 @@ from typing import Any
 
 import yaml
 
-from transferbounds.certification.folder import MODEL, STUDY, TABLE, TASKS, Folder, digest
+from transferbounds.certification.folder import MODEL, STUDY, TASKS, Folder, digest
 from transferbounds.certification.model_file import ModelFacts
 from transferbounds.certification.results import run_study
 from transferbounds.certification.sizing.forecast import Forecast
@@ -22,7 +22,7 @@ FRACTIONS = (2, 4, 8)
 def read_run(path: Path) -> tuple[ModelFacts, Sizes]:
     """A run's model, and its tasks, their median rows and its labels."""
     saved = ModelFacts.load(path / MODEL)
-    for name in (TABLE, STUDY):
+    for name in saved.inputs:
         if not (path / name).is_file() or digest(path / name) != saved.inputs[name]:
             raise InputError(f"{path / name} is not the one that was certified. Run certify again.")
     if saved.certificate["upper"] is None:

@@ -1,22 +1,35 @@
 """The tasks of a user's table."""
 
+from collections.abc import Iterator
 from dataclasses import asdict
 
 import numpy as np
+import pandas as pd
 
 from transferbounds.core.errors import InputError
 from transferbounds.core.job import Job, Task, World
 from transferbounds.kinds.table.at_hand import TABLES
 from transferbounds.kinds.table.specs import Table
+from transferbounds.learning.encoders.embedded import EmbeddedValues
 from transferbounds.learning.prepare import Prepared, prepare
 from transferbounds.learning.splitting import ROLES, Split
 from transferbounds.learning.table_columns import TableColumns
 from transferbounds.learning.tasks import Tasks
+from transferbounds.tables.cells import as_text
 from transferbounds.tables.names import find_column
 from transferbounds.tables.read import read_table
 
 
-def _prepared(spec: Table, seed: int) -> Prepared:
+def _embedded(job: Job[Table], frame: pd.DataFrame) -> Iterator[EmbeddedValues]:
+    for place, each in enumerate(job.spec.embedded):
+        listing = frame if each.values is None else read_table(each.values, [each.column])
+        name, listed = find_column(each.column, frame), find_column(each.column, listing)
+        first = ~(values := as_text(listing[listed])).duplicated().to_numpy()
+        yield EmbeddedValues(name, pd.Index(values[first]), job.embedding(str(place))[first])
+
+
+def _prepared(job: Job[Table]) -> Prepared:
+    spec = job.spec
     task = [spec.task] if isinstance(spec.task, str) else spec.task
     columns = TableColumns(
         task,
@@ -27,14 +40,17 @@ def _prepared(spec: Table, seed: int) -> Prepared:
         target_range=spec.target_range,
         order=spec.order,
         predictions=spec.predictions,
+        text=[each.column for each in spec.embedded if each.encoder.medium == "text"],
+        image=[each.column for each in spec.embedded if each.encoder.medium == "image"],
     )
-    split = Split(seed, spec.min_rows, spec.split, spec.holdout, spec.fold)
+    split = Split(job.seed, spec.min_rows, spec.split, spec.holdout, spec.fold)
     if (lent := TABLES.get(spec.path)) is None:
-        return prepare(read_table(spec.path, [*task, spec.target]), columns, split)
+        frame = read_table(spec.path, [*task, spec.target])
+        return prepare(frame, columns, split, list(_embedded(job, frame)))
     if spec.fold is None:
         return lent.data
     if spec.fold not in lent.folds:
-        lent.folds = {spec.fold: prepare(lent.data.rows.frame, columns, split)}
+        lent.folds = {spec.fold: prepare(lent.data.rows.frame, columns, split, lent.data.embedded)}
     return lent.folds[spec.fold]
 
 
@@ -42,7 +58,7 @@ def run(job: Job[Table]) -> World:
     spec = job.spec
     if job.role == "truth":
         raise InputError("A table has no truth tasks. Set target.tasks.truth to 0.")
-    data = _prepared(spec, job.seed)
+    data = _prepared(job)
     if spec.predictions is not None:
         column = find_column(spec.predictions, list(data.rows.frame))
         data = data.with_scores(column, ROLES[-1:] if spec.holdout_only else ROLES)

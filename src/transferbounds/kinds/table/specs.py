@@ -1,10 +1,12 @@
 """A user's table as a factory, and the kinds that `certify` runs on it."""
 
+from pathlib import Path
 from typing import Annotated, ClassVar, Literal, Self
 
 from pydantic import Field, model_validator
 
 from transferbounds.core.errors import suggest
+from transferbounds.core.examples import Embedding, Examples
 from transferbounds.core.specs import (
     BoundsSpec,
     Cost,
@@ -15,12 +17,30 @@ from transferbounds.core.specs import (
     Natural,
     Number,
     Role,
+    Settings,
     Several,
     Size,
     SourceSpec,
     TargetSpec,
     Upstream,
 )
+from transferbounds.core.supplies import Pretrained
+
+
+class EmbeddedColumn(Settings):
+    """A column of texts, or of paths to images."""
+
+    column: str
+    """Its name."""
+    encoder: Pretrained
+    """The model that reads it."""
+    values: DataFile | None = None
+    """A table that lists the column's values once each, under the same name. Without it, any
+    change to the table embeds them again."""
+
+    def embedding(self, table: Path) -> Embedding:
+        named = {"path": self.values or table, self.encoder.medium: self.column}
+        return Embedding(examples=Examples.model_validate(named), encoder=self.encoder)
 
 
 class Table(FactorySpec):
@@ -53,6 +73,8 @@ class Table(FactorySpec):
     """The columns to predict from; by default all others."""
     categorical: Several[str] = ()
     """Columns whose numbers are names of categories."""
+    embedded: tuple[EmbeddedColumn, ...] = ()
+    """Columns of texts or images, each with its `column` and `encoder`."""
     target_type: Literal["auto", "classes", "number"] = "auto"
     """`auto` takes words, two values, or at most 10 whole numbers for classes."""
     target_range: tuple[Number, Number] | None = None
@@ -84,6 +106,9 @@ class Table(FactorySpec):
         if self.split == "none" and not self.whole:
             raise ValueError("With no split, nothing may be trained. Choose another, or set whole")
         return self
+
+    def embeddings(self) -> dict[str, Embedding]:
+        return {str(place): each.embedding(self.path) for place, each in enumerate(self.embedded)}
 
     def provides(self) -> set[str]:
         if self.whole:

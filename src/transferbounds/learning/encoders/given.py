@@ -7,6 +7,7 @@ import pandas as pd
 from scipy.special import logit
 
 from transferbounds.core.errors import InputError
+from transferbounds.learning import likelihood
 from transferbounds.tables.cells import cell_at, parse_numbers
 from transferbounds.tables.outcome import Outcome, target_text
 
@@ -25,7 +26,7 @@ class GivenScores:
 
     @property
     def compact_width(self) -> int:
-        return len(self.outcome.classes) if len(self.outcome.classes) > 2 else 1
+        return likelihood.outputs(len(self.outcome.classes))
 
     @property
     def feature_columns(self) -> list[str]:

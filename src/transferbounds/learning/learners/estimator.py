@@ -32,7 +32,7 @@ class FittedEstimator(Unadapted):
     def embed(self, x: np.ndarray) -> np.ndarray:
         outcome, classes = self.outcome, _spelled(self.outcome)
         if not len(x):
-            return np.zeros((0, len(classes) if len(classes) > 2 else 1))
+            return np.zeros((0, likelihood.outputs(len(classes))))
         if not len(classes):
             return np.reshape((self.estimator.predict(x) - outcome.centre) / outcome.scale, (-1, 1))
         if len(classes) == 2 and _has_margins_only(self.estimator):

@@ -6,6 +6,7 @@ from typing import Self
 
 import numpy as np
 
+from transferbounds.learning import likelihood
 from transferbounds.learning.protocols import Support
 from transferbounds.learning.ridge.heads import fit_heads
 from transferbounds.numerics.sparse_coding import encode
@@ -35,7 +36,7 @@ class RidgeModel:
 
     @classmethod
     def blank(cls, inputs: int, classes: int) -> Self:
-        outputs = classes if classes > 2 else 1
+        outputs = likelihood.outputs(classes)
         shapes = (1 + inputs, outputs), (1 + inputs, 0), 3, (1 + inputs, 0), (inputs, 0)
         mean, loading, scales, hidden, bases = (np.zeros(shape, np.float32) for shape in shapes)
         return cls(mean, loading, scales, hidden, bases, classes)

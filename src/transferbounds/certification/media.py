@@ -1,0 +1,118 @@
+"""A table's texts and images, and the pretrained models that read them."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import pandas as pd
+
+from transferbounds.certification.wording import counted
+from transferbounds.core.errors import InputError
+from transferbounds.core.supplies import DEFAULTS, Medium, Pretrained
+from transferbounds.learning.encoders.embedded import EmbeddedValues
+from transferbounds.tables.cells import as_text
+from transferbounds.tables.example_set import ExampleSet
+from transferbounds.tables.examples import table_examples
+from transferbounds.tables.media import image_paths, texts_in
+
+PLURAL = {"text": "texts", "image": "images"}
+
+
+def checked_values(column: pd.Series, medium: Medium, folder: Path) -> pd.Series:
+    """Texts as written, or images by their absolute paths, which start at `folder`."""
+    cells = as_text(column)
+    distinct = cells.drop_duplicates()
+    if medium == "text":
+        texts_in(distinct)
+        return cells
+    paths = [str(path.resolve()) for path in image_paths(distinct, folder)]
+    return as_text(cells.map(dict(zip(distinct, paths, strict=True))))
+
+
+def encoders_for(media: Mapping[str, Medium], names: Sequence[str]) -> dict[str, list[Pretrained]]:
+    """For each medium of these columns, the named models that read it, or else its default."""
+    found: dict[str, list[Pretrained]] = {medium: [] for medium in media.values()}
+    for name in dict.fromkeys(names):
+        if (encoder := Pretrained(name=name)).medium not in found:
+            column, medium = next(iter(media.items()))
+            raise InputError(
+                f"The encoder {name!r} reads {PLURAL[encoder.medium]}, but {column!r} holds "
+                f"{PLURAL[medium]}. Choose an encoder for those, such as {DEFAULTS[medium]}, or "
+                f"name a column in --{encoder.medium}."
+            )
+        found[encoder.medium].append(encoder)
+    return {medium: each or [Pretrained(name=DEFAULTS[medium])] for medium, each in found.items()}
+
+
+@dataclass(frozen=True)
+class EncodedColumn:
+    """What a model file keeps of a column's pretrained model: how to find it, and to know it."""
+
+    column: str
+    medium: Medium
+    name: str
+    folder: str | None
+    """Where it lay, unless it came from the hub."""
+    prefix: str
+    digest: str
+
+    @classmethod
+    def of(cls, column: str, encoder: Pretrained) -> "EncodedColumn":
+        name = encoder.name
+        return cls(
+            column, encoder.medium, name, own_folder(encoder), encoder.prefix, encoder.digest()
+        )
+
+    def encoder(self) -> Pretrained:
+        places = [self.name]
+        if self.folder is not None:
+            places = [each for each in (self.folder, self.name) if Path(each).expanduser().is_dir()]
+        if not places:
+            raise InputError(
+                f"The certified encoder {self.name!r} is no longer at {self.folder}. Put it back, "
+                "or certify again."
+            )
+        for place in places:
+            if (found := Pretrained(name=place, prefix=self.prefix)).digest() == self.digest:
+                return found
+        raise InputError(
+            f"The encoder in {found.folder} is not the one that was certified: its weights or "
+            "settings differ, so the guarantee would not hold. Restore it, or certify again."
+        )
+
+
+def own_folder(encoder: Pretrained) -> str | None:
+    """The absolute path of a model that was named by its folder."""
+    return str(encoder.folder) if Path(encoder.name).expanduser().is_dir() else None
+
+
+def embed_again(
+    columns: Sequence[EncodedColumn], frame: pd.DataFrame
+) -> tuple[list[EmbeddedValues], list[str]]:
+    """The features of a new table's distinct values, and what the user should know."""
+    if not columns:
+        return [], []
+    from transferbounds.learning.pretrained.loading import load
+
+    examples: list[ExampleSet] = []
+    for each in columns:
+        distinct = frame[[each.column]].drop_duplicates()
+        examples.append(table_examples(distinct, Path(), None, **{each.medium: each.column}))
+        examples[-1].check_images()
+    encoders = {each.medium: each for each in columns}
+    models = {medium: load(each.encoder()) for medium, each in encoders.items()}
+    found, notes = [], []
+    for each, own in zip(columns, examples, strict=True):
+        model = models[each.medium]
+        before, values = model.cut, pd.Index(frame[each.column].unique())
+        found.append(EmbeddedValues(each.column, values, model.features(own.items())))
+        notes += cut_note(each.column, model.cut - before)
+    return found, notes
+
+
+def cut_note(column: str, count: int) -> list[str]:
+    note = (
+        f"Column {column!r} has {counted(count, 'text')} too long for the encoder, which reads "
+        "only the beginning of each."
+    )
+    return [note] if count else []
