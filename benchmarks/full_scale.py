@@ -21,6 +21,7 @@ from transferbounds.runner.in_process import plan_study
 from transferbounds.runner.orders import order_for
 from transferbounds.runner.requests import megabytes, minutes
 
+_WORKER = "transferbounds.worker.__main__"
 _SETTINGS = RunSettings(scale="full", device="cpu")
 
 
@@ -58,10 +59,11 @@ def _shares(job: PlannedJob, whole: PlannedJob, folder: Path) -> tuple[float, fl
     log = Path(order["log"])
     log.parent.mkdir(parents=True, exist_ok=True)
     log.with_suffix(".json").write_text(json.dumps(order))
-    worker = [sys.executable, "-m", "transferbounds.worker", str(log.with_suffix(".json"))]
-    used = usage(worker, folder)
+    libraries = ", ".join(name for name in order["libraries"] if "." not in name)
+    script = f"import {libraries}, sys; from {_WORKER} import main; sys.exit(main(sys.argv[1]))"
+    used = usage([sys.executable, "-c", script, str(log.with_suffix(".json"))], folder)
     (work,) = map(float, re.findall(r"^work: (\S+)", log.read_text(), re.M))
-    # Imports come once, and the kind's own are counted as its work.
+    # The libraries were imported before the work began, since that time does not scale.
     seconds = used.cpu - work + work * whole.cost.seconds / job.cost.seconds
     asked_mb, asked_minutes = megabytes(whole), minutes(whole)
     detail = (

@@ -142,7 +142,7 @@ class Spec(Settings):
     def cost(self, rows: int, width: int, replicates: int) -> Cost:
         """For a job on `rows` samples of `width` values in each replicate."""
         values = rows * width
-        return Cost(values * 32e-6, values * replicates * (5e-6 if self.trains else 1e-6))
+        return Cost(values * 32e-6, replicates * (0.1 + values * (5e-6 if self.trains else 1e-6)))
 
     def cost_after(self, cell: "Upstream", rows: int, width: int, replicates: int) -> Cost:
         """`cost` of a source or a target; override where it depends on earlier stages."""

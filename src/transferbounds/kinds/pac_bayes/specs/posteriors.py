@@ -71,10 +71,14 @@ class GaussianPosterior(SourceSpec):
             raise ValueError("Theorems 8 and 12 are for binary labels. Use theorem: 13")
         return self
 
-    def cost(self, rows: int, width: int, replicates: int) -> Cost:
-        units = sum(self.network.hidden) + 1
-        seconds = self.steps * (3e-3 + 2e-7 * units * self.batch) + 3e-7 * units * rows
-        return Cost(300 + rows * (width * 16 + 60) * 1e-6, replicates * seconds)
+    def cost_after(self, cell: Upstream, rows: int, width: int, replicates: int) -> Cost:
+        assert cell.factory is not None, "a cell with a learner has a factory"
+        inputs = cell.factory.features_seen()
+        sample = 2e-7 * (sum(self.network.hidden) + 1) + 3e-8 * inputs
+        # A step takes a few samples of every task, however small the batch.
+        step = 5e-3 + sample * max(self.batch, 4 * cell.factory.tasks)
+        seconds = self.steps * step + 2 * sample * rows
+        return Cost(300 + rows * (inputs * 6 + 30) * 1e-6, replicates * seconds)
 
 
 class PosteriorBestHead(TargetSpec):
