@@ -9,6 +9,8 @@ replicates: 5
 seed: 0
 figure:
   caption: >-
+    Frozen fits a head on the transferred features, full fine-tunes them, and scratch learns alone. Bands span the
+    replicates, and each certificate has δ = 0.05.
     A task splits the ten digits at random into two groups. The source sees half of the images, and new tasks sample
     the other half with replacement, so their risk on that pool is exact. A certificate uses 600 further tasks, and
     covers that pool and no image outside it. The defaults of joint_erm were chosen on these digits at seeds 0 and 1,

@@ -83,7 +83,7 @@ def test_series_differ_without_colour_and_a_colour_means_one_thing():
     colours = {line.get_label(): line.get_color() for line in first.lines}
     assert len(set(colours.values())) == len(learners)
     assert all(colours[line.get_label()] == line.get_color() for line in second.lines)
-    assert all(a.colour != b.colour for a, b in combinations(LOOKS.values(), 2))
+    assert all(a.colour != b.colour for a, b in combinations(set(LOOKS.values()), 2))
 
 
 def test_panels_share_a_legend_only_if_it_is_true_of_both():

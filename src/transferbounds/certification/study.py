@@ -108,6 +108,7 @@ def _case(intake: Intake, name: str, model: str | None) -> dict[str, Any]:
 def curve_figure(labels: int) -> dict[str, Any]:
     measured = {"role": "certificate", "quantity": "risk_curve" if labels else "risk"}
     return {
+        "caption": "Each line is a learner's mean over the certificate tasks, and no guarantee.",
         "kind": "curves",
         "x": "labels",
         "ylabel": "error, as a share of the largest possible",

@@ -84,7 +84,7 @@ def tables(question: str, plotted: pd.DataFrame) -> str:
         if {"name", "series"} <= set(rows) and rows["name"].equals(rows["series"]):
             rows = rows.drop(columns="name")
         name = " ".join(filter(None, [letter and f"({letter})", "" if title.isdigit() else title]))
-        what = ": ".join(filter(None, [name, first["quantity"]]))
+        what = f"{name or 'Values'}: {first['quantity']}" if first["quantity"] else name
         spread = first["spread"] and f"Low and high: {first['spread']}."
         caption = " ".join(filter(None, [question, what and f"{what}.", spread]))
         for start in range(0, len(rows), _MOST_ROWS):

@@ -75,18 +75,20 @@ LOOKS = {
     "random_features": Look("#999933", "p"),
     "teacher_features": Look("#555555", "*"),
 }
+# What `certify` calls learning from scratch.
+LOOKS["target_only"] = LOOKS["scratch"]
 MEANINGS = {word: look.colour for word, look in LOOKS.items()}
 # For words that have no fixed meaning; the legend names them. Each is far from those before it and
 # from the colours above, under simulated red and green blindness too.
 _SPARE = (
-    Look("#8888FF", "X"),
+    Look("#8888FF", "d"),
     Look("#774422", "o"),
     Look("#44CCDD", "s"),
     Look("#990077", "^"),
     Look("#88CC66", "v"),
     Look("#DD4455", "P"),
     Look("#BBBB99", "<"),
-    Look("#6633AA", "d"),
+    Look("#6633AA", "X"),
 )
 
 AXIS_WORDS = {
