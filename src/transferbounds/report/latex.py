@@ -58,6 +58,7 @@ def _cell(value: Any, digits: int) -> str:
         return "--"
     if not isinstance(value, Real):
         return escape(str(value))
+    value = float(value)
     if math.isinf(value):
         return f"${'-' * (value < 0)}\\infty$"
     if 10**digits - 0.5 <= abs(value) < 1e7:

@@ -53,8 +53,8 @@ class Slot:
     def overhang(self) -> tuple[float, ...]:
         """How far its labels reach to the left, down, to the right and up."""
         boxes = [part.get_tightbbox(for_layout_only=True) for part in self.parts]
-        reach = Bbox.union([box for box in boxes if box]).extents / DPI - self.box.extents
-        return tuple(max(0, sign * r) for sign, r in zip((-1, -1, 1, 1), reach, strict=True))
+        reach = Bbox.union([box for box in boxes if box]).get_points() / DPI - self.box.get_points()
+        return tuple(max(0, length) for length in (*-reach[0], *reach[1]))
 
 
 def _heights(grid: Sequence[Sequence[Slot]], room: float) -> list[float]:
