@@ -14,8 +14,8 @@ dependencies:
   - pandas>=3.0
   - pillow>=11
   - pooch>=1.8
-  - psutil>=5.9
-  - pyarrow>=19
+  - psutil>=5.9.4
+  - pyarrow>=19.0.1
   - pydantic>=2.11
   - pygments>=2.18
   - pyyaml>=6
@@ -25,7 +25,7 @@ dependencies:
   - threadpoolctl>=3.1
   # The extra `pretrained`, with sentence-transformers below.
   - huggingface_hub>=1.3
-  - timm>=1.0.16
+  - timm>=1.0.26
   - transformers>=5.0
   - pip
   - pip:
