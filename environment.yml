@@ -1,7 +1,8 @@
 # micromamba create -f environment.yml && micromamba activate transferbounds
 # For a GPU, replace pytorch-cpu with pytorch-gpu.
 name: transferbounds
-channels: [conda-forge, nodefaults]
+# Without `nodefaults`, which conda 26.7 takes for a channel and fails to find on a mirror.
+channels: [conda-forge]
 dependencies:
   - python=3.11
   - pytorch-cpu>=2.6,<3
