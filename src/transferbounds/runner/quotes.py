@@ -36,4 +36,6 @@ def copy_pictures(run: Path, root: Path) -> None:
         if (run / origin).is_file():
             picture = Image.open(run / origin).convert("RGB")
             picture.thumbnail((_WIDTH, _WIDTH))
-            picture.quantize(128, Image.Quantize.FASTOCTREE).save(root / name, optimize=True)
+            picture.quantize(256, Image.Quantize.MAXCOVERAGE, kmeans=1).save(
+                root / name, optimize=True
+            )
