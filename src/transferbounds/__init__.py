@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 from transferbounds.core.errors import InputError
 
 if TYPE_CHECKING:
+    from transferbounds.certification.episodic.run import fewshot
     from transferbounds.certification.run import certify, predict
     from transferbounds.certification.sizing.api import plan
     from transferbounds.core.artifacts.files import load
@@ -23,6 +24,7 @@ __all__ = [
     "bound",
     "certify",
     "extend",
+    "fewshot",
     "load",
     "plan",
     "predict",
@@ -36,6 +38,7 @@ _HOMES = {
     "bound": "theory.catalogue",
     "certify": "certification.run",
     "extend": "planner.plugins",
+    "fewshot": "certification.episodic.run",
     "load": "core.artifacts.files",
     "plan": "certification.sizing.api",
     "predict": "certification.run",

@@ -3,14 +3,33 @@
 from copy import deepcopy
 from dataclasses import dataclass, field, fields
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from transferbounds.learning.losses import LossName
 from transferbounds.learning.protocols import Fitted
 
 
 @dataclass(frozen=True)
-class Certificate:
+class RunOutcome:
+    """A result that prints as sentences, and whose public fields make a JSON object."""
+
+    if TYPE_CHECKING:
+
+        @property
+        def out(self) -> Path: ...
+        @property
+        def _text(self) -> str: ...
+
+    def to_json(self) -> dict[str, Any]:
+        public = (each.name for each in fields(self) if not each.name.startswith("_"))
+        return {name: deepcopy(getattr(self, name)) for name in public} | {"out": str(self.out)}
+
+    def __str__(self) -> str:
+        return self._text
+
+
+@dataclass(frozen=True)
+class Certificate(RunOutcome):
     """A model's guarantee. Losses are rates, or in the target's units (squared, if asked).
 
     With probability 1 − `delta`, `upper`, `most_tasks`, `typical` and each `lower` hold together.
@@ -73,9 +92,3 @@ class Certificate:
     _model: Fitted | None = field(default=None, repr=False, compare=False)
     """The certified model, if it is an estimator that no file holds."""
 
-    def to_json(self) -> dict[str, Any]:
-        public = (each.name for each in fields(self) if not each.name.startswith("_"))
-        return {name: deepcopy(getattr(self, name)) for name in public} | {"out": str(self.out)}
-
-    def __str__(self) -> str:
-        return self._text

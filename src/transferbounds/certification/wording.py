@@ -49,8 +49,8 @@ def percent(share: float, rounding: str = ROUND_HALF_EVEN) -> str:
     return f"{Decimal(f'{100 * share:.10f}').quantize(Decimal(1), rounding)}%"
 
 
-def counted(count: int, noun: str) -> str:
-    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
+def counted(count: int, noun: str, plural: str = "") -> str:
+    return f"1 {noun}" if count == 1 else f"{count:,} {plural or noun + 's'}"
 
 
 def listed(names: Sequence[str], most: int) -> str:

@@ -23,6 +23,7 @@ COMMANDS = {
     "show": "show an artifact and what it was made from",
     "gc": "remove the artifacts that no study needs",
     "certify": "turn a table of related tasks into a model and a guarantee",
+    "fewshot": "learn to tell new classes apart from a few examples, with a guarantee",
     "predict": "apply a certified model to new tasks",
     "plan": "find the cheapest sizes that reach a wanted error",
 }

@@ -25,7 +25,7 @@ class ExampleSet:
     """Places in `names`; -1 for an example with no class."""
     names: list[str]
     columns: tuple[str, ...] = ()
-    """Those of a table that the examples came from."""
+    """If they came from a table, its column of classes and then those of the examples."""
 
     @classmethod
     def of(cls, medium: Any, stored: Any, labels: Any, columns: Sequence[str] = ()) -> "ExampleSet":
@@ -76,8 +76,9 @@ class ExampleSet:
 
     def in_two_classes(self) -> list[list[int]]:
         """The rows of each example that stands in more than one class."""
-        marks = pd.Series([_fingerprint(each) for each in self.stored])
-        classes = pd.Series(self.classes).groupby(marks).transform("nunique")
+        known = np.flatnonzero(self.classes >= 0)
+        marks = pd.Series([_fingerprint(self.stored[row]) for row in known], known)
+        classes = pd.Series(self.classes[known], known).groupby(marks).transform("nunique")
         return [
             list(rows) for rows in marks[classes > 1].groupby(marks, sort=False).groups.values()
         ]

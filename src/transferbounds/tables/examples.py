@@ -42,10 +42,10 @@ def _read(spec: Examples) -> ExampleSet:
     if any(named[is_arrays:]):
         raise InputError(f"{spec.dataset or path} is no table, and has no columns. Name none.")
     if path is None:
-        return _arrays(*shipped_images(str(spec.dataset)), spec.dataset)
+        return array_examples(*shipped_images(str(spec.dataset)), spec.dataset)
     if spec.dataset:
         return _clinc(path)
-    return _arrays(*read_arrays(path, spec.label or "y"), path) if is_arrays else _folders(path)
+    return array_examples(*read_arrays(path, spec.label or "y"), path) if is_arrays else _folders(path)
 
 
 def _clinc(path: Path) -> ExampleSet:
@@ -57,7 +57,7 @@ def _clinc(path: Path) -> ExampleSet:
     return ExampleSet.of("text", texts, labels)
 
 
-def _arrays(x: np.ndarray, y: np.ndarray, origin: object) -> ExampleSet:
+def array_examples(x: np.ndarray, y: np.ndarray, origin: object) -> ExampleSet:
     if x.dtype.kind == "U":
         texts = [checked_text(str(text), f"{origin}: x[{row}]") for row, text in enumerate(x)]
         return ExampleSet.of("text", texts, y)
@@ -93,11 +93,12 @@ def table_examples(
     names = [find_column(name, frame) for name in chosen]
     if not names or label in names:
         raise InputError(f"The table needs a column of examples other than {label!r}. Name one.")
+    used = [label or "", *names]
     if text:
-        return ExampleSet.of("text", texts_in(frame[names[0]]), labels, names)
+        return ExampleSet.of("text", texts_in(frame[names[0]]), labels, used)
     if image:
         files = [*map(StoredFile.at, image_paths(frame[names[0]], folder))]
-        return ExampleSet.of("image", files, labels, names)
+        return ExampleSet.of("image", files, labels, used)
     advice = "If the column holds text or the paths of images, name it as `text` or `image`."
     numbers = parse_numbers(frame[names], required=names, advice=advice)
     x = np.column_stack([numbers[name] for name in names])
@@ -106,4 +107,4 @@ def table_examples(
             f"Row {frame.index[row]} has no value for {names[column]!r}. "
             "Fill it in, or remove the row."
         )
-    return ExampleSet.of("numbers", x, labels, names)
+    return ExampleSet.of("numbers", x, labels, used)

@@ -1,0 +1,1 @@
+"""`fewshot`: from many labelled classes, a certified way to tell new ones apart."""

@@ -1,0 +1,71 @@
+"""The study that `fewshot` writes: a case for each encoder and learner."""
+
+import math
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from transferbounds.certification.episodic.intake import ClassIntake
+
+FROZEN = ("frozen_mean", "frozen_logistic")
+DESCRIPTIONS = {
+    "frozen_mean": "takes the class whose examples' mean is nearest",
+    "frozen_logistic": "fits a logistic regression to the examples",
+    "learned_metric": "learns which differences matter, then takes the nearest class",
+    "protonet": "trains a network to bring each class together, then takes the nearest class",
+}
+# With so many, the bound on the held-out classes lies within a point of the measured error.
+TASKS = {"validation": 600, "certificate": 2000, "truth": 0}
+_QUERIES = 75
+
+
+class Contender(NamedTuple):
+    encoder: str
+    learner: str
+
+
+def contenders(intake: ClassIntake) -> Iterator[Contender]:
+    """The simple ones first, since the first wins a tie."""
+    for name, model in intake.encoders.items():
+        has_pixels = model is None and intake.examples.medium == "image"
+        for learner in (*FROZEN, "learned_metric", *["protonet"] * has_pixels):
+            yield Contender(name, learner)
+
+
+def fewshot_study(intake: ClassIntake) -> dict[str, Any]:
+    o = intake.options
+    return {
+        "question": f"How often does each learner err on {o.ways} classes that it never saw?",
+        "factory": {
+            "kind": "n_way",
+            "examples": intake.settings,
+            "ways": o.ways,
+            "min_examples": o.shots + 1,
+            "tasks": 1,
+        },
+        "target": {
+            "shots": [o.shots],
+            "queries": o.ways * math.ceil(_QUERIES / o.ways),
+            "tasks": TASKS,
+        },
+        "bounds": {"kinds": ["chosen_on_classes"], "delta": o.delta, "method": o.bound},
+        "cases": dict(_case(intake, each) for each in contenders(intake)),
+        "replicates": 1,
+        "seed": o.seed,
+        "figure": {
+            "kind": "intervals",
+            "rows": "case",
+            "xlabel": "error on the held-out classes",
+            "guess": False,
+            "series": [{"measured": {"role": "certificate", "quantity": "risk"}, "label": ""}],
+        },
+    }
+
+
+def _case(intake: ClassIntake, each: Contender) -> tuple[str, dict[str, Any]]:
+    case: dict[str, Any] = {"target.kinds": [each.learner if each.learner in FROZEN else "adapted"]}
+    if each.learner not in FROZEN:
+        case["source"] = {"kind": each.learner}
+    if model := intake.encoders[each.encoder]:
+        case["factory.encoder"] = model.name
+    several = len(intake.encoders) > 1
+    return f"{each.learner} on {each.encoder}" if several else each.learner, case
