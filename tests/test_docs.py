@@ -11,6 +11,7 @@ from workspace import REPOSITORY
 
 import transferbounds
 from transferbounds.certification.certificate import Certificate
+from transferbounds.certification.episodic.certificate import FewshotCertificate
 from transferbounds.certification.sizing.answer import Plan
 from transferbounds.cli import reference
 from transferbounds.learning.learners.catalogue import OURS
@@ -49,7 +50,7 @@ def test_the_reference_is_current():
     assert text(REPOSITORY / reference.PAGE) == reference.page(REPOSITORY), "run `make docs`"
 
 
-@pytest.mark.parametrize("result", [Certificate, Plan])
+@pytest.mark.parametrize("result", [Certificate, FewshotCertificate, Plan])
 def test_every_field_is_described(result):
     assert all(meaning(result, field.name) for field in fields(result) if field.repr)
 

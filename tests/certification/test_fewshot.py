@@ -49,7 +49,10 @@ def test_it_learns_what_matters_and_holds_on_classes_drawn_afresh(run):
 def test_the_guarantees_share_delta_and_count_their_own_samples(run):
     tables = [load(path) for path in (run.out / "results/target").glob("adapted-*.parquet")]
     (rows,) = (table[table["role"] == "certificate"] for table in tables)
-    for quantity, count, value in (("risk", 200, run.upper), ("group_risk", 5, run.new_classes_upper)):
+    for quantity, count, value in (
+        ("risk", 200, run.upper),
+        ("group_risk", 5, run.new_classes_upper),
+    ):
         losses = rows.loc[rows["quantity"] == quantity, "value"].to_numpy()
         assert len(losses) == count
         assert value == bound("heldout_mean_gaffke", losses=losses, delta=0.025).value
@@ -73,7 +76,7 @@ def test_held_out_classes_change_neither_the_choice_nor_the_weights(run, tmp_pat
 
 def test_another_delta_fits_nothing_and_snakemake_has_nothing_to_do(run, tmp_path, monkeypatch):
     out = shutil.copytree(run.out, tmp_path / "moved")
-    before = {path for path in out.glob("results/*/*.parquet")}
+    before = set(out.glob("results/*/*.parquet"))
     other = fewshot(blobs(60), label="kind", ways=4, shots=2, out=out, delta=0.2, **QUIET)
     new = {path.parent.name for path in set(out.glob("results/*/*.parquet")) - before}
     assert new == {"bounds", "figure"} and other.upper < run.upper
@@ -137,7 +140,11 @@ def test_text_from_the_command_line(tmp_path, capsys, monkeypatch):
     result = json.loads(printed.out)
     assert result["encoders"].keys() == {good, other} and result["estimate"] < 0.3
     assert result["encoders"][result["encoder"]] == result["estimate"]
-    for warning in ("1 class ('<i>rare')", "In two classes or more: 1 example", "1 example with no"):
+    for warning in (
+        "1 class ('<i>rare')",
+        "In two classes or more: 1 example",
+        "1 example with no",
+    ):
         assert warning in printed.err
     page = (tmp_path / "run/report.html").read_text()
     assert "&lt;b&gt;other" in page and "<b>" not in page and "<i>" not in page

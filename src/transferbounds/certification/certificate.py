@@ -91,4 +91,3 @@ class Certificate(RunOutcome):
     _text: str = field(default="", repr=False, compare=False)
     _model: Fitted | None = field(default=None, repr=False, compare=False)
     """The certified model, if it is an estimator that no file holds."""
-

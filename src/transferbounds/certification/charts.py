@@ -22,7 +22,7 @@ COLOURS |= {"against": "#444444"}
 STYLES = {"guess": ":.", "target_only": "-v", "pooled": "->", "against": "-s"}
 
 
-def svg(draw: Callable[[Findings, Axes], None], findings: Findings) -> bytes:
+def svg(draw: Callable[[Any, Axes], None], findings: object) -> bytes:
     with mpl.rc_context(RC | {"svg.hashsalt": "report"}):
         # Small, so that its letters are large on a phone.
         figure, file = Figure((3.8, 2.6)), io.BytesIO()

@@ -1,8 +1,11 @@
 """Writes files with fixed names, but never over one that was written by someone else."""
 
+import atexit
 import hashlib
 import json
 import os
+import shutil
+import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -15,7 +18,11 @@ TABLE, MODEL, TASKS = "table.parquet", "model.parquet", "tasks.parquet"
 REPORT, SUMMARY = "report.html", "certificate.json"
 CONFIG, STUDY = "config/config.yaml", "config/studies/certify.yaml"
 CROSS_VALIDATION = "cross_validation"
-FILES = (TABLE, MODEL, TASKS, REPORT, SUMMARY, CONFIG, STUDY)
+FILES = (TABLE, MODEL, TASKS, REPORT, SUMMARY, CONFIG)
+
+
+def study_file(name: str) -> str:
+    return f"config/studies/{name}.yaml"
 
 
 def digest(path: Path) -> str:
@@ -28,6 +35,16 @@ class Folder:
 
     def __init__(self, path: Path, command: str = "certify") -> None:
         self.path, self.command = path, command
+
+    @classmethod
+    def for_run(cls, out: Path | None, command: str) -> "Folder":
+        """`out`, if a run would replace nothing of the user's there, or else a temporary one."""
+        if out is None:
+            out = Path(tempfile.mkdtemp(prefix="transferbounds-"))
+            atexit.register(shutil.rmtree, out, ignore_errors=True)
+        folder = cls(out.expanduser(), command)
+        folder.check_free()
+        return folder
 
     def _written(self) -> dict[str, str]:
         try:
@@ -69,6 +86,7 @@ class Folder:
         """Refuse a folder in which a run would replace anything of the user's."""
         if self.path.exists() and not self.path.is_dir():
             raise InputError(f"{self.path} is a file. Name a folder to write to.")
-        ours = (self.path / STUDY).is_file() or (self.path / TABLE).is_file()
-        for name in FILES if ours else (*FILES, "config", "results", CROSS_VALIDATION):
+        files = (*FILES, study := study_file(self.command))
+        ours = (self.path / study).is_file() or (self.path / TABLE).is_file()
+        for name in files if ours else (*files, "config", "results", CROSS_VALIDATION):
             self.check(self.path / name)

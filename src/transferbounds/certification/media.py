@@ -6,16 +6,15 @@ from pathlib import Path
 
 import pandas as pd
 
+from transferbounds.certification.stored_encoder import StoredEncoder, stored_encoder
 from transferbounds.certification.wording import counted
 from transferbounds.core.errors import InputError
-from transferbounds.core.supplies import DEFAULTS, Medium, Pretrained
+from transferbounds.core.supplies import DEFAULTS, PLURAL, Medium, Pretrained, find_model
 from transferbounds.learning.encoders.embedded import EmbeddedValues
 from transferbounds.tables.cells import as_text
 from transferbounds.tables.example_set import ExampleSet
 from transferbounds.tables.examples import table_examples
 from transferbounds.tables.media import image_paths, texts_in
-
-PLURAL = {"text": "texts", "image": "images"}
 
 
 def checked_values(column: pd.Series, medium: Medium, folder: Path) -> pd.Series:
@@ -33,7 +32,7 @@ def encoders_for(media: Mapping[str, Medium], names: Sequence[str]) -> dict[str,
     """For each medium of these columns, the named models that read it, or else its default."""
     found: dict[str, list[Pretrained]] = {medium: [] for medium in media.values()}
     for name in dict.fromkeys(names):
-        if (encoder := Pretrained(name=name)).medium not in found:
+        if (encoder := find_model(name)).medium not in found:
             column, medium = next(iter(media.items()))
             raise InputError(
                 f"The encoder {name!r} reads {PLURAL[encoder.medium]}, but {column!r} holds "
@@ -41,49 +40,17 @@ def encoders_for(media: Mapping[str, Medium], names: Sequence[str]) -> dict[str,
                 f"name a column in --{encoder.medium}."
             )
         found[encoder.medium].append(encoder)
-    return {medium: each or [Pretrained(name=DEFAULTS[medium])] for medium, each in found.items()}
+    return {medium: each or [find_model(DEFAULTS[medium])] for medium, each in found.items()}
 
 
 @dataclass(frozen=True)
-class EncodedColumn:
-    """What a model file keeps of a column's pretrained model: how to find it, and to know it."""
-
+class EncodedColumn(StoredEncoder):
     column: str
     medium: Medium
-    name: str
-    folder: str | None
-    """Where it lay, unless it came from the hub."""
-    prefix: str
-    digest: str
 
     @classmethod
     def of(cls, column: str, encoder: Pretrained) -> "EncodedColumn":
-        name = encoder.name
-        return cls(
-            column, encoder.medium, name, own_folder(encoder), encoder.prefix, encoder.digest()
-        )
-
-    def encoder(self) -> Pretrained:
-        places = [self.name]
-        if self.folder is not None:
-            places = [each for each in (self.folder, self.name) if Path(each).expanduser().is_dir()]
-        if not places:
-            raise InputError(
-                f"The certified encoder {self.name!r} is no longer at {self.folder}. Put it back, "
-                "or certify again."
-            )
-        for place in places:
-            if (found := Pretrained(name=place, prefix=self.prefix)).digest() == self.digest:
-                return found
-        raise InputError(
-            f"The encoder in {found.folder} is not the one that was certified: its weights or "
-            "settings differ, so the guarantee would not hold. Restore it, or certify again."
-        )
-
-
-def own_folder(encoder: Pretrained) -> str | None:
-    """The absolute path of a model that was named by its folder."""
-    return str(encoder.folder) if Path(encoder.name).expanduser().is_dir() else None
+        return cls(**vars(stored_encoder(encoder)), column=column, medium=encoder.medium)
 
 
 def embed_again(

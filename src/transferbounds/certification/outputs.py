@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from transferbounds.certification.certificate import Certificate
+from transferbounds.certification.certificate import RunOutcome
 from transferbounds.certification.findings import Findings, task_table
 from transferbounds.certification.folder import (
     MODEL,
@@ -30,7 +30,7 @@ from transferbounds.learning.scoring import query_predictions
 from transferbounds.learning.tasks import Tasks
 
 
-def stored(certificate: Certificate) -> dict[str, Any]:
+def stored(certificate: RunOutcome) -> dict[str, Any]:
     """Without its folder, which may be moved."""
     return {key: value for key, value in certificate.to_json().items() if key != "out"}
 

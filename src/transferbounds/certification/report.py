@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 
 from transferbounds import __version__
 from transferbounds.certification import charts, fine_print, sentences, wording
@@ -17,18 +17,18 @@ from transferbounds.learning.losses import QUANTITY
 THRESHOLDS = (0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.5, 0.7, 0.9)
 
 
+def template(name: str) -> Template:
+    loader = PackageLoader("transferbounds", "certification")
+    return Environment(loader=loader, autoescape=True, undefined=StrictUndefined).get_template(name)
+
+
 def render(found: Findings, y: np.ndarray, predicted: np.ndarray) -> str:
     """`y` and `predicted` are those of the certificate tasks' scored rows."""
     c = found.certificate
-    templates = Environment(
-        loader=PackageLoader("transferbounds", "certification"),
-        autoescape=True,
-        undefined=StrictUndefined,
-    )
     has_curve = c.labels and found.curve(c.learner).count() > 1
     drawn = [charts.spread, *([charts.learning_curve] if has_curve else [])]
     rare = found.rare_class
-    return templates.get_template("certificate.html").render(
+    return template("certificate.html").render(
         c=c,
         loss_name=wording.LOSS_NAMES[c.loss],
         headline=[line.split(": ", 1) for line in sentences.headline(found)],

@@ -9,7 +9,7 @@ from typing import Any
 import pandas as pd
 import yaml
 
-from transferbounds.certification.folder import TABLE, Folder
+from transferbounds.certification.folder import Folder, study_file
 from transferbounds.certification.study import SETTINGS, study_text
 from transferbounds.core.artifacts.arrays import read_model
 from transferbounds.core.artifacts.files import read_frame
@@ -58,15 +58,21 @@ class Results:
         return read_frame(self._paths["study/bounds/0"])
 
 
-def run_study(
+def run_in_folder(
     folder: Folder, name: str, study: dict[str, Any], cores: int | None, progress: bool
-) -> Results:
+) -> PlannedJob:
     """Writes the study to the folder, where Snakemake can run it too, and runs it here."""
-    folder.write_text(f"config/studies/{name}.yaml", study_text(study))
+    folder.write_text(study_file(name), study_text(study))
     figure, root = _planned(folder, name, study), folder.path / RESULTS
     _run([figure], root, cores, "Fitting and scoring" * progress)
     publish(root, {name: figure.key}, _settings().scale)
-    return Results(root, figure)
+    return figure
+
+
+def run_study(
+    folder: Folder, name: str, study: dict[str, Any], cores: int | None, progress: bool
+) -> Results:
+    return Results(folder.path / RESULTS, run_in_folder(folder, name, study, cores, progress))
 
 
 def measure_aside(
@@ -98,11 +104,15 @@ def _settings() -> RunSettings:
 
 
 def _planned(folder: Folder, name: str, study: dict[str, Any]) -> PlannedJob:
-    factory = study["factory"] | {"path": folder.path / TABLE}
-    factory["embedded"] = [
-        each | {"values": folder.path / each["values"]} for each in factory.get("embedded", ())
-    ]
-    return plan_study(name, study | {"factory": factory}, _settings())
+    def placed(value: Any, key: str = "") -> Any:
+        """The study's paths start at its folder."""
+        if isinstance(value, dict):
+            return {name: placed(each, name) for name, each in value.items()}
+        if isinstance(value, list):
+            return [placed(each) for each in value]
+        return folder.path / value if key in ("path", "values") else value
+
+    return plan_study(name, study | {"factory": placed(study["factory"])}, _settings())
 
 
 def _run(jobs: list[PlannedJob], root: Path, cores: int | None, doing: str) -> None:
@@ -113,4 +123,5 @@ def _run(jobs: list[PlannedJob], root: Path, cores: int | None, doing: str) -> N
         elif doing and (done % 10 == 0 or done == total):
             print(line, file=sys.stderr, flush=True)
 
-    run_jobs(jobs, root, _settings(), show, cores)
+    with showing_progress(bool(doing)):
+        run_jobs(jobs, root, _settings(), show, cores)

@@ -1,9 +1,6 @@
 """`certify` and `predict`, for a DataFrame or a file."""
 
-import atexit
-import shutil
 import sys
-import tempfile
 import warnings
 from collections.abc import Iterable, Sequence
 from contextlib import ExitStack
@@ -15,9 +12,11 @@ from typing import Any, Literal
 import pandas as pd
 
 from transferbounds.certification import sentences
-from transferbounds.certification.certificate import Certificate
+from transferbounds.certification.certificate import Certificate, RunOutcome
 from transferbounds.certification.cross_validation import cross_validate
 from transferbounds.certification.embedding import embed
+from transferbounds.certification.episodic.model_file import FewshotModel, is_fewshot
+from transferbounds.certification.episodic.predicting import label_rows
 from transferbounds.certification.findings import gather, statement_rows
 from transferbounds.certification.folder import CONFIG, MODEL, TABLE, Folder
 from transferbounds.certification.intake import Location, folder_of, read_given, take_in
@@ -75,8 +74,7 @@ def certify(
     `progress` reports on standard error. Bad input raises a `ValueError`.
     """
     options = CertifyOptions.read(locals())
-    folder = Folder(_temporary() if options.out is None else options.out.expanduser())
-    folder.check_free()
+    folder = Folder.for_run(options.out, "certify")
     intake = take_in(table, options)
     if progress:
         count = sum(map(len, intake.data.ids.values()))
@@ -102,7 +100,7 @@ def certify(
 
 
 def predict(
-    run: Certificate | Location, table: pd.DataFrame | Location, *, coverage: float | None = None
+    run: RunOutcome | Location, table: pd.DataFrame | Location, *, coverage: float | None = None
 ) -> pd.DataFrame:
     """The table's rows, in order, with a `prediction` from the model that `certify` chose.
 
@@ -110,6 +108,8 @@ def predict(
     `probability_<class>` each, and `task_labels` counts the labels that were used. With
     `coverage`, `lower` and `upper`, or `prediction_set`, hold the truth with that chance. Where
     the guarantee does not apply, or a task is unlike the certified ones, a warning says so.
+
+    A model of `fewshot` takes the table as one task, and predicts the rows that have no class.
     """
     result, notes = predict_with_notes(run, table, coverage)
     for note in notes:
@@ -118,16 +118,20 @@ def predict(
 
 
 def predict_with_notes(
-    run: Certificate | Location,
+    run: RunOutcome | Location,
     table: pd.DataFrame | Location,
     coverage: float | None = None,
     typed: bool = True,
 ) -> tuple[pd.DataFrame, list[str]]:
     """If `typed`, a file's numeric columns come back as numbers, and otherwise as written."""
     options = PredictOptions.read(locals())
-    saved = CertifiedModel.load(model_path(run), getattr(run, "_model", None))
-    if isinstance(run, Certificate) and saved.facts.certificate != stored(run):
-        raise InputError(f"{run.out} holds a later run's model. Pass that folder or its result.")
+    if is_fewshot(path := model_path(run)):
+        if coverage is not None:
+            raise InputError("A model of `fewshot` gives no sets of classes. Leave out `coverage`.")
+        _check_current(run, (classes := FewshotModel.load(path)).certificate)
+        return label_rows(classes, table)
+    saved = CertifiedModel.load(path, getattr(run, "_model", None))
+    _check_current(run, saved.facts.certificate)
     frame = read_given(table, [*saved.facts.task, *saved.facts.columns[:20]])
     added, notes = predictions(saved, frame, options.coverage, folder_of(table))
     if isinstance(table, pd.DataFrame):
@@ -137,16 +141,15 @@ def predict_with_notes(
     return given.assign(**{name: column.array for name, column in added.items()}), notes
 
 
-def model_path(run: Certificate | Location) -> Path:
-    if not isinstance(run, Certificate | str | PathLike):
+def _check_current(run: RunOutcome | Location, certificate: dict[str, Any]) -> None:
+    if isinstance(run, RunOutcome) and certificate != stored(run):
+        raise InputError(f"{run.out} holds a later run's model. Pass that folder or its result.")
+
+
+def model_path(run: RunOutcome | Location) -> Path:
+    if not isinstance(run, RunOutcome | str | PathLike):
         raise InputError(
             f"Give a run's folder or its certificate first, not a {type(run).__name__}."
         )
-    path = run.out if isinstance(run, Certificate) else Path(run).expanduser()
+    path = run.out if isinstance(run, RunOutcome) else Path(run).expanduser()
     return path if path.is_file() else path / MODEL
-
-
-def _temporary() -> Path:
-    path = Path(tempfile.mkdtemp(prefix="transferbounds-"))
-    atexit.register(shutil.rmtree, path, ignore_errors=True)
-    return path

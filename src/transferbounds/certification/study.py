@@ -8,7 +8,7 @@ import yaml
 
 from transferbounds.certification.folder import TABLE
 from transferbounds.certification.intake import Intake
-from transferbounds.certification.media import own_folder
+from transferbounds.certification.stored_encoder import own_folder
 from transferbounds.learning.candidate import tuning_labels
 from transferbounds.learning.choice import PREFERRED
 

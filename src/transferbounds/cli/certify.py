@@ -1,17 +1,10 @@
 """`transferbounds certify`: a table in, a model and its guarantee out."""
 
-import csv
-import json
 import re
-import sys
 from argparse import ArgumentParser, Namespace
-from typing import Any
 
+from transferbounds.cli.outcome import add_common_options, given_options, names, show_outcome
 from transferbounds.core.errors import InputError
-
-
-def _columns(text: str) -> list[str]:
-    return [name for name in next(csv.reader([text], skipinitialspace=True), []) if name]
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -23,14 +16,13 @@ def configure(parser: ArgumentParser) -> None:
     add("--task", metavar="COL", help="the column that names each row's task, or several: A,B")
     add("--target", metavar="COL", help="the column to predict")
     add("--labels", metavar="N", type=int, help="how many labels a new task will have; may be 0")
-    add("--out", metavar="DIR", required=True, help="folder for the model and the report")
-    add("--features", metavar="A,B", type=_columns, help="predict from these (default: all others)")
-    add("--ignore", metavar="A,B", type=_columns, help="leave these columns out")
-    add("--categorical", metavar="A,B", type=_columns, help="these hold codes, not quantities")
-    add("--text", metavar="COLS", type=_columns, help="these hold text, for a pretrained model")
-    add("--image", metavar="COLS", type=_columns, help="these hold paths from the table's folder")
-    add("--encoder", metavar="NAMES", type=_columns, help="models to try: hub names, or folders")
-    add("--missing", metavar="CODE,CODE", type=_columns, help="these stand for a gap, such as -999")
+    add("--features", metavar="A,B", type=names, help="predict from these (default: all others)")
+    add("--ignore", metavar="A,B", type=names, help="leave these columns out")
+    add("--categorical", metavar="A,B", type=names, help="these hold codes, not quantities")
+    add("--text", metavar="COLS", type=names, help="these hold text, for a pretrained model")
+    add("--image", metavar="COLS", type=names, help="these hold paths from the table's folder")
+    add("--encoder", metavar="NAMES", type=names, help="models to try: hub names, or folders")
+    add("--missing", metavar="CODE,CODE", type=names, help="these stand for a gap, such as -999")
     add(
         "--target-type",
         choices=("auto", "classes", "number"),
@@ -53,34 +45,18 @@ def configure(parser: ArgumentParser) -> None:
     add("--holdout", metavar="A,B", help="test on these tasks, or on those listed in this file")
     add("--order", metavar="COL", help="a task's labels are its first rows in this order")
     add("--worst", metavar="N", type=int, help="name the N worst tasks, in the report too")
-    add("--bound", choices=("gaffke", "betting"), help="on the mean (default: gaffke)")
-    add("--delta", metavar="D", type=float, help="chance that any bound fails (default: 0.05)")
-    add("--seed", metavar="S", type=int, help="fixes the split and every draw (default: 0)")
-    add("--cores", metavar="C", type=int, help="learners fitted at once (default: all)")
-    add("--json", action="store_true", help="print the result's fields, and nothing else")
-
-
-def say(text: str) -> None:
-    """Print, whatever the terminal's encoding can show."""
-    encoding = sys.stdout.encoding or "utf-8"
-    print(text.encode(encoding, "backslashreplace").decode(encoding))
+    add_common_options(parser)
 
 
 def run(args: Namespace) -> None:
     from transferbounds.certification import example
     from transferbounds.certification.run import certify
 
-    own = ("table", "example", "json")
-    given: dict[str, Any] = {k: v for k, v in vars(args).items() if v is not None and k not in own}
+    given = given_options(args, "table", "example")
     if args.example == (args.table is not None):
         raise InputError("Give either a TABLE or --example.")
     given = example.OPTIONS | given if args.example else given
     if missing := [f"--{key}" for key in ("task", "target", "labels") if key not in given]:
         raise InputError(f"Add {' and '.join(missing)}; --help explains each.")
     certificate = certify(example.load_example() if args.example else args.table, **given)
-    if args.json:
-        for warning in certificate.warnings:
-            print(f"Warning: {warning}", file=sys.stderr)
-        print(json.dumps(certificate.to_json()))
-    else:
-        say(f"{certificate}\n\nReport: {certificate.out / 'report.html'}")
+    show_outcome(certificate, args.json)

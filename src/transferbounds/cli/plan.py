@@ -3,7 +3,7 @@
 import json
 from argparse import ArgumentParser, Namespace
 
-from transferbounds.cli.certify import say
+from transferbounds.cli.outcome import say
 
 
 def widths(text: str) -> list[int]:

@@ -7,7 +7,11 @@ from pathlib import Path
 
 def configure(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    add("folder", metavar="DIR", help="the folder that certify wrote, or its model.parquet")
+    add(
+        "folder",
+        metavar="DIR",
+        help="the folder that certify or fewshot wrote, or its model.parquet",
+    )
     add("table", metavar="TABLE", help="new tasks; leave the target empty where it is unknown")
     add("--out", metavar="FILE", type=Path, required=True, help="a .csv, .tsv, .parquet or .xlsx")
     add(

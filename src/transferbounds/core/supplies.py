@@ -18,6 +18,7 @@ DEFAULTS: dict[str, str] = {
     "text": "sentence-transformers/all-MiniLM-L6-v2",
     "image": "facebook/dinov2-small",
 }
+PLURAL = {"text": "texts", "image": "images", "numbers": "rows of numbers"}
 # All that is ever downloaded or loaded: no pickle, and no code.
 _FILES = (
     "model*.safetensors",
@@ -73,6 +74,19 @@ class Pretrained(Settings):
 
     def configuration(self, name: str = "config.json") -> dict[str, Any]:
         return _configuration(self.files, name)
+
+
+def find_model(name: str, **settings: str) -> Pretrained:
+    """As `Pretrained(name=name)`, but a fault is an `InputError` and not pydantic's."""
+    return Pretrained(name=name, **_described(name) | settings)
+
+
+def check_medium(model: Pretrained, medium: str) -> None:
+    if model.medium != medium:
+        raise InputError(
+            f"The encoder {model.name!r} reads {PLURAL[model.medium]}, but the examples are "
+            f"{PLURAL[medium]}. Choose an encoder for those, or name another column."
+        )
 
 
 def _configuration(files: dict[str, Path], name: str) -> dict[str, Any]:

@@ -45,7 +45,9 @@ def _read(spec: Examples) -> ExampleSet:
         return array_examples(*shipped_images(str(spec.dataset)), spec.dataset)
     if spec.dataset:
         return _clinc(path)
-    return array_examples(*read_arrays(path, spec.label or "y"), path) if is_arrays else _folders(path)
+    return (
+        array_examples(*read_arrays(path, spec.label or "y"), path) if is_arrays else _folders(path)
+    )
 
 
 def _clinc(path: Path) -> ExampleSet:

@@ -15,24 +15,39 @@ class FewshotCertificate(RunOutcome):
     """
 
     encoder: str
+    """The chosen encoder; `none` for raw pixels or features."""
     learner: str
+    """The chosen learner."""
     estimate: float
+    """Its mean error on tasks from the held-out classes."""
     upper: float
+    """The bound on that mean."""
     new_classes_upper: float
+    """The bound on the mean error for other classes."""
     status: str
+    """Of `upper`: `informative`, or `vacuous` if it is no better than `trivial`."""
     new_classes_status: str
+    """The same of `new_classes_upper`."""
     trivial: float
+    """The error of guessing."""
     baselines: dict[str, float]
     """Each learner's error on the chosen encoder."""
     encoders: dict[str, float]
     """Each encoder's error, with the learner that validation prefers for it."""
     gains: dict[str, dict[str, float]]
-    """Over each other learner and encoder, on the same tasks: `estimate`, `low` and `high`."""
+    """Over each of those, on the same tasks: `estimate`, and a 95% interval `low` to `high`."""
     ways: int
+    """Classes of a task."""
     shots: int
+    """Labelled examples of each."""
     delta: float
+    """The chance that either bound fails."""
     bound: str
+    """`gaffke` or `betting`."""
     classes: dict[str, int]
+    """How many were `source`, `validation` and `certificate` classes."""
     warnings: list[str]
+    """What was left out, or looks wrong."""
     out: Path
+    """The run's folder."""
     _text: str = field(default="", repr=False, compare=False)

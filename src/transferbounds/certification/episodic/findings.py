@@ -28,7 +28,9 @@ class Scores:
     @classmethod
     def of(cls, rows: pd.DataFrame) -> "Scores":
         def values(role: str, quantity: str) -> np.ndarray:
-            return np.asarray(rows["value"][(rows["role"] == role) & (rows["quantity"] == quantity)])
+            return np.asarray(
+                rows["value"][(rows["role"] == role) & (rows["quantity"] == quantity)]
+            )
 
         held = (values("certificate", quantity) for quantity in ("risk", "group_risk"))
         return cls(float(values("validation", "risk").mean()), *held)
@@ -72,7 +74,9 @@ def gather_classes(intake: ClassIntake, figure: PlannedJob, root: Path, out: Pat
     place = [cell["case"] for cell in figure.params["cells"]].index(held["case"])
     chosen, target = entered[place], targets[place]
     best = {
-        name: min((each for each in entered if each.encoder == name), key=lambda c: scores[c].validation)
+        name: min(
+            (each for each in entered if each.encoder == name), key=lambda c: scores[c].validation
+        )
         for name in intake.encoders
     }
     alike = {each.learner: each for each in entered if each.encoder == chosen.encoder}
@@ -96,7 +100,9 @@ def gather_classes(intake: ClassIntake, figure: PlannedJob, root: Path, out: Pat
         shots=o.shots,
         delta=o.delta,
         bound=o.bound,
-        classes={role: len(intake.classes[role]) for role in ("source", "validation", "certificate")},
+        classes={
+            role: len(intake.classes[role]) for role in ("source", "validation", "certificate")
+        },
         warnings=warnings,
         out=out,
     )

@@ -11,7 +11,7 @@ import pandas as pd
 
 from transferbounds.certification.episodic.options import FewshotOptions
 from transferbounds.certification.folder import TABLE
-from transferbounds.certification.intake import Location, read_given
+from transferbounds.certification.intake import Location, folder_of, read_given
 from transferbounds.certification.wording import counted, listed
 from transferbounds.core.downloads import CLINC150
 from transferbounds.core.errors import InputError, suggest
@@ -73,7 +73,7 @@ def _read(data: Any, o: FewshotOptions) -> tuple[ExampleSet, dict[str, Any], pd.
             raise InputError(f"{o.out} lies inside the data. Choose a folder beside it.")
         settings["path"] = str(path.absolute())
     else:
-        return _from_table(read_given(data, [*settings.values()]), path.parent if path else Path(), o)
+        return _from_table(read_given(data, [*settings.values()]), folder_of(data), o)
     return read_examples(validate(Examples, settings)), settings, None
 
 
@@ -88,7 +88,9 @@ def _from_table(
     if examples.medium != "numbers":
         settings[examples.medium] = columns[0]
     if examples.in_files:
-        table = table.assign(**{columns[0]: [str(Path(f.name).absolute()) for f in examples.stored]})
+        table = table.assign(
+            **{columns[0]: [str(Path(f.name).absolute()) for f in examples.stored]}
+        )
     return examples, settings, table
 
 

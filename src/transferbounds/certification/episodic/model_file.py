@@ -20,8 +20,8 @@ def is_fewshot(path: Path) -> bool:
 class FewshotModel:
     arrays: Arrays
     certificate: dict[str, Any]
-    encoder: dict[str, str] | None
-    """What `Pretrained.record` gave."""
+    encoder: dict[str, Any] | None
+    """The fields of a `StoredEncoder`."""
     medium: str
     columns: list[str]
     """Those of the classes and of the examples; none if they came from no table."""

@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 
 from transferbounds.certification.episodic.model_file import FewshotModel
-from transferbounds.certification.intake import Location, read_given
+from transferbounds.certification.intake import Location, folder_of, read_given
 from transferbounds.core.errors import InputError
+from transferbounds.core.supplies import PLURAL
 from transferbounds.tables.cells import as_text
 from transferbounds.tables.example_arrays import as_pictures, read_arrays
 from transferbounds.tables.example_set import ExampleSet
@@ -26,9 +27,11 @@ def read_task(
         labels = pd.Series(y)
         frame = pd.DataFrame({"y": labels.mask(labels == -1).convert_dtypes()})
         return frame, "y", _as_trained(saved, array_examples(x, frame["y"], path))
-    frame, folder = read_given(table, saved.columns[:20]), path.parent if path else Path()
+    frame, folder = read_given(table, saved.columns[:20]), folder_of(table)
     try:
-        label, *columns = [find_column(name, frame) for name in saved.columns] or _guessed(saved, frame)
+        label, *columns = [find_column(name, frame) for name in saved.columns] or _guessed(
+            saved, frame
+        )
     except InputError as error:
         raise InputError(f"{error} The model needs that column: add it, or rename yours.") from None
     if saved.medium == "numbers" or len(columns) > 1:
@@ -61,6 +64,6 @@ def _as_trained(saved: FewshotModel, examples: ExampleSet) -> ExampleSet:
         pictures = as_pictures(x.reshape(-1, height, width, channels), "The table")
         return replace(examples, medium="image", stored=np.asarray(pictures))
     if examples.medium != saved.medium or (saved.width and x.shape[1] != saved.width):
-        held = f"rows of {saved.width} numbers" if saved.width else f"{saved.medium}s"
+        held = f"rows of {saved.width} numbers" if saved.width else PLURAL[saved.medium]
         raise InputError(f"The model reads {held}, and these examples are not. Give it such ones.")
     return examples

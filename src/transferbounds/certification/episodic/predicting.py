@@ -9,9 +9,9 @@ from transferbounds.certification.episodic.intake import cut_warnings, example_w
 from transferbounds.certification.episodic.model_file import FewshotModel
 from transferbounds.certification.episodic.new_task import read_task
 from transferbounds.certification.intake import Location
+from transferbounds.certification.stored_encoder import StoredEncoder
 from transferbounds.certification.wording import counted, listed
 from transferbounds.core.errors import InputError
-from transferbounds.core.supplies import certified_model
 from transferbounds.learning.episodic.catalogue import restore
 from transferbounds.learning.protocols import Support, embedded
 from transferbounds.tables.example_set import ExampleSet
@@ -49,7 +49,7 @@ def _features(saved: FewshotModel, examples: ExampleSet, notes: list[str]) -> np
     if saved.encoder is None:
         shape = (saved.image[0], saved.image[1], saved.image[2]) if saved.image else None
         return examples.numbers(np.arange(len(examples.classes)), shape)
-    encoder = certified_model(saved.encoder)
+    encoder = StoredEncoder(**saved.encoder).encoder()
     examples.check_images()
     from transferbounds.learning.pretrained.loading import load
 
@@ -69,7 +69,9 @@ def _task_notes(saved: FewshotModel, examples: ExampleSet) -> Iterator[str]:
         )
     if (sizes != shots).any():
         low, high = sizes.min(), sizes.max()
-        each = f"{low} to {high} labelled examples" if low < high else counted(low, "labelled example")
+        each = (
+            f"{low} to {high} labelled examples" if low < high else counted(low, "labelled example")
+        )
         yield (
             f"The classes have {each} each, and the guarantees are for {counted(shots, 'shot')}, "
             f"so they do not apply. All are used{'; more usually help' * bool(low >= shots)}."

@@ -20,6 +20,7 @@ from transferbounds.certification.folder import CONFIG, MODEL, REPORT, SUMMARY, 
 from transferbounds.certification.intake import Location
 from transferbounds.certification.outputs import stored
 from transferbounds.certification.results import run_in_folder
+from transferbounds.certification.stored_encoder import stored_encoder
 from transferbounds.certification.study import SETTINGS
 from transferbounds.core.lock import locked
 from transferbounds.core.paths import RESULTS
@@ -74,7 +75,7 @@ def _model(found: ClassFindings) -> FewshotModel:
     return FewshotModel(
         found.arrays,
         stored(found.certificate),
-        encoder.record() if encoder else None,
+        vars(stored_encoder(encoder)) if encoder else None,
         examples.medium,
         list(examples.columns),
         found.image,

@@ -27,13 +27,12 @@ def headline(found: ClassFindings) -> Iterator[str]:
         f"Guarantee for those {held} classes: {_limit(c.upper, c.status)} It covers tasks drawn "
         "from the very examples that you gave of them."
     )
-    groups = len(found.chosen.groups)
+    groups, limit = len(found.chosen.groups), _limit(c.new_classes_upper, c.new_classes_status)
     floor = amount(1 - (c.delta / 2) ** (1 / groups), "error", DOWN)
     yield (
-        f"Guarantee for other classes like them: {_limit(c.new_classes_upper, c.new_classes_status)}"
-        f" {held} classes make just {counted(groups, 'task')} with no class in common, and from "
-        f"that even a faultless model could be promised no less than {floor}. More classes or "
-        "fewer ways lower it."
+        f"Guarantee for other classes like them: {limit} {held} classes make just "
+        f"{counted(groups, 'task')} with no class in common, and from that even a faultless model "
+        f"could be promised no less than {floor}. More classes or fewer ways lower it."
     )
     yield f"Both: they limit the mean error over tasks, and together are {sure(c.delta)}."
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from transferbounds.certification.episodic.intake import ClassIntake
+from transferbounds.certification.stored_encoder import own_folder
 
 FROZEN = ("frozen_mean", "frozen_logistic")
 DESCRIPTIONS = {
@@ -15,6 +16,7 @@ DESCRIPTIONS = {
 }
 # With so many, the bound on the held-out classes lies within a point of the measured error.
 TASKS = {"validation": 600, "certificate": 2000, "truth": 0}
+PROTONET: dict[str, Any] = {}
 _QUERIES = 75
 
 
@@ -64,8 +66,9 @@ def fewshot_study(intake: ClassIntake) -> dict[str, Any]:
 def _case(intake: ClassIntake, each: Contender) -> tuple[str, dict[str, Any]]:
     case: dict[str, Any] = {"target.kinds": [each.learner if each.learner in FROZEN else "adapted"]}
     if each.learner not in FROZEN:
-        case["source"] = {"kind": each.learner}
+        case["source"] = {"kind": each.learner, "shots": intake.options.shots}
+        case["source"] |= PROTONET if each.learner == "protonet" else {}
     if model := intake.encoders[each.encoder]:
-        case["factory.encoder"] = model.name
+        case["factory.encoder"] = own_folder(model) or model.name
     several = len(intake.encoders) > 1
     return f"{each.learner} on {each.encoder}" if several else each.learner, case

@@ -7,7 +7,8 @@ import pandas as pd
 
 from transferbounds.core.examples import Embedding
 from transferbounds.core.job import Job
-from transferbounds.learning.pretrained.loading import check_medium, load
+from transferbounds.core.supplies import check_medium
+from transferbounds.learning.pretrained.loading import load
 from transferbounds.tables.examples import read_examples
 
 

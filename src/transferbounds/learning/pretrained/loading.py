@@ -14,15 +14,6 @@ from transferbounds.core.supplies import Pretrained
 from transferbounds.learning.pretrained.embedder import Embedder
 
 
-def check_medium(model: Pretrained, medium: str) -> None:
-    if model.medium != medium:
-        held = {"text": "texts", "image": "images", "numbers": "rows of numbers"}
-        raise InputError(
-            f"The encoder {model.name!r} reads {held[model.medium]}, but the examples are "
-            f"{held[medium]}. Choose an encoder for those, or name another column."
-        )
-
-
 @contextmanager
 def _quietly() -> Iterator[None]:
     from transformers.utils import logging
