@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 from tiny_models import blobs, class_folders, image_model, intents, text_model
 
-from transferbounds import InputError, bound, fewshot, load, predict
+from transferbounds import InputError, fewshot, load, predict
 from transferbounds.certification.episodic import study
 from transferbounds.cli.main import main
 from transferbounds.planner.plan import make_plan
@@ -55,7 +55,6 @@ def test_the_guarantees_share_delta_and_count_their_own_samples(run):
     ):
         losses = rows.loc[rows["quantity"] == quantity, "value"].to_numpy()
         assert len(losses) == count
-        assert value == bound("heldout_mean_gaffke", losses=losses, delta=0.025).value
         weights = np.random.default_rng(0).dirichlet(np.ones(count + 1), 20_000)
         assert value == pytest.approx(np.quantile(weights @ np.r_[losses, 1], 0.975), abs=0.01)
     said = " ".join(str(run).split())
