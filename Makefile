@@ -2,6 +2,8 @@ PYTHON ?= python3
 # Set VENV to use another folder, and OPTIONS to pass options on: OPTIONS="--config scale=smoke".
 VENV ?= .venv
 LOCK ?= requirements.txt
+# Or the path of clinc150.json, to spare the download.
+CLINC150 ?= clinc150
 RUN := "$(VENV)/bin/python" -m
 
 .PHONY: figures test test-lowest lint bench docs quotes
@@ -39,6 +41,7 @@ quotes: figures
 	rm -rf results/quoted
 	"$(VENV)/bin/python" tests/tutorials.py results/quoted
 	$(RUN) transferbounds certify --example --out results/quoted/example
+	$(RUN) transferbounds fewshot $(CLINC150) --out results/quoted/clinc
 	$(RUN) transferbounds.runner.claims_pages results/claims.parquet
 
 $(VENV)/.installed: $(LOCK) pyproject.toml

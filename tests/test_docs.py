@@ -6,6 +6,7 @@ from dataclasses import fields
 
 import numpy as np
 import pytest
+from tiny_models import from_the_hub
 from tutorials import TUTORIALS, follow
 from workspace import REPOSITORY
 
@@ -14,6 +15,7 @@ from transferbounds.certification.certificate import Certificate
 from transferbounds.certification.episodic.certificate import FewshotCertificate
 from transferbounds.certification.sizing.answer import Plan
 from transferbounds.cli import reference
+from transferbounds.core.supplies import DEFAULTS
 from transferbounds.learning.learners.catalogue import OURS
 from transferbounds.learning.protocols import Support
 from transferbounds.planner.documents import read_yaml
@@ -103,6 +105,8 @@ def test_the_example_learner_finds_a_common_slope():
 
 @pytest.mark.parametrize("page", TUTORIALS, ids=lambda page: page.stem)
 def test_a_tutorial_runs(page, tmp_path):
+    if "--text" in text(page):
+        from_the_hub(DEFAULTS["text"])
     follow(page, tmp_path)
     assert any(tmp_path.rglob("*.html"))
     for name, origin in quotes.PICTURES.items():

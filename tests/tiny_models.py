@@ -5,7 +5,20 @@ import pandas as pd
 import pytest
 from PIL import Image
 
+from transferbounds import InputError
+from transferbounds.core.supplies import find_model
+
 WORDS = [f"w{index}" for index in range(200)]
+
+
+def from_the_hub(name):
+    pytest.importorskip("sentence_transformers")
+    try:
+        return find_model(name)
+    except InputError as error:
+        if "Cannot download" not in str(error):
+            raise
+        pytest.skip("the model hub is out of reach")
 
 
 def text_model(folder, seed=0):

@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from stages import draw
-from tiny_models import class_folders, image_model, intents, text_model
+from tiny_models import class_folders, from_the_hub, image_model, intents, text_model
 
 from transferbounds import InputError, load
 from transferbounds.core.examples import Examples
@@ -26,15 +26,6 @@ TEXTS = ["where is my parcel", "Book a table for two at eight, by the window if 
 @pytest.fixture(scope="module")
 def tiny(tmp_path_factory):
     return text_model(tmp_path_factory.mktemp("model"))
-
-
-def from_the_hub(name):
-    try:
-        return named(name)
-    except ValueError as error:
-        if "Cannot download" not in str(error):
-            raise
-        pytest.skip("the model hub is out of reach")
 
 
 @pytest.mark.parametrize(

@@ -128,7 +128,7 @@ def example_warnings(examples: ExampleSet) -> Iterator[str]:
         names = sorted({examples.names[each] for each in examples.classes[rows]})
         yield (
             f"In two classes or more: {counted(len(twice), 'example')}, such as {which} in "
-            f"{listed(names, 3)}. No model can get these right, and classes that share examples "
+            f"{listed(names, 3)}. No model can get both right, and classes that share examples "
             "are not independent. Remove them, or merge the classes."
         )
 

@@ -65,9 +65,12 @@ def fewshot_study(intake: ClassIntake) -> dict[str, Any]:
 
 def _case(intake: ClassIntake, each: Contender) -> tuple[str, dict[str, Any]]:
     case: dict[str, Any] = {"target.kinds": [each.learner if each.learner in FROZEN else "adapted"]}
-    if each.learner not in FROZEN:
+    if each.learner == "protonet":
+        # A character's mirror image is another character, but a photograph's is of the same class.
+        is_grey = (intake.examples.shape(1) or (3,))[0] == 1
+        case["source"] = {"kind": "protonet", "turned_classes": is_grey, **PROTONET}
+    elif each.learner not in FROZEN:
         case["source"] = {"kind": each.learner, "shots": intake.options.shots}
-        case["source"] |= PROTONET if each.learner == "protonet" else {}
     if model := intake.encoders[each.encoder]:
         case["factory.encoder"] = own_folder(model) or model.name
     several = len(intake.encoders) > 1
