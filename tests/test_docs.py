@@ -85,7 +85,7 @@ def test_the_readme_has_no_typed_result():
 def test_a_run_rewrites_the_numbers_that_it_has(tmp_path):
     (tmp_path / "numbers.csv").write_text("study,name,text\nlabel_efficiency,frozen,1.5%\n")
     (tmp_path / "quoted/example").mkdir(parents=True)
-    (tmp_path / "quoted/example/certificate.json").write_text('{"upper": 0.875, "loss": "error"}')
+    (tmp_path / "quoted/example/certificate.json").write_text('{"upper": 0.8741, "loss": "error"}')
     before, after = (
         {name: shown for _, name, shown, _ in MARKED.findall(readme)}
         for readme in (text(PAGES[0]), pages(REPOSITORY, {}, quotes.numbers(tmp_path))[PAGES[0]])

@@ -57,7 +57,9 @@ class Embedding(Spec):
     trains = True
 
     examples: Examples
+    """What is embedded, a row for each."""
     encoder: Pretrained
+    """The model."""
 
     def cost(self, rows: int, width: int, replicates: int) -> Cost:
         """The planner reads no rows, so it assumes a large data set."""

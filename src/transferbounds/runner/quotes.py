@@ -6,6 +6,7 @@
 
 import csv
 import json
+import math
 from pathlib import Path
 
 from PIL import Image
@@ -26,7 +27,9 @@ def numbers(run: Path) -> dict[str, str]:
     for path in run.glob("quoted/*/certificate.json"):
         for name, value in json.loads(path.read_text("utf-8")).items():
             if isinstance(value, float):
-                found[f"{path.parent.name}.{name}"] = f"{value:.1%}"
+                # A bound is rounded away from what it promises.
+                shown = math.ceil(round(1000 * value, 6)) / 1000 if "upper" in name else value
+                found[f"{path.parent.name}.{name}"] = f"{shown:.1%}"
     return found
 
 
