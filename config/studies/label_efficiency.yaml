@@ -26,7 +26,7 @@ finding:
   title: Transfer saves labels, and a certificate can show it
   text: >-
     With 20 labelled digits, a new task errs on {scratch} of its images when it learns alone, and on {frozen} with
-    features from 256 earlier tasks. Tasks held out from training certify an error of at most {certified}.
+    features from 256 earlier tasks. The guarantee, from tasks held out from training, is {certified}.
   checks:
     - {kind: difference, label: Transfer lowers the error, measured: *frozen, against: {measured: *scratch}, direction: lower}
     - {kind: difference, label: The certificate is below the error alone, bounds: *certified, against: {measured: *scratch}, direction: lower}

@@ -87,7 +87,7 @@ finding:
   title: A VC bound that the framework quotes is false as printed, and can be repaired
   text: >-
     Theorem 1 of Galanti, Wolf and Hazan bounds the gap between training error and true error. On a counter-example it
-    promises at most {printed}, and the gap is {truth}. With a corrected constant it gives {sound} there, and holds in
+    allows {printed}, and the gap is {truth}. With a corrected constant it gives {sound} there, and holds in
     every case tried.
   verdicts: {galanti-thm1: refuted, galanti-thm1-repaired: supported}
   checks: {kind: threshold, label: The counter-example breaks it, bounds: *broken, y: slack, below: 0}
