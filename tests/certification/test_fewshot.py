@@ -8,6 +8,8 @@ from tiny_models import blobs, class_folders, image_model, intents, text_model
 
 from transferbounds import InputError, fewshot, load, predict
 from transferbounds.certification.episodic import study
+from transferbounds.certification.episodic.intake import take_in_classes
+from transferbounds.certification.episodic.options import FewshotOptions
 from transferbounds.cli.main import main
 from transferbounds.planner.plan import make_plan
 from transferbounds.runner.stored import Stored
@@ -127,6 +129,22 @@ def test_bad_input_writes_nothing(options, message, tmp_path):
     assert not (tmp_path / "out").exists()
 
 
+def test_what_could_give_a_class_away_is_named(tmp_path):
+    def warnings(data, **given):
+        given = dict.fromkeys(FewshotOptions.model_fields) | given | QUIET
+        fixed = {"ways": 2, "shots": 1, "bound": "gaffke", "delta": 0.05, "seed": 0}
+        return " ".join(take_in_classes(data, FewshotOptions.read(given | fixed)).warnings)
+
+    table = blobs()
+    assert warnings(table, label="kind") == ""
+    table.loc[:9, "kind"] = "K0"
+    said = warnings(table.assign(id=table.index), label="kind")
+    assert "'K0' and 'k0'" in said and "'id' seems to number the rows" in said
+    for seed, name in enumerate(("monday", "tuesday")):
+        class_folders(tmp_path / name, 3, seed=seed)
+    assert "'monday/c0', 'tuesday/c0'" in warnings(tmp_path, encoder="none")
+
+
 def test_text_from_the_command_line(tmp_path, capsys, monkeypatch):
     monkeypatch.chdir(tmp_path)
     good, other = text_model("good"), text_model("<b>other", seed=1)
@@ -184,3 +202,5 @@ def test_an_array_of_pixels_predicts_alike_from_arrays_and_from_a_table(tmp_path
     table = pd.DataFrame(x[45:]).add_prefix("p").assign(label=np.where(known < 0, np.nan, known))
     for new in (tmp_path / "new.npz", table):
         assert predict(run, new)["prediction"].tolist() == y[45:].tolist()
+    with pytest.warns(UserWarning, match="If their scales differ"):
+        predict(run, table.assign(**(table.iloc[:, :64] // 16)))

@@ -123,6 +123,19 @@ def test_damaged_weights_get_a_message(tiny, tmp_path):
         features(named(broken), TEXTS)
 
 
+def test_nothing_is_made_up_for_what_a_folder_lacks(tiny, tmp_path):
+    from safetensors.torch import load_file, save_file
+
+    renamed = shutil.copytree(tiny, tmp_path / "renamed") / "model.safetensors"
+    save_file({f"backbone.{k}": v.clone() for k, v in load_file(renamed).items()}, tmp_path / "w")
+    (tmp_path / "w").replace(renamed)
+    with pytest.raises(InputError, match="has no weights for"):
+        features(named(renamed.parent), TEXTS)
+    bare = shutil.copytree(tiny, tmp_path / "bare", ignore=shutil.ignore_patterns("tok*", "voc*"))
+    with pytest.raises(InputError, match="has no tokenizer"):
+        features(named(bare), TEXTS)
+
+
 def test_an_encoder_of_another_medium_is_refused(tiny, tmp_path):
     with pytest.raises(InputError, match="reads texts, but the examples are images"):
         embeddings(tmp_path, {"path": class_folders(tmp_path / "set")}, tiny)

@@ -39,13 +39,35 @@ def test_a_folder_its_zip_and_a_table_of_its_paths_hold_the_same_examples(tmp_pa
 
 
 @pytest.mark.parametrize(
-    ("above", "names"),
-    [(("train", "Test"), ["c0", "c1"]), (("a", "b"), ["a/c0", "a/c1", "b/c0", "b/c1"])],
+    ("folders", "classes"),
+    [
+        ("train/cat Test/cat train/train", "cat cat train"),
+        ("pred seg_test/seg_test/cat seg_train/seg_train/cat", "- cat cat"),
+        ("cat/test cat/train dog/train", "cat cat dog"),
+        ("contest/a latin/a", "contest/a latin/a"),
+        ("bus train", "bus train"),
+    ],
 )
-def test_a_class_stays_one_across_a_split_but_not_across_other_folders(tmp_path, above, names):
-    for name in above:
-        class_folders(tmp_path / name, classes=2)
-    assert read(tmp_path).names == names
+def test_a_class_stays_one_across_a_split_but_not_across_other_folders(tmp_path, folders, classes):
+    for folder in folders.split():
+        (tmp_path / folder).mkdir(parents=True)
+        (tmp_path / folder / "a.txt").write_text("words")
+    examples = read(tmp_path)
+    assert [[*examples.names, "-"][each] for each in examples.classes] == classes.split()
+
+
+@pytest.mark.parametrize(
+    "y", [np.array([2, -1, 1], ">i4"), np.float16([2, np.nan, 1]), np.char.encode(["é", "NA", "a"])]
+)
+def test_the_usual_marks_for_no_class_are_none(tmp_path, y):
+    np.savez(tmp_path / "a.npz", x=np.ones((3, 2)), y=y)
+    assert read(tmp_path / "a.npz").classes.tolist() == [1, -1, 0]
+
+
+@pytest.mark.parametrize("kind", [bool, np.uint8, np.int8, np.float32])
+def test_pixels_of_0_and_1_span_the_range_in_any_type(tmp_path, kind):
+    np.savez(tmp_path / "a.npz", x=np.eye(8, dtype=kind)[None], y=[1])
+    assert (pixels(read(tmp_path / "a.npz")) == np.eye(8).ravel()).all()
 
 
 @pytest.mark.parametrize("shape", [(6, 64), (6, 8, 8), (6, 8, 8, 1), (6, 1, 8, 8)])
@@ -64,7 +86,9 @@ def test_an_image_is_turned_upright_and_put_on_white(tmp_path):
     exif[0x0112] = 6
     Image.new("RGB", (4, 2)).save(tmp_path / "c/b.JPG", exif=exif)
     Image.fromarray(np.full((2, 2), 0x8000, np.uint16)).save(tmp_path / "c/c.png")
-    clear, turned, deep = read(tmp_path).items()
+    Image.fromarray(np.full((2, 2), 0x8000, np.uint16)).save(tmp_path / "c/d.pgm")
+    clear, turned, deep, plain = read(tmp_path).items()
+    assert plain.tobytes() == deep.tobytes()
     assert clear.getpixel((0, 0)) == (255, 255, 255)
     assert turned.size == (2, 4) and deep.getpixel((0, 0)) == (128, 128, 128)
 
@@ -101,6 +125,7 @@ def test_a_bad_cell_is_named(tmp_path, cell, settings, message):
         ({"x": np.zeros((2, 3))}, "has no array 'y'"),
         ({"x": np.zeros((2, 3)), "y": [1]}, "has the shape"),
         ({"x": np.array([{}, {}]), "y": [1, 2]}, "Python objects"),
+        ({"x": np.full((2, 3, 3), 1.01), "y": [1, 2]}, "values from 0 to 1"),
         ({"x": np.full((2, 3), np.nan), "y": [1, 2]}, "NaN"),
     ],
 )

@@ -71,7 +71,8 @@ def data_file(wanted: DataSet) -> Path:
     except (OSError, ValueError) as error:
         raise InputError(
             f"Cannot download {wanted.file} ({type(error).__name__}). Check the network, or save "
-            f"{wanted.address} under that name in a folder, and name the folder in `data`."
+            f"{wanted.address} under that name. Give `fewshot` the file, or a study its "
+            "folder in `data`."
         ) from None
 
 

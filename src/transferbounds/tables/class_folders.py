@@ -1,7 +1,9 @@
 """A folder or a zip file with a folder of images or of texts for each class."""
 
+import re
 import zlib
 from functools import partial
+from itertools import filterfalse
 from pathlib import Path, PurePosixPath
 from posixpath import commonpath
 from zipfile import BadZipFile, ZipFile, ZipInfo
@@ -12,7 +14,7 @@ from transferbounds.tables import limits
 from transferbounds.tables.media import StoredFile
 
 _IMAGES = (".png", ".jpg", ".jpeg", ".bmp", ".gif", ".webp", ".tif", ".tiff", ".ppm", ".pgm")
-_SPLITS = {"train", "training", "val", "valid", "validation", "dev", "test", "testing"}
+_SPLIT = re.compile(r"(?<![a-z])(train(ing)?|val(id(ation)?)?|dev|test(ing)?)(set)?(?![a-z])", re.I)
 
 
 def _member(archive: ZipFile, member: ZipInfo) -> bytes:
@@ -56,9 +58,18 @@ def class_files(path: Path) -> tuple[str, list[StoredFile], list[str]]:
         )
     limits.check_size(len(names), 1, str(path))
     shared = len(PurePosixPath(commonpath([name.parent.parent for name in names])).parts)
-    folders = [name.parts[shared:-1] for name in names]
-    # train/cat and test/cat are one class, and must not end up on both sides of our own split.
-    if all(len(folder) > 1 and folder[0].lower() in _SPLITS for folder in folders):
-        folders = [folder[1:] for folder in folders]
-    classes = ["/".join(folder) for folder in folders]
+    classes = _classes([name.parts[shared:-1] for name in names])
     return "image" if images else "text", [listing[name] for name in names], classes
+
+
+def _classes(folders: list[tuple[str, ...]]) -> list[str]:
+    """train/cat and test/cat are one class, and must not end up on both sides of our own split."""
+    if all(len(folder) > 1 and _SPLIT.fullmatch(folder[-1]) for folder in folders):
+        return ["/".join(folder[:-1]) for folder in folders]
+    kept = [[*filterfalse(_SPLIT.search, folder[:-1]), folder[-1]] for folder in folders]
+    was_split = any(len(own) < len(folder) for own, folder in zip(kept, folders, strict=True))
+    # Beside such splits, a folder with no folders in it holds examples to predict.
+    return [
+        "" if was_split and len(folder) == 1 else "/".join(own)
+        for own, folder in zip(kept, folders, strict=True)
+    ]

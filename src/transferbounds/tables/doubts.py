@@ -46,7 +46,7 @@ def doubts(
     found = list(_headless(frame, {*task_columns, target}, features))
     for name in task_columns:
         names = as_names(frame[name]).unique().tolist()
-        found += [*_spellings(name, names, example=False), *_rounded(name, names)]
+        found += [*spellings(name, names, example=False), *_rounded(name, names)]
     for name in (*features, target):
         if (values := plain_numbers(frame[name])) is not None:
             found += _codes(name, values)
@@ -89,7 +89,7 @@ def _of_text(name: str, column: pd.Series, is_target: bool) -> Iterator[str]:
             yield from _codes(name, values)
         elif not choices:
             yield from _mixed(name, levels)
-    yield from _spellings(name, levels)
+    yield from spellings(name, levels)
 
 
 def _headless(frame: pd.DataFrame, roles: set[str], features: Sequence[str]) -> Iterator[str]:
@@ -101,17 +101,17 @@ def _headless(frame: pd.DataFrame, roles: set[str], features: Sequence[str]) -> 
             "same place. Give such columns a heading, or leave them out."
         )
     for name in filter(_INDEX.fullmatch, features):
-        if _names_rows(frame[name]):
+        if names_rows(frame[name]):
             yield f"Column {name!r} seems only to number the rows. If so, leave it out."
     for name in row_labels(frame):
-        if name not in roles and name not in features and not _names_rows(frame[name]):
+        if name not in roles and name not in features and not names_rows(frame[name]):
             yield (
                 f"Column {name!r} has no heading and was left out as the rows' labels, but it "
                 "looks like data. Give it a heading to use it."
             )
 
 
-def _names_rows(column: pd.Series) -> bool:
+def names_rows(column: pd.Series) -> bool:
     """Whether the cells are names that never repeat, or a count that may start again."""
     values = plain_numbers(column)
     if values is None:
@@ -155,7 +155,7 @@ def _choices(name: str, levels: list[str]) -> Iterator[str]:
         )
 
 
-def _spellings(name: str, levels: list[str], example: bool = True) -> Iterator[str]:
+def spellings(name: str, levels: list[str], example: bool = True) -> Iterator[str]:
     """Values that are kept apart though they differ only in case, width or a final stop."""
     alike: dict[str, list[str]] = {}
     for level in levels:

@@ -6,12 +6,13 @@ from pathlib import Path
 from zipfile import BadZipFile, ZipFile
 
 import numpy as np
+import pandas as pd
 
 from transferbounds.core.errors import InputError, suggest
 from transferbounds.tables import limits
 
 
-def read_arrays(path: Path, label: str) -> tuple[np.ndarray, np.ndarray]:
+def read_arrays(path: Path, label: str) -> tuple[np.ndarray, pd.Series]:
     try:
         with ZipFile(path) as archive:
             size = sum(member.file_size for member in archive.infolist())
@@ -46,7 +47,15 @@ def read_arrays(path: Path, label: str) -> tuple[np.ndarray, np.ndarray]:
     if not texts and not np.isfinite(x).all():
         row = np.argwhere(~np.isfinite(x))[0, 0]
         raise InputError(f"{path}: x[{row}] has a NaN or an infinite value. Mend or remove it.")
-    return x, y.ravel().astype(str) if y.dtype.kind == "S" else y.ravel()
+    return x, _classes(y.ravel(), path)
+
+
+def _classes(y: np.ndarray, path: Path) -> pd.Series:
+    """-1 stands for no class, as in scikit-learn."""
+    if y.dtype.kind not in "biufSU":
+        raise InputError(f"{path}: the classes are of type {y.dtype}. Give numbers or names.")
+    values = pd.Series((np.char.decode(y, errors="replace") if y.dtype.kind == "S" else y).tolist())
+    return values.mask(values == -1).convert_dtypes()
 
 
 def as_pictures(x: np.ndarray, path: object) -> np.ndarray | None:
@@ -57,9 +66,10 @@ def as_pictures(x: np.ndarray, path: object) -> np.ndarray | None:
             return None
         x = x.reshape(-1, side, side)
     x = x[..., None] if x.ndim == 3 else x if x.shape[3] in (1, 3) else x.transpose(0, 2, 3, 1)
-    if x.shape[3] not in (1, 3) or x.min() < 0 or x.max() > 255:
+    if x.shape[3] not in (1, 3) or x.min() < 0 or x.max() > 255 or 1 < x.max() < 2:
         raise InputError(
             f"{path}: images need 1 or 3 channels, and values from 0 to 1 or to 255. "
             "Scale them so, or give each example as one row of features."
         )
-    return x if x.dtype == np.uint8 else np.rint(x * (255 if x.max() <= 1 else 1)).astype(np.uint8)
+    x = x * np.uint8(255) if x.max() <= 1 else x
+    return x if x.dtype == np.uint8 else np.rint(x).astype(np.uint8)

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from PIL import Image
 
-from transferbounds.tables.cells import as_names
+from transferbounds.tables.cells import as_labels
 from transferbounds.tables.media import Lazy, StoredFile, check_image, open_image
 from transferbounds.tables.names import fold
 
@@ -29,7 +29,7 @@ class ExampleSet:
 
     @classmethod
     def of(cls, medium: Any, stored: Any, labels: Any, columns: Sequence[str] = ()) -> "ExampleSet":
-        cells = as_names(pd.Series(labels, name="the classes"))
+        cells = as_labels(pd.Series(labels, name="the classes"))
         classes, names = pd.factorize(cells.mask(cells == ""), sort=True)
         if not isinstance(stored, np.ndarray):
             stored = np.fromiter(stored, object, len(stored))
@@ -38,6 +38,11 @@ class ExampleSet:
     @property
     def in_files(self) -> bool:
         return self.medium == "image" and self.stored.dtype == object
+
+    @property
+    def brightest(self) -> int | None:
+        """Of pixels that came as arrays, whose scale no file states."""
+        return int(self.stored.max()) if self.medium == "image" and not self.in_files else None
 
     def first(self, count: int | None) -> "ExampleSet":
         """At most `count` examples of each class."""

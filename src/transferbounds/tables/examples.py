@@ -59,7 +59,7 @@ def _clinc(path: Path) -> ExampleSet:
     return ExampleSet.of("text", texts, labels)
 
 
-def array_examples(x: np.ndarray, y: np.ndarray, origin: object) -> ExampleSet:
+def array_examples(x: np.ndarray, y: np.ndarray | pd.Series, origin: object) -> ExampleSet:
     if x.dtype.kind == "U":
         texts = [checked_text(str(text), f"{origin}: x[{row}]") for row, text in enumerate(x)]
         return ExampleSet.of("text", texts, y)

@@ -93,7 +93,13 @@ def _opened(file: StoredFile) -> Iterator[Image.Image]:
         with warnings.catch_warnings(action="ignore"), Image.open(BytesIO(content)) as image:
             if image.width * image.height > limits.IMAGE_PIXELS:
                 raise Image.DecompressionBombError
+            if image.mode == "F" or (image.mode == "I" and image.format != "PPM"):
+                raise InputError(
+                    f"{file.name} has 32-bit pixels of no fixed range. Save it as PNG."
+                )
             yield image
+    except InputError:
+        raise
     except Image.DecompressionBombError:
         raise InputError(large) from None
     except (OSError, SyntaxError, ValueError):
@@ -111,7 +117,7 @@ def open_image(file: StoredFile) -> Image.Image:
     """Upright and in RGB, on white where it is transparent."""
     with _opened(file) as stored:
         image = ImageOps.exif_transpose(stored)
-        if image.mode.startswith("I;16"):
+        if image.mode.startswith("I"):
             image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
         if image.has_transparency_data:
             white = Image.new("RGBA", image.size, "white")

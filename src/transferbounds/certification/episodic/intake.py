@@ -19,6 +19,7 @@ from transferbounds.core.examples import Examples
 from transferbounds.core.supplies import DEFAULTS, Pretrained, check_medium, find_model
 from transferbounds.learning.episodic.class_split import split_classes
 from transferbounds.planner.documents import validate
+from transferbounds.tables.doubts import names_rows, spellings
 from transferbounds.tables.example_set import ExampleSet
 from transferbounds.tables.examples import is_table, read_examples, table_examples
 
@@ -47,6 +48,7 @@ def take_in_classes(data: pd.DataFrame | Location, options: FewshotOptions) -> C
     examples, settings, table = _read(data, options)
     sizes = np.bincount(examples.classes[examples.classes >= 0], minlength=len(examples.names))
     warnings = [*_small_classes(examples, sizes, options.shots), *example_warnings(examples)]
+    warnings += _doubts(examples, table)
     if unlabelled := int((examples.classes < 0).sum()):
         warnings.append(f"Left out: {counted(unlabelled, 'example')} with no class.")
     try:
@@ -116,6 +118,25 @@ def _small_classes(examples: ExampleSet, sizes: np.ndarray, shots: int) -> Itera
             f"({listed(small, 5)}). A class needs {shots + 1}: its shots, and one to test on. "
             "Add examples, or lower `shots`."
         )
+
+
+def _doubts(examples: ExampleSet, table: pd.DataFrame | None) -> Iterator[str]:
+    """Signs that the held-out classes are not as new to the model as they seem."""
+    label, *columns = examples.columns or ["class"]
+    yield from spellings(label, examples.names)
+    ends = pd.Series({name: name.rpartition("/")[2] for name in examples.names}, dtype=object)
+    if table is None and ends.duplicated().any():
+        alike = listed(list(ends.index[ends == ends[ends.duplicated()].iloc[0]]), 2)
+        yield (
+            f"Folders of the same name were taken as different classes, such as {alike}. If they "
+            "are one class, merge them, or the guarantees do not hold."
+        )
+    if table is not None and examples.medium == "numbers":
+        for name in (name for name in columns if names_rows(table[name])):
+            yield (
+                f"Column {name!r} seems to number the rows, and was used as a feature. If rows are "
+                "sorted by class it gives the answer away, and the guarantees mislead. Remove it."
+            )
 
 
 def example_warnings(examples: ExampleSet) -> Iterator[str]:

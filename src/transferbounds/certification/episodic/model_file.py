@@ -29,6 +29,8 @@ class FewshotModel:
     """The shape of the pixels, where there is no encoder."""
     width: int | None
     """How many numbers an example has, if it is a row of them."""
+    brightest: int | None
+    """The brightest pixel, if the examples were arrays of pixels."""
     seen: list[str]
     """The classes that taught or chose the model."""
 

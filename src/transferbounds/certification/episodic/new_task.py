@@ -24,8 +24,7 @@ def read_task(
     path = None if isinstance(table, pd.DataFrame) else Path(str(table)).expanduser()
     if path and path.suffix.lower() == ".npz" and path.is_file():
         x, y = read_arrays(path, "y")
-        labels = pd.Series(y)
-        frame = pd.DataFrame({"y": labels.mask(labels == -1).convert_dtypes()})
+        frame = pd.DataFrame({"y": y})
         return frame, "y", _as_trained(saved, array_examples(x, frame["y"], path))
     frame, folder = read_given(table, saved.columns[:20]), folder_of(table)
     try:

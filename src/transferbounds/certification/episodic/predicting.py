@@ -76,6 +76,12 @@ def _task_notes(saved: FewshotModel, examples: ExampleSet) -> Iterator[str]:
             f"The classes have {each} each, and the guarantees are for {counted(shots, 'shot')}, "
             f"so they do not apply. All are used{'; more usually help' * bool(low >= shots)}."
         )
+    then, now = saved.brightest, examples.brightest
+    if then is not None and now is not None and max(then, now) > 4 * min(then, now):
+        yield (
+            f"These pixels reach {now} of 255, and those in training {then}. If their scales "
+            "differ, the predictions are poor: give values from 0 to 1."
+        )
     if seen := sorted(set(examples.names) & set(saved.seen)):
         yield (
             f"The model was trained or chosen on classes named {listed(seen, 5)}. The guarantees "

@@ -80,5 +80,6 @@ def _model(found: ClassFindings) -> FewshotModel:
         list(examples.columns),
         found.image,
         examples.stored.shape[1] if examples.medium == "numbers" else None,
+        examples.brightest,
         found.intake.names("source", "validation"),
     )

@@ -1,6 +1,6 @@
 """What text and image models have in common: items in, a row of features out."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -8,6 +8,14 @@ import torch
 
 from transferbounds.core.errors import InputError
 from transferbounds.core.progress import batches
+
+
+def lacks_pooler(loading: Mapping[str, Any]) -> bool:
+    """From transformers' account of a load. It puts random weights in place of missing ones."""
+    missing = loading["missing_keys"]
+    if absent := sorted(name for name in missing if not name.startswith("pooler.")):
+        raise ValueError(f"it has no weights for {absent[0]}")
+    return bool(missing)
 
 
 class Embedder(torch.nn.Module):

@@ -7,7 +7,7 @@ from typing import Any
 import torch
 from transformers import AutoImageProcessor, AutoModel
 
-from transferbounds.learning.pretrained.embedder import Embedder
+from transferbounds.learning.pretrained.embedder import Embedder, lacks_pooler
 
 
 class ImageEmbedder(Embedder):
@@ -18,11 +18,8 @@ class ImageEmbedder(Embedder):
         self.network, loading = AutoModel.from_pretrained(
             folder, dtype=torch.float32, output_loading_info=True, **safely
         )
-        missing = loading["missing_keys"]
-        if absent := sorted(name for name in missing if not name.startswith("pooler.")):
-            raise ValueError(f"it has no weights for {absent[0]}")
-        # A classifier's checkpoint has no pooler, and a random one would be put in its place.
-        self.pooled = not missing
+        # A classifier's checkpoint has none.
+        self.pooled = not lacks_pooler(loading)
 
     def prepare(self, items: Sequence[Any]) -> Any:
         return self.processor(list(items), return_tensors="pt").to(self.device)

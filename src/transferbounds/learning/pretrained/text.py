@@ -9,7 +9,7 @@ import torch
 from sentence_transformers import SentenceTransformer
 from sentence_transformers.util import batch_to_device
 
-from transferbounds.learning.pretrained.embedder import Embedder
+from transferbounds.learning.pretrained.embedder import Embedder, lacks_pooler
 
 
 class TextEmbedder(Embedder):
@@ -25,6 +25,11 @@ class TextEmbedder(Embedder):
             trust_remote_code=False,
             model_kwargs={"dtype": torch.float32},
         )
+        # sentence-transformers keeps no account of what it loaded, and makes up what is missing.
+        body = self.network.transformers_model
+        lacks_pooler(body.from_pretrained(body.name_or_path, output_loading_info=True)[1])
+        if len(tokenizer := self.network.tokenizer) <= len(tokenizer.all_special_tokens):
+            raise ValueError("it has no tokenizer, which must be saved to the same folder")
 
     def order(self, items: Sequence[str]) -> np.ndarray:
         """Texts of like length need little padding. The longest show a lack of memory at once."""
