@@ -202,3 +202,9 @@ def test_no_certificate_task_shapes_the_projection_or_the_choice():
     np.testing.assert_array_equal(other.projections[0].axes, data.projections[0].axes)
     source = data.tasks["source"].plus(data.tasks["validation"]).alone().pool
     assert source.var(0).sum() == pytest.approx(32, rel=1e-3)
+
+
+def test_four_tasks_and_no_labels_are_enough_to_choose_an_encoder(models):
+    encoders, options = [models["blind"], models["text"]], OPTIONS | {"labels": 0}
+    run = certify(TABLE.head(4 * 36), text="request", encoder=encoders, **options)
+    assert "picked from 2 on 2 training tasks" in " ".join(str(run).split())

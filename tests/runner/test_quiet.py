@@ -4,12 +4,14 @@ import io
 import os
 import pty
 import re
+import signal
 import subprocess
 from contextlib import suppress
 
 import pytest
 from workspace import jobs_run, snakemake, write_study
 
+from transferbounds import SNAKEFILE
 from transferbounds.runner.launch import snakemake_command
 from transferbounds.runner.quiet.messages import Failure, Rationed, failure_lines
 from transferbounds.runner.quiet.screen import Lines
@@ -17,7 +19,7 @@ from transferbounds.runner.quiet.timeline import Step, Timeline
 from transferbounds.worker import FAILED
 
 PLUGIN = """
-import os
+import os, signal
 from transferbounds import extend
 
 @extend("bounds")
@@ -26,6 +28,8 @@ def fragile(job, *, fault: str):
         raise KeyError("[red]oops")
     if fault == "dies":
         os.kill(os.getpid(), 9)
+    if fault == "interrupts":
+        os.killpg(0, signal.SIGINT)
     return []
 """
 
@@ -152,7 +156,23 @@ def test_a_terminal_gets_a_bar_for_each_stage_and_then_a_summary(tmp_path):
     assert "Made 2 results" in end and "jobid" not in drawn + end
 
 
+@pytest.mark.skipif(signal.getsignal(signal.SIGINT) == signal.SIG_IGN, reason="in the background")
+def test_jobs_that_an_interruption_ends_are_no_failures(tmp_path):
+    fragile(tmp_path, "interrupts")
+    done = snakemake(tmp_path, "--until", "bounds", check=False)
+    assert done.returncode == 1 and "Interrupted. Run the same command" in done.stdout
+    assert "fail" not in done.stdout and "Error" not in done.stdout
+
+
 def test_snakemakes_own_options_bring_back_its_output(tmp_path):
     fragile(tmp_path, "finds_nothing")
     loud = snakemake(tmp_path, "--printshellcmds", "--until", "factory").stdout
+    assert "localrule factory:" in loud and "Made" not in loud
+
+
+def test_a_workflow_that_imports_ours_keeps_its_output(tmp_path):
+    fragile(tmp_path, "finds_nothing")
+    module = f"module ours:\n    snakefile: {SNAKEFILE!r}\nuse rule * from ours\n"
+    (tmp_path / "Snakefile").write_text(module)
+    loud = snakemake(tmp_path, "--cores", "1", "--until", "factory").stdout
     assert "localrule factory:" in loud and "Made" not in loud

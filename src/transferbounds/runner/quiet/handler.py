@@ -29,7 +29,8 @@ _PACKAGE = str(Path(__file__).parents[2])
 # Errors that only repeat that a job failed.
 _ECHOES = (FAILED, "Exiting because a job", "At least one job did not")
 # Snakemake gives these the level of its chatter, but they answer a user who is waiting.
-_ANSWERS = ("Terminating processes", "Will exit after", "Trying to restart", "Waiting at most")
+_INTERRUPTED = "Terminating processes"
+_ANSWERS = (_INTERRUPTED, "Will exit after", "Trying to restart", "Waiting at most")
 _OWN_OUTPUT = ("dryrun", "verbose", "quiet", "printshellcmds", "debug_dag", "show_failed_logs")
 
 
@@ -62,6 +63,7 @@ class QuietHandler(logging.Handler):
         self._failures: dict[int, Failure] = {}
         self._traces: list[str] = []
         self._closing: list[str] = []
+        self._interrupted = False
 
     def emit(self, record: logging.LogRecord) -> None:
         event = get_event(record)
@@ -114,12 +116,14 @@ class QuietHandler(logging.Handler):
             with timeline.lock:
                 timeline.stop(number)
             # The summary may be hours away.
-            if timeline.running or self._workflow.execution_settings.keep_going:
+            goes_on = timeline.running or self._workflow.execution_settings.keep_going
+            if goes_on and (failure.explained or fields["rule_msg"]):
                 self._warn(screen, f"A job failed: {failure.cause}", "failure", "red")
 
     def _heard(self, screen: Lines, record: logging.LogRecord) -> None:
         text = record.getMessage().strip()
         sort = getattr(record, "sort", (record.pathname, record.lineno))
+        self._interrupted |= text.startswith(_INTERRUPTED)
         if getattr(record, "exception", None) == "RuleException":
             self._traces.append(text)
         elif record.levelno >= logging.ERROR:
@@ -146,6 +150,10 @@ class QuietHandler(logging.Handler):
         super().close()
 
     def _summary(self) -> Iterator[tuple[str, str]]:
+        if self._interrupted:
+            # The jobs that were running died of the same signal.
+            self._failures = {n: each for n, each in self._failures.items() if each.explained}
+            self._closing.append("Interrupted. Run the same command to go on.")
         if self._timeline is not None:
             yield self._made(self._timeline), ""
         yield from ((line, "bold") for line in self._closing)

@@ -20,7 +20,7 @@ def duration(seconds: float) -> str:
 
 def _times(timeline: Timeline) -> str:
     left = timeline.seconds_left()
-    outlook = "" if left is None else f", about {duration(left)} left"
+    outlook = f", about {duration(left)} left" if left and left > 0.5 else ""
     return f"{duration(timeline.elapsed)} so far{outlook}"
 
 
