@@ -45,7 +45,7 @@ def embed(folder: Folder, intake: Intake) -> Intake:
         return [found[name, chosen[medium].name] for name, medium in media.items()]
 
     best, *rivals = choices = [
-        {encoder.medium: encoder for encoder in each} for each in product(*intake.encoders.values())
+        dict(zip(intake.encoders, each, strict=True)) for each in product(*intake.encoders.values())
     ]
     choosing = 0
     if rivals:

@@ -23,8 +23,8 @@ def model(found: Findings) -> str:
         tasks = counted(c.tasks["validation"], "task")
         sentence += f" It was picked from {len(among)}, on {tasks} kept for choosing."
     for medium, encoder in found.intake.chosen.items():
-        tried, tasks = len(found.intake.encoders[medium]), found.intake.choosing_tasks
-        picked = f", picked from {tried} on {counted(tasks, 'training task')}" * (tried > 1)
+        tried, count = len(found.intake.encoders[medium]), found.intake.choosing_tasks
+        picked = f", picked from {tried} on {counted(count, 'training task')}" * (tried > 1)
         sentence += f" The encoder of {PLURAL[medium]} is {encoder.name}{picked}."
     return sentence
 
