@@ -24,15 +24,28 @@ def own_network(own: OwnNetwork, shape: tuple[int, ...]) -> nn.Module:
     except TypeError as error:
         raise InputError(f"Cannot call {who}: {error}. Check module.arguments.") from None
     if not isinstance(network := make(**own.arguments), nn.Module):
-        raise InputError(f"{who} gave a {type(network).__name__}. Return a torch.nn.Module.")
-    takes = f"It must take float32 of shape (rows, {', '.join(map(str, shape))})"
+        raise InputError(f"{who} gave {type(network).__name__}. Return a torch.nn.Module.")
+    _try_out(network.eval(), shape, who)
+    return network
+
+
+@torch.no_grad()
+def _try_out(network: nn.Module, shape: tuple[int, ...], who: str) -> None:
+    rows = torch.rand(5, *shape)
     try:
-        with torch.no_grad():
-            found = network.eval()(torch.zeros(3, *shape))
+        found, beside_others = network(rows[:3]), network(rows[2:])
     except (RuntimeError, TypeError, ValueError) as error:
-        raise InputError(f"{who} failed: {str(error).rstrip('.')}. {takes}.") from error
+        raise InputError(
+            f"{who} failed: {str(error).rstrip('.')}. It must take float32 of shape "
+            f"(rows, {', '.join(map(str, shape))})."
+        ) from error
     if not isinstance(found, torch.Tensor) or found.shape[:1] != (3,) or found.numel() < 6:
         raise InputError(f"{who} must return one tensor, with two or more values for each row.")
+    if (found[2] - beside_others[0]).norm() > 1e-3 * found[2].norm():
+        raise InputError(
+            f"In evaluation mode, what {who} gives for a row depends on the other rows or on "
+            "chance. Let batch normalisation keep running statistics, "
+            "and use nn.Dropout for dropout."
+        )
     if not any(weights.requires_grad for weights in network.parameters()):
         raise InputError(f"{who} has no weights to train. Give it some that require a gradient.")
-    return network

@@ -49,8 +49,9 @@ class EpisodeTraining(Settings):
     """Classes of a training episode, or all that there are."""
     steps: Count = 600
     """Steps of AdamW, with one episode each. The rate rises, and then falls along a cosine."""
-    learning_rate: Positive = 0.004
-    """The highest rate."""
+    learning_rate: Positive | None = None
+    """The highest rate. By default 0.004; for dense layers alone at most 0.03 over the number of
+    features, since on many features they soon overfit the source classes."""
     weight_decay: NonNegative = 0.05
     """Decoupled, as in AdamW."""
     jitter: Annotated[NonNegative, Field(le=0.5)] = 0.15
@@ -74,6 +75,10 @@ class EpisodeTraining(Settings):
             return (), ()
         channels = CHANNELS * is_image if self.channels is None else self.channels
         return channels, HIDDEN * (not channels) if self.hidden is None else self.hidden
+
+    def highest_rate(self, inputs: int, is_image: bool) -> float:
+        is_dense = not (self.module or self.layers(is_image)[0])
+        return self.learning_rate or (min(0.004, 0.03 / inputs) if is_dense else 0.004)
 
 
 class InnerLoop(EpisodeTraining):

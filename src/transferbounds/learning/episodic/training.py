@@ -47,10 +47,11 @@ def train(
     """`loss_of(episode, shots)` is minimised over the model's weights, on their device."""
     weights = [each for each in model.parameters() if each.requires_grad]
     optimiser = AdamW(weights, weight_decay=settings.weight_decay, fused=True)
+    rate = settings.highest_rate(pool.x.shape[1], bool(pool.image))
     for step, episode in enumerate(_episodes(pool, settings, rng, weights[0].device)):
         done = (step + 0.5) / settings.steps
         falling = (1 + math.cos(math.pi * max(0, done - _WARM_UP) / (1 - _WARM_UP))) / 2
-        optimiser.param_groups[0]["lr"] = settings.learning_rate * min(done / _WARM_UP, falling)
+        optimiser.param_groups[0]["lr"] = rate * min(done / _WARM_UP, falling)
         if not (loss := loss_of(episode, settings.shots)).isfinite():
             raise InputError(f"Training diverged at step {step + 1}. Lower the source's rates.")
         optimiser.zero_grad()
