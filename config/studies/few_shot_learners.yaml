@@ -1,4 +1,4 @@
-question: Which learner tells unseen digits apart best from a few examples of each?
+question: Does training on six digits help to tell four others apart from a few examples?
 subject: When transfer helps
 factory: {kind: n_way, examples: {dataset: digits, per_class: 100}, ways: 4, held_out: 0.4, validation: 0, tasks: 1}
 target: {kinds: [adapted], shots: [1, 5], queries: 20, tasks: {certificate: 0, truth: 60}}
@@ -14,8 +14,8 @@ replicates: 1
 figure:
   caption: >-
     Each seed holds out four digits, and the learners train on the other six; the first two rows use the pixels as
-    they are. All meet the same tasks, and a guess errs on 75%. Six classes teach little, and at the default scale the
-    networks are small and train briefly on 8×8 images, so this does not rank the methods. The full scale takes MNIST.
+    they are. All meet the same tasks, and a guess errs on 75%. These learners are meant for many more classes, and at
+    the default scale the networks train briefly on 8×8 images, so this does not rank them. The full scale takes MNIST.
   kind: intervals
   rows: case
   facet: shots

@@ -92,7 +92,7 @@ def test_training_finds_the_features_that_tell_new_classes_apart(name):
         return (found.argmax(2) != np.arange(25) % 5).mean()
 
     untrained = NearestMean() if name == "learned_metric" else fit(name, False, steps=1)
-    assert error(fit(name, False, steps=150)) < error(untrained) - 0.1
+    assert error(fit(name, False, steps=120)) < error(untrained) - 0.1
 
 
 def test_learners_in_threads_neither_use_nor_change_the_global_generator():

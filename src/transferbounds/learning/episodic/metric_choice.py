@@ -91,7 +91,7 @@ def _choose(
 
 
 def fit_metric(pool: Classes, ways: int, shots: int, rng: np.random.Generator) -> Metric:
-    """For tasks of so many ways and shots. With fewer than four classes it changes no distance."""
+    """For tasks of so many ways and shots. Fewer than four classes leave nothing to choose on."""
     members = members_of(pool.y)
     form, shrinkage, reach = _choose(pool.x, _sample(members, *_CHOOSING, rng), ways, shots, rng)
     x, y = _joined(pool.x, _sample(members, *_FITTING, rng))
