@@ -16,9 +16,7 @@ from transferbounds.learning.episodic.nearest_mean import NearestMean
 from transferbounds.learning.episodic.settings import WholeInnerLoop
 from transferbounds.learning.protocols import Fitted, Support, embedded
 
-CASES = [(name, False) for name in WITHOUT_NETWORK] + [
-    (name, pixels) for name in with_network() for pixels in (False, True)
-]
+NAMES = [*WITHOUT_NETWORK, *with_network()]
 
 
 def pool(pixels, seed):
@@ -50,7 +48,8 @@ def scores(model, x, support, y, queries):
     return model.adapt(Support(z[support], y), z[queries])
 
 
-@pytest.mark.parametrize(("name", "pixels"), CASES)
+@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.parametrize("pixels", [False, True])
 @pytest.mark.parametrize("sizes", [(1, 1), (3, 1, 2, 1, 1, 4, 1, 1, 2, 1, 1)])
 def test_a_score_depends_on_its_support_and_query_alone(name, pixels, sizes, tmp_path):
     model, x, rng = fitted(name, pixels), pool(pixels, 1).x, np.random.default_rng(0)
@@ -73,9 +72,9 @@ def test_a_score_depends_on_its_support_and_query_alone(name, pixels, sizes, tmp
     assert renamed[..., names] == pytest.approx(together, rel=1e-3, abs=1e-3)
 
 
-@pytest.mark.parametrize("name", [*WITHOUT_NETWORK, *with_network()])
+@pytest.mark.parametrize("name", NAMES)
 def test_a_class_without_support_changes_nothing_and_is_never_chosen(name):
-    model, x, rows = fitted(name, False), pool(False, 1).x, np.array([[0, 1, 20], [40, 60, 80]])
+    model, x, rows = fitted(name, True), pool(True, 1).x, np.array([[0, 1, 20], [40, 60, 80]])
     found = scores(model, x, rows, np.array([[0, 0, 2], [0, 1, 2]]), rows + 2)
     assert (found[0, :, 1] == -np.inf).all() and np.isfinite(found[1]).all()
     two = scores(model, x, rows[:1], np.array([[0, 0, 1]]), rows[:1] + 2)

@@ -11,7 +11,7 @@ FROZEN = ("frozen_mean", "frozen_logistic")
 DESCRIPTIONS = {
     "frozen_mean": "takes the class whose examples' mean is nearest",
     "frozen_logistic": "fits a logistic regression to the examples",
-    "learned_metric": "learns which differences matter, then takes the nearest class",
+    "learned_metric": "learns which differences matter, then compares a row with each class",
     "protonet": "trains a network to bring each class together, then takes the nearest class",
 }
 # With so many, the bound on the held-out classes lies within a point of the measured error.

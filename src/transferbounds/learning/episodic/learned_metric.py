@@ -1,4 +1,4 @@
-"""The nearest class mean, after a map that was fitted to the source classes in closed form."""
+"""A simple head, after a map that was fitted to the source classes in closed form."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -6,10 +6,19 @@ from typing import Self
 
 import numpy as np
 
-from transferbounds.learning.episodic.nearest_mean import NearestMean, class_shares, only_present
+from transferbounds.learning.episodic.logistic_probe import LogisticProbe
+from transferbounds.learning.episodic.nearest_mean import (
+    NearestMean,
+    class_shares,
+    members,
+    only_present,
+)
 from transferbounds.learning.protocols import Support
 
 _ROWS_AT_ONCE = 2048
+# From this width, a task with several rows of a class gets the probe, which can use their spread.
+# On few axes its penalty blurs the classes that lie between others.
+_WIDE = 32
 
 
 def unit(x: np.ndarray) -> np.ndarray:
@@ -61,7 +70,14 @@ class Metric:
         return unit(found) if self.by_angle else found
 
     def adapt(self, support: Support, queries: np.ndarray) -> np.ndarray:
-        return nearest(support, queries, self.by_angle)
+        scores = nearest(support, queries, self.by_angle)
+        if queries.shape[2] >= _WIDE:
+            several = members(support.y).sum(axis=2).max(axis=1) > 1
+            if several.any():
+                own = Support(support.x[several], support.y[several])
+                probed = LogisticProbe().adapt(own, queries[several])
+                scores[several, :, : probed.shape[2]] = probed
+        return scores
 
     def arrays(self) -> dict[str, np.ndarray]:
         return {name: np.asarray(value) for name, value in vars(self).items()}

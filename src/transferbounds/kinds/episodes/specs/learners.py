@@ -16,10 +16,11 @@ _HERE = "transferbounds.kinds.episodes"
 
 
 class LearnedMetric(SourceSpec):
-    """Learns in seconds which differences between features matter, for the nearest class mean.
+    """Learns in seconds which differences between features matter.
 
     It shrinks the directions in which a class varies, and draws a row towards the source classes
-    that it resembles. How far is chosen on source classes that are left out in turn.
+    that it resembles. How far is chosen on source classes that are left out in turn. A new task
+    takes the nearest class mean; with several shots and 32 or more features, the logistic probe.
     """
 
     kind = "learned_metric"
