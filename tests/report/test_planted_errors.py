@@ -82,6 +82,26 @@ PAIRED = {
 }
 SPLITS = {f"m = {m}": {"factory.tasks": 64 // m, "factory.samples": m} for m in (2, 8, 64)}
 
+
+def classes_in_a_plane(folder):
+    """In place of a download: classes that differ along two directions, which a gate stretches."""
+    rng, y = np.random.default_rng(0), np.arange(600) % 30
+    x = rng.normal(0, 0.5, (30, 2))[y] @ rng.normal(size=(2, 24)) + rng.normal(size=(600, 24))
+    np.savez(folder / "classes.npz", x=x, y=y)
+    return {
+        "factory.examples": {"path": folder / "classes.npz"},
+        "factory.encoder": None,
+        "factory.samples": 100,
+        "factory.tasks": 1000,
+        "source": {"kind": "gated_posterior", "gates": ["stretch"], "steps": 8},
+        "sweep": {"source.variant": ["sound"]},
+        "target.queries": 4,
+        "target.tasks": {"certificate": 1000, "truth": 2},
+        "bounds.kinds": [{"kind": "paired_gain", "baseline": "prior"}],
+        "numbers": {},
+    }
+
+
 # For each claim, its error and what it changes in the study's smoke scale; `only` keeps one case.
 PLANTED = {
     "certify-coverage": (
@@ -211,6 +231,11 @@ PLANTED = {
         shrunk("theory.stability.thm1"),
         {"only": "coverage", "cases.coverage.replicates": 8},
     ),
+    "measured-one-pool": (shrunk("theory.pac_bayes.thm9_sound"), {"replicates": 6}),
+    "measured-gates-gain": (
+        Plant("kinds.pac_bayes.gated_heads.chances", lambda right: lambda means: right(-means)),
+        classes_in_a_plane,
+    ),
     "liu-thm2": (shrunk("theory.stability.thm2_beta_printed"), {}),
     "liu-thm3": (shrunk("theory.stability.thm3_beta_printed"), {"only": "source size"}),
     "liu-thm4-repaired": (shrunk("theory.stability.thm4_beta_sound"), {"only": "counter-example"}),
@@ -249,7 +274,9 @@ def test_a_planted_error_refutes(claim, tmp_path, monkeypatch):
     plant, overrides = PLANTED[claim]
     document = study_file(claim)
     document = studies.overridden(document, document["scales"]["smoke"])
-    document = studies.overridden(document, overrides)
+    document = studies.overridden(
+        document, overrides(tmp_path) if callable(overrides) else overrides
+    )
     if case := document.pop("only", None):
         document["cases"] = {case: document["cases"][case]}
     # It is not drawn, and the study's own may need what was left out.

@@ -8,7 +8,7 @@ import pytest
 from workspace import REPOSITORY, snakemake
 
 from transferbounds import load
-from transferbounds.core.columns import COLUMNS, MEASURED, MEASURED_DEFAULTS
+from transferbounds.core.columns import COLUMNS, MEASURED, MEASURED_DEFAULTS, POPULATION
 from transferbounds.core.paths import log_path
 from transferbounds.planner.plan import make_plan
 from transferbounds.planner.reference import own_kinds
@@ -97,7 +97,8 @@ def test_every_module_that_a_job_loaded_lies_inside_its_key(results, jobs):
 
 
 def test_every_kind_declares_its_further_columns(results, jobs):
-    standard = {"target": {*MEASURED, *MEASURED_DEFAULTS}, "bounds": {*COLUMNS, "case", "params"}}
+    named = ("case", "params", POPULATION)
+    standard = {"target": {*MEASURED, *MEASURED_DEFAULTS}, "bounds": {*COLUMNS, *named}}
     for job in jobs:
         if job.stage in standard:
             columns = set(pq.read_schema(results.parent / job.path).names)

@@ -14,7 +14,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from transferbounds.core.artifacts.files import plain
-from transferbounds.core.columns import COLUMNS
+from transferbounds.core.columns import COLUMNS, POPULATION
 from transferbounds.core.errors import InputError, suggest
 from transferbounds.core.job import Job
 
@@ -84,6 +84,8 @@ def _completed(given: Mapping[str, Any], job: Job[Any]) -> dict[str, Any]:
         defaults["delta"] = job.spec.delta
     if row["form"] in ("certificate", "expected_gap") and row["side"] == "upper":
         defaults["trivial"] = cell.factory_meta.get("trivial", 0.5)
+    if row["form"] in ("certificate", "expected_gap") and POPULATION in cell.factory_meta:
+        defaults[POPULATION] = str(cell.factory_meta[POPULATION])
     if "truth" in row:
         defaults["truth_kind"] = "estimate"
     row = defaults | row

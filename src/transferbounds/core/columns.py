@@ -4,6 +4,9 @@
 MEASURED = ("replicate", "quantity", "value")
 MEASURED_DEFAULTS = {"role": "truth", "task": -1, "labels": 0, "count": 1}
 
+# Where a factory's meta says under this name what new tasks are drawn from, bounds repeat it.
+POPULATION = "population"
+
 COLUMNS: dict[str, str] = {
     "replicate": "int64",
     "factory": "str",

@@ -37,6 +37,8 @@ class Split:
     rule: Literal["fixed", "adaptive", "none"] = "fixed"
     holdout: Sequence[str] = ()
     fold: tuple[int, int] | None = None
+    source_share: float | None = None
+    """In place of the rule's shares: this much is the source, and all else the certificate role."""
 
 
 def split_tasks(
@@ -55,6 +57,8 @@ def split_tasks(
     validation: list[str] = []
     if split.fold:
         certificate = large[split.fold[0] :: split.fold[1]]
+    elif split.source_share:
+        certificate = large[min(math.ceil(len(large) * split.source_share), len(large) - 1) :]
     elif split.rule == "none":
         certificate = _named(sizes, large, split) if split.holdout else large
     elif split.rule == "fixed" and not split.holdout:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
-from transferbounds.core.columns import COLUMNS, MEASURED, MEASURED_DEFAULTS
+from transferbounds.core.columns import COLUMNS, MEASURED, MEASURED_DEFAULTS, POPULATION
 from transferbounds.core.errors import suggest
 from transferbounds.planner.documents import KeyProblem
 from transferbounds.planner.modules import is_ours
@@ -19,7 +19,7 @@ from transferbounds.report.specs.selection import Selection
 _NAMING = ("x", "y", "rows", "facet")
 _STANDARD = {
     "measured": {*MEASURED, *MEASURED_DEFAULTS, "learner", "trivial"} - {"task", "count"},
-    "bounds": {*COLUMNS, *DERIVED},
+    "bounds": {*COLUMNS, *DERIVED, POPULATION},
 }
 _MAKERS = {"measured": "target", "bounds": "bounds"}
 _NEAR = 0.8

@@ -18,16 +18,8 @@ def run(job: Job[GaussianPosterior]) -> Model:
     layout = layout_of(spec.network, file.meta)
     network = GibbsNetwork(layout.activation, spec.deviation, file.meta.get("clip"))
     tasks, samples = len(file.sizes(0)), file.block(0, 0).y.shape[1]
-    objective = TransferObjective(
-        spec.theorem,
-        spec.variant,
-        tasks,
-        samples,
-        layout.shared_weights,
-        layout.head_weights,
-        spec.delta,
-        epsilon=min(1.0, math.sqrt(8 * math.log(2 / spec.delta) / tasks)),
-        gamma=spec.gamma or 10 * math.sqrt(samples),
+    objective = TransferObjective.of(
+        spec, spec.theorem, tasks, samples, layout.shared_weights, layout.head_weights
     )
     exact = network.is_exact([layer.units for layer in layout.layers[:-1]])
     passes = 0 if exact else math.ceil(spec.draws / (tasks * samples))

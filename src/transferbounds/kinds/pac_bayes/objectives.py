@@ -5,9 +5,12 @@ These only steer training. Reported bounds come from `theory/`, and the tests ho
 
 import math
 from dataclasses import dataclass
+from typing import Self
 
 import torch
 from torch import Tensor
+
+from transferbounds.kinds.pac_bayes.specs.posteriors import TransferRule
 
 _NEWTON_STEPS = 8
 _TINY = 1e-12
@@ -47,6 +50,15 @@ class TransferObjective:
     delta: float
     epsilon: float
     gamma: float
+
+    @classmethod
+    def of(
+        cls, rule: TransferRule, theorem: int, tasks: int, samples: int, shared: int, own: int
+    ) -> Self:
+        """With the least ε that k allows."""
+        epsilon = min(1.0, math.sqrt(8 * math.log(2 / rule.delta) / tasks))
+        gamma = rule.gamma or 10 * math.sqrt(samples)
+        return cls(theorem, rule.variant, tasks, samples, shared, own, rule.delta, epsilon, gamma)
 
     def __call__(self, task_empirical: Tensor, head_kl: Tensor, kl: Tensor) -> Tensor:
         """(..., tasks), (..., tasks) and the shared KL (...) to the bound (...)."""

@@ -1,7 +1,7 @@
 """The tasks of a user's table."""
 
 from collections.abc import Iterator
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 import numpy as np
 import pandas as pd
@@ -9,6 +9,7 @@ import pandas as pd
 from transferbounds.core.errors import InputError
 from transferbounds.core.job import Job, Task, World
 from transferbounds.kinds.table.at_hand import TABLES
+from transferbounds.kinds.table.one_pool import resampled
 from transferbounds.kinds.table.specs import Table
 from transferbounds.learning.encoders.embedded import EmbeddedValues
 from transferbounds.learning.prepare import Prepared, prepare
@@ -44,6 +45,8 @@ def _prepared(job: Job[Table]) -> Prepared:
         image=[each.column for each in spec.embedded if each.encoder.medium == "image"],
     )
     split = Split(job.seed, spec.min_rows, spec.split, spec.holdout, spec.fold)
+    if spec.population == "source":
+        split = replace(split, source_share=spec.reference)
     if (lent := TABLES.get(spec.path)) is None:
         frame = read_table(spec.path, [*task, spec.target])
         return prepare(frame, columns, split, list(_embedded(job, frame)))
@@ -56,8 +59,13 @@ def _prepared(job: Job[Table]) -> Prepared:
 
 def run(job: Job[Table]) -> World:
     spec = job.spec
+    if spec.population == "source":
+        return resampled(job, _prepared(job))
     if job.role == "truth":
-        raise InputError("A table has no truth tasks. Set target.tasks.truth to 0.")
+        raise InputError(
+            "A table has no truth tasks. Set target.tasks.truth to 0, or factory.population to "
+            "source."
+        )
     data = _prepared(job)
     if spec.predictions is not None:
         column = find_column(spec.predictions, list(data.rows.frame))

@@ -16,6 +16,7 @@ from transferbounds.core.specs import (
     Grid,
     Natural,
     Number,
+    Probability,
     Role,
     Settings,
     Several,
@@ -49,6 +50,7 @@ class Table(FactorySpec):
     Rows are drawn without replacement, and the encoding is fitted to source tasks alone. There
     are no truth tasks, so set `target.tasks.truth` to 0. A held-out role gets the tasks that have
     enough rows, up to the number asked for. Replicates redraw rows, and keep the split.
+    `population: source` replaces all this by one pool, as Theorems 8 to 13 need.
 
     ```yaml
     question: Does fine-tuning beat frozen features on my sites?
@@ -98,6 +100,11 @@ class Table(FactorySpec):
     """A column of predictions, for the learners `predictions` and `predictions_corrected`."""
     holdout_only: bool = False
     """Read the predictions of the certificate tasks alone."""
+    population: Literal["new_tasks", "source"] = "new_tasks"
+    """What bounds cover. `new_tasks`: tasks like the table's. `source`: the table's own tasks and
+    rows, which every role draws with replacement; tasks then count equally."""
+    reference: Probability = 0.2
+    """With `population: source`, the share of tasks that fits the encoding and is never drawn."""
 
     @model_validator(mode="after")
     def _ordered(self) -> Self:
@@ -105,6 +112,12 @@ class Table(FactorySpec):
             raise ValueError("Give target_range as [low, high], with low below high")
         if self.split == "none" and not self.whole:
             raise ValueError("With no split, nothing may be trained. Choose another, or set whole")
+        splitting = (self.whole, self.holdout, self.fold, self.order, self.predictions)
+        if self.population == "source" and (any(splitting) or self.split != "fixed"):
+            raise ValueError(
+                "population: source draws all tasks and rows alike. Remove whole, split, holdout, "
+                "fold, order and predictions"
+            )
         return self
 
     def embeddings(self) -> dict[str, Embedding]:
@@ -114,7 +127,8 @@ class Table(FactorySpec):
         if self.whole:
             return {"whole_tasks", *([] if self.predictions is None else ["predictions"])}
         numeric = self.target_type == "number" or self.target_range
-        return {"features", "equal_sizes", *([] if numeric else ["binary"])}
+        bounded = ["clipped_square"] if self.population == "source" else []
+        return {"features", "equal_sizes", *(bounded if numeric else ["binary"])}
 
 
 class TableLearner(SourceSpec):

@@ -2,10 +2,11 @@
 
 A task samples a pool of rows with replacement, so its risk on that pool is exact. Its `latent`
 gives each class's label: ±1, or 0 for a class that the task lacks. Source and new tasks have
-separate pools, and features are scaled by the source pool alone.
+separate pools, and features are scaled by the source pool alone. Under `population: source` there
+is one pool, and nothing is fitted to it.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 import numpy as np
 
@@ -19,12 +20,24 @@ Labelling = Callable[[np.random.Generator], np.ndarray]
 _ROLE_SHARES = {"validation": (0.0, 0.15), "certificate": (0.15, 0.75), "truth": (0.75, 1.0)}
 
 
-def _pool(data: Dataset, source: np.ndarray, rows: np.ndarray) -> Dataset:
-    centre = data.x[source].mean(axis=0)
-    # Pixels share one scale; other features may be in any units.
-    scale = (data.x[source] - centre).std(axis=None if data.image else 0)
-    x = (data.x[rows] - centre) / np.where(scale > 0, scale, 1)
+def _pool(
+    job: Job[ClassFactory], data: Dataset, source: np.ndarray, fixed: np.ndarray, rows: np.ndarray
+) -> Dataset:
+    """These rows, standardised by the reference's `fixed` ones, or else by the source's."""
+    fitted = data.x[fixed if fixed.any() or job.spec.population == "source" else source]
+    x = data.x[rows]
+    if len(fitted) and job.spec.encoder is None:
+        centre = fitted.mean(axis=0)
+        # Pixels share one scale; other features may be in any units.
+        scale = (fitted - centre).std(axis=None if data.image else 0)
+        x = (x - centre) / np.where(scale > 0, scale, 1)
     return Dataset(x.astype(np.float32), data.classes[rows], data.image)
+
+
+def _words(job: Job[ClassFactory], classes: np.ndarray, which: str) -> str:
+    """The population of tasks on rows of these classes."""
+    tasks = "pairs" if isinstance(job.spec, ClassPairs) else "splits"
+    return f"{tasks} of {len(np.unique(classes)):,} {which} classes, on {len(classes):,} rows"
 
 
 def _halves(classes: np.ndarray, count: int) -> Labelling:
@@ -55,7 +68,9 @@ def _meta(job: Job[ClassFactory], pool: Dataset, labelling: Labelling) -> dict[s
     return {"inputs": pool.x.shape[1], "image": pool.image, "trivial": trivial}
 
 
-def _resampled(job: Job[ClassFactory], pool: Dataset, labelling: Labelling) -> World:
+def _resampled(
+    job: Job[ClassFactory], pool: Dataset, labelling: Labelling, facts: Mapping[str, object]
+) -> World:
     def draw(replicate: int, task: int) -> Task:
         rng = job.rng(job.role, replicate, task)
         labels = labelling(rng)
@@ -63,7 +78,7 @@ def _resampled(job: Job[ClassFactory], pool: Dataset, labelling: Labelling) -> W
         row = members[rng.integers(len(members), size=job.size.support + job.size.queries)]
         return Task(y=labels[pool.classes[row]], row=row, latent=labels)
 
-    meta = _meta(job, pool, labelling) | {"class_labels": True}
+    meta = _meta(job, pool, labelling) | {"class_labels": True, **facts}
     return World(draw, meta, pool.x, pool.classes)
 
 
@@ -88,35 +103,70 @@ def _disjoint(job: Job[ClassFactory], pool: Dataset, unseen: np.ndarray, count: 
         row = job.rng(job.role, replicate, task).permutation(members)[:wanted]
         return Task(y=np.where(pool.classes[row] == pair[0], 1, -1), row=row)
 
-    meta = _meta(job, pool, _pair(unseen, count))
+    meta = _meta(job, pool, _pair(unseen, count)) | {"population": "pairs of new classes"}
     return World(draw, meta, pool.x, pool.classes, min(job.size.tasks, len(classes) // 2))
+
+
+def _dealt(job: Job[ClassFactory], count: int, unseen: float) -> list[np.ndarray]:
+    """The unseen classes, the source's, and those of the reference."""
+    order = job.rng("pools").permutation(count)
+    cut = round(unseen * count)
+    reference = round(job.spec.reference * count)
+    if job.spec.reference and not 0 < reference <= count - cut - 2:
+        raise InputError(
+            f"reference: {job.spec.reference} of {count} classes is {reference}, of the "
+            f"{count - cut} that are not unseen. It needs one, and must leave two for the source."
+        )
+    return np.split(order, [cut, count - reference])
+
+
+def _source(
+    job: Job[ClassFactory], data: Dataset, rows: np.ndarray, fixed: np.ndarray, labelling: Labelling
+) -> World:
+    """Tasks from the source's `rows`. Its file also holds the reference, whose rows are `fixed`."""
+    pool = _pool(job, data, rows, fixed, rows | fixed if job.role == "source" else rows)
+    meta: dict[str, object] = {"reference_classes": np.unique(data.classes[fixed]).tolist()}
+    if job.spec.population == "source":
+        meta |= {"one_population": True, "population": _words(job, data.classes[rows], "source")}
+    return _resampled(job, pool, labelling, meta)
 
 
 def _splits(job: Job[ClassFactory], data: Dataset) -> World:
     count = int(data.classes.max()) + 1
     if count < 2 or np.bincount(data.classes).min() < 2:
         raise InputError("class_splits needs two classes or more, each of two rows or more.")
-    source, others = two_pools(data, job.rng("pools"))
-    pool = _pool(data, source, source if job.role == "source" else others)
-    return _resampled(job, pool, _halves(np.arange(count), count))
+    _, seen, reference = _dealt(job, count, 0)
+    fixed, labelling = np.isin(data.classes, reference), _halves(np.sort(seen), count)
+    if job.spec.population == "source":
+        return _source(job, data, ~fixed, fixed, labelling)
+    source, others = (
+        np.isin(np.arange(len(fixed)), half) & ~fixed for half in two_pools(data, job.rng("pools"))
+    )
+    if job.role == "source":
+        return _source(job, data, source, fixed, labelling)
+    meta = {
+        "population": _words(job, data.classes[others], "source") + ", none of them the source's"
+    }
+    return _resampled(job, _pool(job, data, source, fixed, others), labelling, meta)
 
 
 def _pairs(job: Job[ClassFactory], spec: ClassPairs, data: Dataset) -> World:
-    count = int(data.classes.max()) + 1
-    unseen, seen = np.split(job.rng("pools").permutation(count), [round(spec.unseen * count)])
-    if min(len(unseen), len(seen)) < 2:
+    count, alike = int(data.classes.max()) + 1, spec.population == "source"
+    unseen, seen, reference = _dealt(job, count, spec.unseen)
+    if len(seen) < 2 or (len(unseen) < 2 and not alike):
         raise InputError(
             f"unseen: {spec.unseen} of {count} classes leaves {len(seen)} for the source and "
             f"{len(unseen)} for new tasks. Each needs two: change it, or add classes."
         )
-    is_source = np.isin(data.classes, seen)
-    if job.role == "source":
+    source, fixed, new = (np.isin(data.classes, each) for each in (seen, reference, unseen))
+    if job.role == "source" or alike:
         labelling = (_pair if spec.source_tasks == "pairs" else _halves)(seen, count)
-        return _resampled(job, _pool(data, is_source, is_source), labelling)
-    pool = _pool(data, is_source, ~is_source)
+        return _source(job, data, source, fixed, labelling)
+    pool = _pool(job, data, source, fixed, new)
     if spec.population == "new_classes":
         return _disjoint(job, pool, unseen, count)
-    return _resampled(job, pool, _pair(unseen, count))
+    meta = {"population": _words(job, pool.classes, "unseen")}
+    return _resampled(job, pool, _pair(unseen, count), meta)
 
 
 def tasks_from(job: Job[ClassFactory], data: Dataset) -> World:

@@ -22,7 +22,28 @@ from transferbounds.numerics.architecture import Network
 BoundName = Literal["galanti_thm8", "galanti_thm9", "galanti_thm12", "galanti_thm13", "amit_meir"]
 
 
-class GaussianPosterior(SourceSpec):
+class TransferRule(SourceSpec):
+    """Trains by minimising a bound."""
+
+    trains = True
+
+    variant: Literal["printed", "sound"] = "sound"
+    """The form of the bound that is minimised."""
+    delta: Probability = 0.05
+    """δ in the objective. Certificates take theirs from the bounds section."""
+    gamma: Positive | None = None
+    """γ of the sound Theorems 9 and 13, here and in the certificate. By default 10√m."""
+
+    def within(self, cell: Upstream) -> Self:
+        assert cell.factory is not None
+        if min(cell.factory.tasks, cell.factory.samples) < 2:
+            raise ValueError(
+                "the bounds divide by k − 1 and m − 1. Use 2 tasks and samples or more"
+            )
+        return self
+
+
+class GaussianPosterior(TransferRule):
     """Trains Gaussians over the shared weights, and over each task's own, by minimising a bound.
 
     The training error is exact for one hidden layer of at most six sign units, and otherwise
@@ -34,18 +55,11 @@ class GaussianPosterior(SourceSpec):
     run = "transferbounds.kinds.pac_bayes.gaussian_posterior:run"
     needs = ("features", "equal_sizes")
     gives = ("posterior",)
-    trains = True
 
     network: Network = Network(hidden=(2,), activation="sign")
     """The architecture, and which layers or edges of it are shared."""
     theorem: Literal[12, 13] = 13
     """The bound to minimise. Beyond sign networks, these are the rules of Theorems 8 and 9."""
-    variant: Literal["printed", "sound"] = "sound"
-    """Its form."""
-    delta: Probability = 0.05
-    """δ in the objective. Certificates take theirs from the bounds section."""
-    gamma: Positive | None = None
-    """γ of the sound Theorems 9 and 13, here and in the certificate. By default 10√m."""
     deviation: Positive = 1
     """Of every weight, in prior and posterior. A sign classifier does not depend on it."""
     steps: Count = 200
@@ -63,10 +77,7 @@ class GaussianPosterior(SourceSpec):
             raise ValueError("its networks are dense. Remove network.channels")
         if not cell.factory.provides() & {"binary", "clipped_square"}:
             raise ValueError("it needs a bounded loss. Use a binary factory or regression_teacher")
-        if min(cell.factory.tasks, cell.factory.samples) < 2:
-            raise ValueError(
-                "the bounds divide by k − 1 and m − 1. Use 2 tasks and samples or more"
-            )
+        super().within(cell)
         if self.theorem == 12 and "binary" not in cell.factory.provides():
             raise ValueError("Theorems 8 and 12 are for binary labels. Use theorem: 13")
         return self
@@ -105,6 +116,8 @@ class PosteriorBestHead(TargetSpec):
     def within(self, cell: Upstream) -> Self:
         if not self.tasks.truth:
             raise ValueError("nothing could be measured. Raise tasks.truth above 0")
+        if cell.source and "gates" in cell.source.provides():
+            raise ValueError("it searches dense networks. Above gates, use best_linear_head")
         return self
 
 

@@ -1,0 +1,48 @@
+"""The class factories on a user's examples: a table of features, or texts and images."""
+
+import numpy as np
+
+from transferbounds.core.errors import InputError
+from transferbounds.core.job import Job, World
+from transferbounds.kinds.tasks.classes import tasks_from
+from transferbounds.kinds.tasks.datasets import Dataset
+from transferbounds.kinds.tasks.specs.binary import ClassFactory, ClassTable
+from transferbounds.tables.examples import read_examples, table_examples
+from transferbounds.tables.read import read_table
+
+_SIDE = 32
+
+
+def read_classes(table: ClassTable) -> Dataset:
+    frame = read_table(table.path, expect=[table.label])
+    examples = table_examples(frame, table.path.parent, table.label, features=table.features)
+    if (gaps := examples.classes < 0).any():
+        raise InputError(
+            f"{table.path}: row {frame.index[gaps.argmax()]} has no value for {table.label!r}. "
+            "Fill it in, or remove the row."
+        )
+    if table.image and table.image[0] * table.image[1] != len(examples.columns):
+        raise InputError(
+            f"image: {list(table.image)} does not fit {len(examples.columns)} features. "
+            "Change it, or list the pixels in `features`."
+        )
+    return Dataset(examples.stored, examples.classes, table.image)
+
+
+def _of_examples(job: Job[ClassFactory]) -> Dataset:
+    assert job.spec.examples is not None, "the spec has examples if it has no table"
+    examples = read_examples(job.spec.examples)
+    if not examples.names:
+        raise InputError("No example has a class. Name their column in examples.label.")
+    rows = np.flatnonzero(examples.classes >= 0)
+    classes = examples.classes[rows]
+    if job.spec.encoder:
+        return Dataset(job.embedding("examples")[rows], classes, None)
+    if examples.medium == "text":
+        raise InputError("Texts need a pretrained model. Name one in factory.encoder.")
+    image = shape[1:] if (shape := examples.shape(_SIDE)) else None
+    return Dataset(examples.numbers(rows, image and (1, *image)), classes, image)
+
+
+def run(job: Job[ClassFactory]) -> World:
+    return tasks_from(job, read_classes(job.spec.table) if job.spec.table else _of_examples(job))
