@@ -44,3 +44,12 @@ def test_the_config_still_plans(stored, tmp_path, monkeypatch):
     (tmp_path / "config").symlink_to(stored / "config")
     monkeypatch.chdir(tmp_path)
     assert make_plan({}).figures.keys() == {"tiny"}
+
+
+@pytest.mark.filterwarnings("ignore:The table has")
+@pytest.mark.parametrize("learner", ["learned_metric", "protonet"])
+def test_a_fewshot_model_predicts_as_it_did(learner):
+    stored = Path(__file__).parent / "fewshot1"
+    then = pd.read_csv(stored / f"{learner}.csv")
+    now = predict(stored / f"{learner}.parquet", then.drop(columns="prediction"))
+    pd.testing.assert_frame_equal(now, then)

@@ -16,6 +16,7 @@ DESCRIPTIONS = {
 }
 # With so many, the bound on the held-out classes lies within a point of the measured error.
 TASKS = {"validation": 600, "certificate": 2000, "truth": 0}
+# Its settings beyond the defaults. It trains for one shot, which serves any number.
 PROTONET: dict[str, Any] = {}
 _QUERIES = 75
 
@@ -66,9 +67,7 @@ def fewshot_study(intake: ClassIntake) -> dict[str, Any]:
 def _case(intake: ClassIntake, each: Contender) -> tuple[str, dict[str, Any]]:
     case: dict[str, Any] = {"target.kinds": [each.learner if each.learner in FROZEN else "adapted"]}
     if each.learner == "protonet":
-        # A character's mirror image is another character, but a photograph's is of the same class.
-        is_grey = (intake.examples.shape(1) or (3,))[0] == 1
-        case["source"] = {"kind": "protonet", "turned_classes": is_grey, **PROTONET}
+        case["source"] = {"kind": "protonet", **PROTONET}
     elif each.learner not in FROZEN:
         case["source"] = {"kind": each.learner, "shots": intake.options.shots}
     if model := intake.encoders[each.encoder]:
