@@ -163,7 +163,7 @@ def test_imports_point_one_way():
     code = CodeDigests()
     for kind in reference.own_kinds():
         closure = code.of([kind.run])
-        if kind.stage in ("factory", "source", "target"):
+        if kind.stage in ("embedding", "factory", "source", "target"):
             assert not [m for m in closure.modules if ".theory" in m or ".bounds" in m], kind.kind
         else:
             assert "torch" not in closure.libraries, kind.kind

@@ -50,7 +50,7 @@ class TableColumns:
             for names in (self.features, self.ignore, self.categorical, self.text, self.image)
         )
         taken = {order: "the order"} | dict.fromkeys(ignored, "ignored")
-        taken |= {**dict.fromkeys(categorical, "categorical"), **roles}
+        taken |= dict.fromkeys(categorical, "categorical") | roles
         for role, names in (("text", text), ("images", image)):
             for name in sorted(names):
                 if taken.setdefault(name, role) != role:

@@ -21,9 +21,10 @@ def read_classes(table: ClassTable) -> Dataset:
             f"{table.path}: row {frame.index[gaps.argmax()]} has no value for {table.label!r}. "
             "Fill it in, or remove the row."
         )
-    if table.image and table.image[0] * table.image[1] != len(examples.columns):
+    width = examples.stored.shape[1]
+    if table.image and table.image[0] * table.image[1] != width:
         raise InputError(
-            f"image: {list(table.image)} does not fit {len(examples.columns)} features. "
+            f"image: {list(table.image)} does not fit {width} features. "
             "Change it, or list the pixels in `features`."
         )
     return Dataset(examples.stored, examples.classes, table.image)

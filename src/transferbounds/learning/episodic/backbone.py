@@ -31,7 +31,10 @@ def _dense(*units: int) -> list[nn.Module]:
             f"Dense layers of {', '.join(map(str, units))} units pass the limit of "
             f"{MOST_WEIGHTS:,} weights. Use fewer hidden units or features."
         )
-    return [layer for a, b in pairwise(units) for layer in (nn.Linear(a, b), nn.ReLU())][:-1]
+    layers: list[nn.Module] = []
+    for inputs, outputs in pairwise(units):
+        layers += [nn.Linear(inputs, outputs), nn.ReLU()]
+    return layers[:-1]
 
 
 def _convolutional(layers: Layers, batch_norm: bool) -> nn.Sequential:
@@ -81,7 +84,7 @@ class Backbone(nn.Module):
         elif layers.channels:
             self.body = _convolutional(layers, batch_norm)
             # Twice as quick on a CPU.
-            self.body.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+            self.body.to(memory_format=torch.channels_last)
         else:
             self.body = _Residual(math.prod(layers.shape), layers.hidden)
 

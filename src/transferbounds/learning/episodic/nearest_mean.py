@@ -21,7 +21,7 @@ def class_shares(y: np.ndarray) -> np.ndarray:
 
 def only_present(scores: np.ndarray, y: np.ndarray) -> np.ndarray:
     """Gives -inf to each class of which a task's support has no row."""
-    absent = ~members(y, bool).any(axis=2)
+    absent = np.logical_not(members(y, bool).any(axis=2))
     return np.where(absent[:, None], -np.inf, scores) if absent.any() else scores
 
 

@@ -1,7 +1,7 @@
 """The N-way K-shot factory, and what the targets on it have in common."""
 
 from collections.abc import Mapping
-from typing import Annotated, Self
+from typing import Annotated, ClassVar, Self
 
 from pydantic import Field
 
@@ -62,7 +62,7 @@ class NWay(FactorySpec):
 class EpisodeTarget(TargetSpec):
     """Measures `risk` on each task, and `group_risk` on groups of classes that share none."""
 
-    needs = ("episodes",)
+    needs: ClassVar[tuple[str, ...]] = ("episodes",)
     gives = ("risk", "groups")
     extra_columns = ("shots",)
 
