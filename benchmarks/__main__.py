@@ -3,6 +3,7 @@
 import argparse
 import platform
 import tempfile
+from importlib import import_module
 from pathlib import Path
 
 import pandas as pd
@@ -20,6 +21,9 @@ def main() -> None:
             "networks": networks.measure,
             "stability": stability.measure,
             "certify": certify_scaling.measure,
+            # These peers take long to import, so only their own groups do.
+            "easyfsl": lambda: import_module("benchmarks.episode_scoring").measure(),
+            "setfit": lambda: import_module("benchmarks.new_intents").measure(args.data),
             "scaling": workflow.scaling,
             "streaming": workflow.streaming,
             "full_scale": full_scale.measure,
@@ -28,6 +32,7 @@ def main() -> None:
         parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
         parser.add_argument("--only", nargs="+", choices=list(groups), default=list(groups))
         parser.add_argument("--keep", type=Path, help="a new folder for the default run's results")
+        parser.add_argument("--data", type=Path, help="a folder that has clinc150.json")
         args: argparse.Namespace = parser.parse_args()
         if args.keep:
             args.keep.mkdir(parents=True)
