@@ -21,14 +21,14 @@ def from_the_hub(name):
         pytest.skip("the model hub is out of reach")
 
 
-def text_model(folder, seed=0):
+def text_model(folder, seed=0, width=32):
     """A BERT of one layer, which reads at most 16 tokens."""
     pytest.importorskip("sentence_transformers")
     import torch
     from transformers import BertConfig, BertModel, BertTokenizer
 
     words = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "query", ":", *WORDS]
-    sizes = {"hidden_size": 32, "intermediate_size": 32, "max_position_embeddings": 16}
+    sizes = {"hidden_size": width, "intermediate_size": 32, "max_position_embeddings": 16}
     config = BertConfig(vocab_size=len(words), num_hidden_layers=1, num_attention_heads=2, **sizes)
     with torch.random.fork_rng():
         torch.manual_seed(seed)
@@ -61,6 +61,17 @@ def intents(classes=24, each=12, seed=0):
             " ".join([*rng.choice(WORDS[4 * index : 4 * index + 4], 4), rng.choice(WORDS)]),
             f"i{index}",
         )
+        for index in range(classes)
+        for _ in range(each)
+    ]
+    return pd.DataFrame(rows, columns=["request", "intent"])
+
+
+def padded_intents(classes=60, each=10, seed=0):
+    """Each intent has one word, among four that all intents use. Those can be learned away."""
+    rng = np.random.default_rng(seed)
+    rows = [
+        (" ".join([WORDS[index], *rng.choice(WORDS[-4:], 4)]), f"i{index}")
         for index in range(classes)
         for _ in range(each)
     ]

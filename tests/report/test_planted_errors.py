@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 import pytest
 from stages import judge
+from tiny_models import padded_intents, text_model
 from workspace import REPOSITORY
 
 from transferbounds.kinds.finite_families.families.adversaries import benign
@@ -57,6 +58,30 @@ def stuck(key, value):
         return lambda document, *rest: right(studies.overridden(document, {key: value}), *rest)
 
     return Plant("planner.studies._cell", spoil)
+
+
+def without_downloads(tuned, harmed, *others):
+    """Small random models in place of the hub's, for the study with these cases."""
+
+    def overrides(folder):
+        narrow = text_model(folder / "narrow", width=2)
+        padded_intents().to_csv(folder / "t.csv", index=False)
+        return {
+            "factory.examples": {"path": folder / "t.csv", "label": "intent", "text": "request"},
+            "factory.encoder": text_model(folder / "model"),
+            "target.tasks": {"certificate": 200, "truth": 0},
+            **{f"cases.{other}.factory.encoder": narrow for other in others},
+            f"cases.{tuned}.source.layers": 1,
+            f"cases.{tuned}.source.steps": 20,
+            f"cases.{tuned}.source.learning_rate": 0.02,
+            f"cases.{harmed}.source.layers": 1,
+            f"cases.{harmed}.source.learning_rate": 1,
+        }
+
+    return overrides
+
+
+WEIGHTS_UNUSED = instead("kinds.episodes.tuned_encoder.set_weights", lambda *_: None)
 
 
 def negated(name):
@@ -226,6 +251,16 @@ PLANTED = {
             "replicates": 6,
             "target.queries": 300,
         },
+    ),
+    "open-tuned-text": (
+        WEIGHTS_UNUSED,
+        without_downloads("MiniLM tuned", "MiniLM tuned on 2 intents", "E5"),
+    ),
+    "open-tuned-images": (
+        WEIGHTS_UNUSED,
+        without_downloads(
+            "ResNet-18 tuned", "ResNet-18 tuned on shuffled labels", "DINOv2", "pixels"
+        ),
     ),
     "liu-thm1": (
         shrunk("theory.stability.thm1"),

@@ -15,6 +15,8 @@ from transferbounds.learning.protocols import Adapter, Support, embedded
 _BATCH_VALUES = 1 << 21
 # Shared among the groups of classes, each of which gets at least ten.
 _GROUP_EPISODES = 1000
+# For a replicate, the features of each row of a role's pool.
+Features = Callable[[int, TaskFile], np.ndarray]
 
 
 def pool_of(tasks: TaskFile) -> Classes:
@@ -54,11 +56,11 @@ def _grouped(job: Job[EpisodeTarget], y: np.ndarray, ways: int, replicate: int) 
 
 
 def _rows(
-    job: Job[EpisodeTarget], model: Adapter, role: str, replicate: int
+    job: Job[EpisodeTarget], model: Adapter, role: str, replicate: int, features: Features
 ) -> Iterator[pd.DataFrame]:
     tasks = job.tasks(role)
     pool, ways = pool_of(tasks), tasks.meta["ways"]
-    x, first = embedded(model, pool.x), max(job.spec.labels)
+    x, first = embedded(model, features(replicate, tasks)), max(job.spec.labels)
     drawn = {"risk": tasks.replicate(replicate).stored[:, None]}
     if role == "certificate":
         drawn["group_risk"] = _grouped(job, pool.y, ways, replicate)
@@ -80,10 +82,15 @@ def _rows(
             )
 
 
-def measure(job: Job[EpisodeTarget], model_of: Callable[[int], Adapter]) -> pd.DataFrame:
+def measure(
+    job: Job[EpisodeTarget],
+    model_of: Callable[[int], Adapter],
+    features: Features = lambda _, tasks: pool_of(tasks).x,
+) -> pd.DataFrame:
     """`model_of(replicate)` gives the model. All learners meet the same episodes."""
     frames: list[pd.DataFrame] = []
     for replicate in range(job.replicates):
         model = model_of(replicate)
-        frames += (each for role in job.roles for each in _rows(job, model, role, replicate))
+        for role in job.roles:
+            frames += _rows(job, model, role, replicate, features)
     return pd.concat(frames, ignore_index=True)

@@ -30,6 +30,7 @@ class NWay(FactorySpec):
     kind = "n_way"
     run = "transferbounds.kinds.episodes.factory:run"
     gives = ("features", "equal_sizes", "episodes")
+    features_only = ("encoder", "side")
 
     examples: Examples
     """Where the classes come from."""
