@@ -49,8 +49,9 @@ class TableColumns:
             {find_column(name, columns) for name in names or ()}
             for names in (self.features, self.ignore, self.categorical, self.text, self.image)
         )
-        taken = {order: "the order"} | dict.fromkeys(ignored, "ignored")
-        taken |= dict.fromkeys(categorical, "categorical") | roles
+        taken = {} if order is None else {order: "the order"}
+        taken |= dict.fromkeys(ignored, "ignored") | dict.fromkeys(categorical, "categorical")
+        taken |= roles
         for role, names in (("text", text), ("images", image)):
             for name in sorted(names):
                 if taken.setdefault(name, role) != role:
