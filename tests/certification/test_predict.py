@@ -8,7 +8,7 @@ import pytest
 from scipy.special import expit
 
 from transferbounds import predict
-from transferbounds.certification.model_file import CertifiedModel
+from transferbounds.certification.model_file import VERSION, CertifiedModel
 from transferbounds.cli.main import main
 from transferbounds.core.artifacts.arrays import write_arrays
 from transferbounds.core.errors import InputError
@@ -110,7 +110,7 @@ def test_refusals(tmp_path):
     with pytest.raises(InputError, match=r"coverage must be .* such as 0\.9"):
         predict(tmp_path, frame, coverage=90)
     with pytest.raises(InputError, match="newer transferbounds"):
-        predict(save(tmp_path, NUMBER, version=3), frame)
+        predict(save(tmp_path, NUMBER, version=VERSION + 1), frame)
 
 
 def test_the_pooled_model_stands_in_only_where_a_task_has_no_labels(tmp_path):

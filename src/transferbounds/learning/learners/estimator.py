@@ -118,7 +118,7 @@ class EstimatorLearner:
             # A part of a few tasks may lack a rare class, which most classifiers refuse.
             estimator = estimator if len(np.unique(y)) > 1 else DummyClassifier()
         else:
-            y = (y * outcome.scale + outcome.centre).clip(min=0 if outcome.low >= 0 else None)
+            y = (y * outcome.scale + outcome.centre).clip(min=0 if outcome.low >= 0 else -np.inf)
         try:
             estimator.fit(tasks.pool[tasks.rows[known]], y)
         except (ValueError, TypeError, KeyError) as error:
