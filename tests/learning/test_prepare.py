@@ -124,6 +124,17 @@ def test_warnings_come_with_their_cause_and_not_without(kind):
     assert "40 rows are duplicated across tasks" in warnings_of(copied)
 
 
+def test_whole_tasks_are_called_copies_only_beyond_chance():
+    rng, task = np.random.default_rng(0), np.repeat(np.arange(60), 40)
+    answers = rng.random((60, 40)) < rng.uniform(0.2, 0.8, (60, 1))
+    frame = pd.DataFrame({"site": task, "y": answers.ravel()})
+    assert warnings_of(frame.assign(group=task % 2)) == ""
+    items = frame.assign(item=[f"q{row % 40}" for row in range(len(task))])
+    assert warnings_of(items) == ""
+    answers[:5] = answers[5:10]
+    assert "10 tasks hold exactly the same rows" in warnings_of(items.assign(y=answers.ravel()))
+
+
 def test_rows_that_agree_by_chance_are_not_called_copies():
     """As in School: one-hot features of few values, and a target that takes many."""
     rng, task = np.random.default_rng(0), np.repeat(np.arange(60), 80)

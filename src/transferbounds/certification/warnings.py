@@ -94,6 +94,10 @@ def _duplicates(data: Prepared, rng: np.random.Generator) -> Iterator[str]:
     def shared(kinds: np.ndarray) -> int:
         return int((pd.Series(task).groupby(kinds).transform("nunique") > 1).sum())
 
+    def alike(kinds: np.ndarray) -> int:
+        contents = pd.Series(pd.util.hash_array(kinds)).groupby(task).sum()[sizes >= 30]
+        return int(contents.duplicated(keep=False).sum())
+
     kinds = distinct_rows(np.c_[rows, y])[0]
     found = shared(kinds)
     if not found:
@@ -101,13 +105,13 @@ def _duplicates(data: Prepared, rng: np.random.Generator) -> Iterator[str]:
     shuffled = [rng.permutation(column[rows]) for column in data.compact.T[:64]]
     chance = shared(distinct_rows(np.stack([*shuffled, rng.permutation(y)], axis=1))[0])
     pairs = distinct_rows(np.c_[rows, task])[1]
+    mixed = distinct_rows(np.c_[rows, rng.permutation(y)])[0]
     if len(pairs) < 0.98 * len(task):
         # Features repeat even within a task, so only the targets' agreement can tell of copies.
-        chance = max(chance, shared(distinct_rows(np.c_[rows, rng.permutation(y)])[0]))
-    contents = pd.Series(pd.util.hash_array(kinds)).groupby(task).sum()[sizes >= 30]
-    copies = int(contents.duplicated(keep=False).sum())
+        chance = max(chance, shared(mixed))
+    copies = alike(kinds)
     advice = "Copies make new tasks look easier than they are; remove any that are not real."
     if chance <= 0.02 * len(task) and found > 4 * (chance + 2) + 4 * chance**0.5:
         yield f"{found:,} rows are duplicated across tasks, features and target alike. {advice}"
-    elif copies >= 0.05 * len(sizes):
+    elif copies >= 0.05 * len(sizes) + 3 * alike(mixed):
         yield f"{copies:,} tasks hold exactly the same rows as another task. {advice}"
