@@ -13,7 +13,7 @@ from transferbounds.learning.pretrained.embedder import Embedder, lacks_pooler
 
 
 class TextEmbedder(Embedder):
-    batch = 64
+    batch = 32
 
     def __init__(self, folder: Path, prefix: str) -> None:
         super().__init__()
