@@ -1,4 +1,5 @@
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import settings
@@ -32,3 +33,23 @@ def here(tmp_path, monkeypatch):
     for stage, kinds in all_kinds().items():
         monkeypatch.setitem(all_kinds(), stage, dict(kinds))
     return tmp_path
+
+
+@pytest.fixture
+def fuse(monkeypatch):
+    """A job dies, raising `Killed`, at the checkpoint that brings `left` down to 0."""
+    from transferbounds.core.artifacts.arrays import Checkpoint
+
+    class Killed(Exception):
+        pass
+
+    fuse, save = SimpleNamespace(left=-1, Killed=Killed), Checkpoint.save
+
+    def save_and_die(checkpoint, state):
+        save(checkpoint, state)
+        fuse.left -= 1
+        if not fuse.left:
+            raise Killed
+
+    monkeypatch.setattr(Checkpoint, "save", save_and_die)
+    return fuse

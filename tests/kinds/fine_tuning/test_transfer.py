@@ -1,14 +1,11 @@
 """Joint ERM and the target learners."""
 
-from types import SimpleNamespace
-
 import numpy as np
 import pytest
 import torch
 from stages import draw, learn, measure, tasks_of
 
 from transferbounds.core.artifacts import tasks as task_files
-from transferbounds.core.artifacts.arrays import Checkpoint
 from transferbounds.core.artifacts.tasks import TaskFile
 from transferbounds.core.specs import Size
 from transferbounds.kinds.fine_tuning import joint_runs
@@ -104,25 +101,6 @@ def test_exact_risk_on_the_pool_agrees_with_many_queries(tmp_path):
     assert counts["risk_unseen"] == (rows - [len(set(row[:40])) for row in drawn.row]).tolist()
 
 
-class Killed(Exception):
-    pass
-
-
-@pytest.fixture
-def fuse(monkeypatch):
-    """A job dies at the checkpoint that brings `left` down to 0."""
-    fuse, save = SimpleNamespace(left=-1), Checkpoint.save
-
-    def save_and_die(checkpoint, state):
-        save(checkpoint, state)
-        fuse.left -= 1
-        if not fuse.left:
-            raise Killed
-
-    monkeypatch.setattr(Checkpoint, "save", save_and_die)
-    return fuse
-
-
 @pytest.mark.parametrize("streamed", [False, True])
 @pytest.mark.parametrize("factory", [TEACHER, ClassSplits(dataset="digits", tasks=40, samples=60)])
 def test_interrupted_training_resumes_to_the_same_weights(
@@ -138,7 +116,7 @@ def test_interrupted_training_resumes_to_the_same_weights(
         try:
             resumed = learn(tmp_path, factory, spec, 2, checkpoint_seconds=0)
             break
-        except Killed:
+        except fuse.Killed:
             kills += 1
     assert kills >= (4 if streamed else 1)
     for first, second in zip(whole.arrays, resumed.arrays, strict=True):
@@ -152,7 +130,7 @@ def test_interrupted_fine_tuning_keeps_its_finished_replicates(tmp_path, fuse):
         return measure(folder, TEACHER, None, spec, replicates=3, **settings)
 
     fuse.left = 2
-    with pytest.raises(Killed):
+    with pytest.raises(fuse.Killed):
         run(tmp_path, checkpoint_seconds=0)
     fuse.left = 2
     resumed = run(tmp_path, checkpoint_seconds=0)

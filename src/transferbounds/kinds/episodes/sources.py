@@ -1,10 +1,12 @@
 """Learns from the pool of source classes. Replicates differ in their random draws alone."""
 
+from transferbounds.core.artifacts.arrays import Arrays
 from transferbounds.core.job import Job, Model
 from transferbounds.kinds.episodes.measure import pool_of
 from transferbounds.kinds.episodes.specs.learners import LearnedMetric, NetworkSource
 from transferbounds.learning.episodic.catalogue import with_network
 from transferbounds.learning.episodic.metric_choice import fit_metric
+from transferbounds.learning.resuming import Resumable
 
 
 def metric(job: Job[LearnedMetric]) -> Model:
@@ -16,6 +18,9 @@ def metric(job: Job[LearnedMetric]) -> Model:
 
 def network(job: Job[NetworkSource]) -> Model:
     pool, learner = pool_of(job.tasks()), with_network()[job.spec.kind]
-    rngs = (job.rng("network", replicate) for replicate in range(job.replicates))
-    arrays = [learner.fit(pool, job.spec, rng, job.device).arrays() for rng in rngs]
-    return Model(arrays, {"learner": job.spec.kind})
+    run = Resumable(job.checkpoint)
+
+    def fit(replicate: int) -> Arrays:
+        return learner.fit(pool, job.spec, job.rng("network", replicate), job.device, run).arrays()
+
+    return Model(run.replicates(job.replicates, fit), {"learner": job.spec.kind})

@@ -5,6 +5,7 @@ from functools import lru_cache
 import numpy as np
 import pandas as pd
 
+from transferbounds.core.artifacts.arrays import Arrays
 from transferbounds.core.errors import InputError
 from transferbounds.core.job import Job, Model, TaskFile
 from transferbounds.kinds.episodes.measure import measure, pool_of
@@ -12,6 +13,7 @@ from transferbounds.kinds.episodes.specs.tuning import FineTunedEncoder, TunedHe
 from transferbounds.learning.episodic.catalogue import restore
 from transferbounds.learning.pretrained.loading import load
 from transferbounds.learning.pretrained.tuning import Schedule, set_weights, tune
+from transferbounds.learning.resuming import Resumable
 from transferbounds.tables.examples import read_examples
 
 
@@ -36,13 +38,16 @@ def learn(job: Job[FineTunedEncoder]) -> Model:
     plan = Schedule(
         spec.layers, spec.steps, spec.learning_rate, spec.step_classes, spec.step_examples
     )
-    learned, losses = [], []
-    for replicate in range(job.replicates):
+    encoder, run = spec.encoder, Resumable(job.checkpoint)
+
+    def fit(replicate: int) -> Arrays:
         rows, y = lesson(spec, pool_of(source).y, job.rng("tuning classes", replicate))
-        model, items = load(spec.encoder, job.device), examples.items(places[rows])
-        weights, own = tune(model, items, y, plan, job.rng("tuning steps", replicate))
-        learned.append(weights)
-        losses.append(own[-max(1, spec.steps // 10) :])
+        model, items = load(encoder, job.device), examples.items(places[rows])
+        weights, losses = tune(model, items, y, plan, job.rng("tuning steps", replicate), run)
+        return weights | {"losses": losses[-max(1, spec.steps // 10) :]}
+
+    learned = run.replicates(job.replicates, fit)
+    losses = [arrays.pop("losses") for arrays in learned]
     changed = sum(each.size for each in learned[0].values())
     return Model(learned, {"tuned_weights": changed, "final_loss": float(np.mean(losses))})
 

@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from typing import ClassVar, Self
 
 import numpy as np
@@ -17,6 +17,7 @@ from transferbounds.learning.episodic.nearest_mean import class_shares, only_pre
 from transferbounds.learning.episodic.settings import EpisodeTraining, OwnNetwork
 from transferbounds.learning.episodic.training import train
 from transferbounds.learning.protocols import Support, part_of, prefixed
+from transferbounds.learning.resuming import Resumable
 
 # The factor on minus the squared distance of unit vectors that makes it a logit.
 SHARPNESS = 6.0
@@ -82,20 +83,28 @@ class NetworkLearner(nn.Module):
 
     @classmethod
     def fit(
-        cls, pool: Classes, settings: EpisodeTraining, rng: np.random.Generator, device: str = "cpu"
+        cls,
+        pool: Classes,
+        settings: EpisodeTraining,
+        rng: np.random.Generator,
+        device: str = "cpu",
+        run: Resumable | None = None,
     ) -> Self:
         if not pool.image and (settings.channels or settings.turned_classes):
             raise InputError("channels and turned_classes need pixels. Leave them out here.")
         shape = tuple(pool.image or pool.x.shape[1:])
         layers = Layers(shape, *settings.layers(bool(pool.image)))
-        with ExitStack() as borrowed:
-            borrowed.enter_context(_seeded(int(rng.integers(2**63)), device))
+        with _seeded(int(rng.integers(2**63)), device):
             model = cls(layers, settings.module, {k: getattr(settings, k) for k in cls.kept})
-            if not settings.module:
-                # Ours draw nothing more from it. A user's may, for dropout.
-                borrowed.close()
-            model.backbone.start(pool.x, rng)
-            train(model.to(device).train(cls.batch_norm), model.episode_loss, pool, settings, rng)
+        model.backbone.start(pool.x, rng)
+
+        def seeded_loss(x: Tensor, shots: int) -> Tensor:
+            """A user's layers may draw, for dropout. A restart must draw the same."""
+            with _seeded(int(rng.integers(2**63)), device):
+                return model.episode_loss(x, shots)
+
+        loss = seeded_loss if settings.module else model.episode_loss
+        train(model.to(device).train(cls.batch_norm), loss, pool, settings, rng, run or Resumable())
         return model.eval()
 
     def tensor(self, x: np.ndarray) -> Tensor:

@@ -13,10 +13,10 @@ from torch import Tensor
 from torch.nn import functional
 
 from transferbounds.core.errors import InputError
-from transferbounds.core.progress import batches
 from transferbounds.learning.episodic.episodes import draw_episode, members_of
 from transferbounds.learning.pretrained.embedder import Embedder
 from transferbounds.learning.pretrained.last_layers import last_layers
+from transferbounds.learning.resuming import Resumable
 
 # The factor on minus a squared distance, in units of the batch's mean one, that makes it a logit.
 SHARPNESS = 10.0
@@ -62,8 +62,13 @@ def _require_finite(values: Tensor) -> None:
 
 
 def tune(
-    model: Embedder, items: Sequence[Any], y: np.ndarray, plan: Schedule, rng: np.random.Generator
-) -> tuple[dict[str, np.ndarray], list[float]]:
+    model: Embedder,
+    items: Sequence[Any],
+    y: np.ndarray,
+    plan: Schedule,
+    rng: np.random.Generator,
+    run: Resumable,
+) -> tuple[dict[str, np.ndarray], np.ndarray]:
     """Changes `model`, and returns the weights that it changed and the loss at each step.
 
     Only one step's items are open at a time.
@@ -71,9 +76,9 @@ def tune(
     model.eval().requires_grad_(False)
     moving = last_layers(model, lambda: _forward(model, [items[0]]), plan.layers)
     optimiser = torch.optim.Adam([each.requires_grad_() for each in moving.values()])
-    members, losses = members_of(y), []
+    members, losses = members_of(y), torch.zeros(plan.steps)
     ways = min(plan.ways, len(members))
-    for step in (part.start for part in batches(plan.steps, 1, "Fine-tuning")):
+    for step in run.steps(plan.steps, {**moving, "losses": losses}, optimiser, rng):
         # Up over the first tenth of the steps, and down to 0 after the last.
         share = min(10 * (step + 1) / plan.steps, 1 - step / plan.steps)
         optimiser.param_groups[0]["lr"] = plan.learning_rate * share
@@ -84,12 +89,12 @@ def tune(
         optimiser.zero_grad()
         loss.backward()
         optimiser.step()
-        losses.append(loss.item())
+        losses[step] = loss.item()
     with torch.no_grad():
         _require_finite(_forward(model, [items[0]]).square())
     # A part may run and yet not reach the features, as BERT's pooler does.
     changed = {name: each for name, each in moving.items() if each.grad is not None}
-    return {name: each.detach().cpu().numpy() for name, each in changed.items()}, losses
+    return {name: each.detach().cpu().numpy() for name, each in changed.items()}, losses.numpy()
 
 
 @torch.no_grad()
