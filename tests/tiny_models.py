@@ -21,15 +21,17 @@ def from_the_hub(name):
         pytest.skip("the model hub is out of reach")
 
 
-def text_model(folder, seed=0, width=32):
-    """A BERT of one layer, which reads at most 16 tokens."""
+def text_model(folder, seed=0, width=32, layers=1):
+    """A BERT that reads at most 16 tokens."""
     pytest.importorskip("sentence_transformers")
     import torch
     from transformers import BertConfig, BertModel, BertTokenizer
 
     words = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "query", ":", *WORDS]
     sizes = {"hidden_size": width, "intermediate_size": 32, "max_position_embeddings": 16}
-    config = BertConfig(vocab_size=len(words), num_hidden_layers=1, num_attention_heads=2, **sizes)
+    config = BertConfig(
+        vocab_size=len(words), num_hidden_layers=layers, num_attention_heads=2, **sizes
+    )
     with torch.random.fork_rng():
         torch.manual_seed(seed)
         BertModel(config).save_pretrained(folder)
@@ -50,6 +52,18 @@ def image_model(folder, seed=0):
         config = ViTConfig(num_hidden_layers=1, num_attention_heads=2, **sizes)
         ViTForImageClassification(config).save_pretrained(folder)
     ViTImageProcessor(size={"height": 8, "width": 8}).save_pretrained(folder)
+    return str(folder)
+
+
+def resnet(folder):
+    """Of timm, with batch normalisation and four blocks of two kinds."""
+    timm = pytest.importorskip("timm")
+    import torch
+
+    with torch.random.fork_rng():
+        torch.manual_seed(0)
+        model = timm.create_model("test_resnet", pretrained_cfg_overlay={"input_size": (3, 48, 48)})
+    timm.models._hub.save_for_hf(model, folder, safe_serialization=True)
     return str(folder)
 
 

@@ -5,8 +5,10 @@ from copy import deepcopy
 import numpy as np
 import pytest
 import torch
-from stages import experiment
-from tiny_models import class_folders, image_model, padded_intents, text_model
+import yaml
+from stages import experiment, judge
+from tiny_models import class_folders, image_model, intents, padded_intents, resnet, text_model
+from workspace import REPOSITORY
 
 from transferbounds import InputError
 from transferbounds.core.artifacts.arrays import Model
@@ -24,21 +26,12 @@ from transferbounds.learning.pretrained.tuning import (
     tune,
 )
 from transferbounds.learning.resuming import Resumable
+from transferbounds.planner.studies import overridden
 from transferbounds.tables.examples import read_examples
 
 named = Pretrained.model_validate
 TARGET = {"queries": 10, "tasks": {"certificate": 100, "truth": 20}}
 HEADS = [{"kind": "frozen_mean", **TARGET}, {"kind": "tuned_head", **TARGET}]
-
-
-def resnet(folder):
-    """Of timm, with batch normalisation and four blocks of two kinds."""
-    timm = pytest.importorskip("timm")
-    with torch.random.fork_rng():
-        torch.manual_seed(0)
-        model = timm.create_model("test_resnet", pretrained_cfg_overlay={"input_size": (3, 48, 48)})
-    timm.models._hub.save_for_hf(model, folder, safe_serialization=True)
-    return str(folder)
 
 
 @pytest.fixture(scope="module")
@@ -147,3 +140,23 @@ def test_tuning_helps_on_unseen_classes_and_no_weights_give_the_frozen_errors(fa
 def test_bad_settings(tasks, source, message, factory, tmp_path):
     with pytest.raises(InputError, match=message):
         experiment(tmp_path, factory | tasks, {"kind": "fine_tuned_encoder", **source})
+
+
+@pytest.mark.parametrize("name", ["tuned_text", "tuned_images"])
+def test_the_shipped_studies_run_on_small_encoders(name, tmp_path):
+    small = {
+        "sentence-transformers/all-MiniLM-L6-v2": text_model(tmp_path / "first", layers=2),
+        "intfloat/e5-small-v2": text_model(tmp_path / "second", seed=1),
+        "timm/resnet18.a1_in1k": resnet(tmp_path / "resnet"),
+        "facebook/dinov2-small": image_model(tmp_path / "vit"),
+        "dataset: clinc150": f"path: {tmp_path / 't.csv'}, label: intent, text: request",
+    }
+    intents().to_csv(tmp_path / "t.csv", index=False)
+    text = (REPOSITORY / f"config/studies/{name}.yaml").read_text()
+    for real, stand_in in small.items():
+        text = text.replace(real, stand_in)
+    study = yaml.safe_load(text)
+    rows = judge(tmp_path, overridden(study, study["scales"]["smoke"]))
+    assert [row["claim"] for row in rows] == list(study["claims"])
+    assert "holds in" in rows[0]["evidence"]
+    assert len(list(tmp_path.glob("embedding/*.parquet"))) == 2
