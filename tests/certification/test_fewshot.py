@@ -1,13 +1,15 @@
 import json
 import shutil
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
 import pytest
+from matplotlib.figure import Figure
 from tiny_models import blobs, class_folders, image_model, intents, text_model
 
 from transferbounds import InputError, fewshot, load, predict
-from transferbounds.certification.episodic import study
+from transferbounds.certification.episodic import report, study
 from transferbounds.certification.episodic.intake import take_in_classes
 from transferbounds.certification.episodic.options import FewshotOptions
 from transferbounds.cli.main import main
@@ -204,3 +206,11 @@ def test_an_array_of_pixels_predicts_alike_from_arrays_and_from_a_table(tmp_path
         assert predict(run, new)["prediction"].tolist() == y[45:].tolist()
     with pytest.warns(UserWarning, match="If their scales differ"):
         predict(run, table.assign(**(table.iloc[:, :64] // 16)))
+
+
+@pytest.mark.parametrize("error", [0, 0.5, 1])
+def test_the_chart_shows_equal_errors_as_a_narrow_bar(run, error):
+    axes, chosen = Figure().subplots(), SimpleNamespace(tasks=np.full(9, error))
+    report._spread(SimpleNamespace(certificate=run, chosen=chosen), axes)
+    (bar,) = (bar for bar in axes.patches if bar.get_height())
+    assert bar.get_x() <= error <= bar.get_x() + bar.get_width() < error + 0.05

@@ -10,15 +10,14 @@ from transferbounds import __version__
 from transferbounds.certification import charts
 from transferbounds.certification.episodic import sentences
 from transferbounds.certification.episodic.findings import ClassFindings
-from transferbounds.certification.episodic.study import DESCRIPTIONS
+from transferbounds.certification.episodic.study import DESCRIPTIONS, queries
 from transferbounds.certification.report import template
 
 
 def _spread(found: ClassFindings, axes: Axes) -> None:
     c, errors = found.certificate, found.chosen.tasks
     # Errors are multiples of one query's share, so bins of another width would show a false comb.
-    step = np.diff(np.unique(np.r_[0, errors, 1].round(9))).min()
-    step *= max(1, round(errors.max() / step / 30))
+    step = max(1, round(errors.max() * queries(c.ways) / 30)) / queries(c.ways)
     edges = np.arange(0, errors.max() + 2 * step, step) - 1e-9
     axes.hist(errors, list(edges), color=charts.CHOSEN, alpha=0.75, edgecolor="white")
     for level, colour, style, label in (

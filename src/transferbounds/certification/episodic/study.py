@@ -18,7 +18,11 @@ DESCRIPTIONS = {
 TASKS = {"validation": 600, "certificate": 2000, "truth": 0}
 # Its settings beyond the defaults. It trains for one shot, which serves any number.
 PROTONET: dict[str, Any] = {}
-_QUERIES = 75
+
+
+def queries(ways: int) -> int:
+    """Of a task, so that each class has as many."""
+    return ways * math.ceil(75 / ways)
 
 
 class Contender(NamedTuple):
@@ -47,7 +51,7 @@ def fewshot_study(intake: ClassIntake) -> dict[str, Any]:
         },
         "target": {
             "shots": [o.shots],
-            "queries": o.ways * math.ceil(_QUERIES / o.ways),
+            "queries": queries(o.ways),
             "tasks": TASKS,
         },
         "bounds": {"kinds": ["chosen_on_classes"], "delta": o.delta, "method": o.bound},
