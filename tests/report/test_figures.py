@@ -8,6 +8,7 @@ import pytest
 from matplotlib import rc_context
 from matplotlib.figure import Figure
 
+from transferbounds import InputError
 from transferbounds.report.data import StudyData
 from transferbounds.report.plots import curves, heatmap, intervals
 from transferbounds.report.plots.legibility import faults
@@ -96,3 +97,14 @@ def test_fonts_are_embedded_and_none_is_of_type_3(tmp_path):
     pdf = (tmp_path / "figure.pdf").read_bytes()
     assert b"/FontFile2" in pdf and b"/Type3" not in pdf
     assert re.search(rb"/MediaBox \[ 0 0 234 ", pdf)
+
+
+def test_a_label_that_starts_with_an_underscore_keeps_its_place_in_the_legend():
+    panel = curve(series={"label": "_mine"}, lines={"at": 1, "label": "_line"})
+    (legend,) = page(panel, learners=["frozen"]).figure.legends
+    assert [text.get_text().strip("\u200b") for text in legend.texts] == ["_mine", "_line"]
+
+
+def test_curves_against_a_column_with_no_values_are_explained():
+    with pytest.raises(InputError, match="No row of the figure has a value of `labels`"):
+        page(curve(), places=[None])

@@ -3,6 +3,7 @@
 import pandas as pd
 from matplotlib.axes import Axes
 
+from transferbounds.core.errors import InputError
 from transferbounds.report.data import StudyData
 from transferbounds.report.plots import traces
 from transferbounds.report.specs.figures import Curves
@@ -10,6 +11,11 @@ from transferbounds.report.specs.figures import Curves
 
 def draw(spec: Curves, data: StudyData, axes: Axes) -> pd.DataFrame:
     drawn = traces.traces(spec, data, [spec.x], axes)
+    if all(trace.rows[spec.x].isna().all() for trace in drawn):
+        raise InputError(
+            f"No row of the figure has a value of `{spec.x}`. Choose another `x`, or the kind "
+            "intervals. A bound of your own must give that column in its rows."
+        )
     tables = []
     for trace in drawn:
         table = traces.summary(trace, [spec.x], spec.spread).rename(columns={spec.x: "x"})

@@ -57,7 +57,12 @@ class Trace:
 
     @property
     def legend(self) -> str | None:
-        return None if self.series.label == "" else self.name
+        return None if self.series.label == "" else _in_legend(self.name)
+
+
+def _in_legend(label: str) -> str:
+    """Matplotlib leaves out a label that starts with an underscore, but not after a zero width."""
+    return "\u200b" * label.startswith("_") + label
 
 
 def _default_series(data: StudyData) -> list[Series]:
@@ -246,7 +251,7 @@ def draw_levels(
             span(low, high, color=GUESS, alpha=0.15, linewidth=0, label="guessing")
     for at, label, colour, style in levels:
         line = axes.axhline if which == "y" else axes.axvline
-        line(at, color=colour, linestyle=style, linewidth=0.8, label=label or None)
+        line(at, color=colour, linestyle=style, linewidth=0.8, label=_in_legend(label) or None)
     return [level[0] for level in levels]
 
 
