@@ -13,6 +13,8 @@ from workspace import run_here, snakemake, write_study
 from transferbounds import InputError, load
 from transferbounds.planner.plan import make_plan
 from transferbounds.report import latex
+from transferbounds.report.data import StudyData
+from transferbounds.report.findings import named_numbers
 from transferbounds.runner.publish import publish
 
 ODD = r"=1+1 <b>50% & $x_1^{a}$ \input{no} #~ [δ ≤ 10⁻⁶] `so`_"
@@ -117,6 +119,22 @@ def test_the_csv_has_the_plotted_numbers_and_no_formula(folder):
     assert (folder / "results/figures/contradicted.txt").read_text("utf-8") == f"{ODD}\n\n{ODD}\n"
 
 
+@pytest.mark.parametrize(
+    ("columns", "y", "text"),
+    [
+        ({}, "value", "9.4%"),
+        ({"value": 0.1 + 0.2}, "value", "30.0%"),
+        ({"side": "lower", "value": 0.0939}, "value", "9.3%"),
+        ({"form": "heuristic"}, "value", "9.3%"),
+        ({}, "truth", "9.3%"),
+    ],
+)
+def test_a_quoted_certificate_is_rounded_away_from_its_promise(columns, y, text):
+    row = {"replicate": 0, "form": "certificate", "side": "upper", "value": 0.0931, "truth": 0.0931}
+    data = StudyData(pd.DataFrame(), pd.DataFrame([row | columns]), [], [], [])
+    assert named_numbers({"n": {"bounds": {}, "y": y, "format": ".1%"}}, data)["n"]["text"] == text
+
+
 def test_latex_has_text_as_text_and_numbers_as_numbers():
     assert latex.escape("[a] 5% \\x{δ}\n²--") == (
         r"{[}a{]} 5\% \textbackslash{}x\{\ensuremath{\delta}\} \textsuperscript{2}-{}-"
@@ -134,7 +152,7 @@ def test_latex_compiles_the_figure_and_the_table(folder):
     (folder / "paper.tex").write_text(
         r"\documentclass[twocolumn]{article}\usepackage{graphicx}\graphicspath{{results/figures/}}"
         r"\begin{document}\input{results/figures/contradicted}\input{results/tables/contradicted}"
-        + latex.escape(greek + "≥≠≈±×·∞√∈‖⟨⟩→←∑∏ℓϵ⊂−′")
+        + latex.escape(greek + "".join(latex._MATH) + "R̂ θ̃ x̄ ℝ 𝔼 ℋ 𝟙")
         + r"\end{document}"
     )
     done = subprocess.run(["pdflatex", "-halt-on-error", "paper"], cwd=folder, capture_output=True)

@@ -2,13 +2,24 @@
 
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from decimal import ROUND_CEILING, ROUND_FLOOR, Decimal, localcontext
 from typing import Any
+
+import pandas as pd
 
 from transferbounds.core.errors import InputError
 from transferbounds.report.checks.claims import Kind, verdict_of
 from transferbounds.report.data import StudyData
 from transferbounds.report.selection import EmptySelection, grouped
 from transferbounds.report.specs.numbers import PLACEHOLDER, NamedNumber
+
+
+def _written(value: float, spec: NamedNumber, rows: pd.DataFrame) -> str:
+    """A certificate is rounded away from what it promises."""
+    if spec.bounds is None or spec.y != "value" or set(rows["form"]) != {"certificate"}:
+        return format(value, spec.format)
+    with localcontext(rounding=ROUND_FLOOR if set(rows["side"]) == {"lower"} else ROUND_CEILING):
+        return format(Decimal(f"{value:.12g}"), spec.format)
 
 
 def _number(spec: NamedNumber, data: StudyData) -> dict[str, Any]:
@@ -21,7 +32,7 @@ def _number(spec: NamedNumber, data: StudyData) -> dict[str, Any]:
         raise EmptySelection("A replicate has no finite value.")
     each = (max if spec.groups == "greatest" else min)(means, key=lambda each: each.mean())
     ends = {"low": each.min(), "high": each.max(), "replicates": len(each)}
-    return {"text": format(each.mean(), spec.format), "value": each.mean(), **ends}
+    return {"text": _written(each.mean(), spec, groups[0].rows), "value": each.mean(), **ends}
 
 
 def named_numbers(numbers: Mapping[str, Any], data: StudyData) -> dict[str, dict[str, Any]]:

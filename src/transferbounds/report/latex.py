@@ -24,16 +24,27 @@ _TEXT = {
 }
 _SIGNS = "≤ le ≥ ge ≠ ne ≈ approx ± pm × times · cdot ∞ infty √ surd ∈ in ‖ | ⟨ langle ⟩ rangle"
 _SIGNS += " → to ← gets ∑ sum ∏ prod ℓ ell ε varepsilon ϵ epsilon λ lambda Λ Lambda ⊂ subset"
+_SIGNS += " ∀ forall ∃ exists ∇ nabla ∂ partial ∼ sim ≃ simeq ≅ cong ≡ equiv ∝ propto ≪ ll ≫ gg"
+_SIGNS += " ⊆ subseteq ⊃ supset ⊇ supseteq ∉ notin ∪ cup ∩ cap ∖ setminus ∅ emptyset ∆ Delta"
+_SIGNS += " ⇒ Rightarrow ⇐ Leftarrow ⇔ Leftrightarrow ↔ leftrightarrow ↦ mapsto ↑ uparrow"
+_SIGNS += " ↓ downarrow ∧ wedge ∨ vee ∘ circ ⊕ oplus ⊗ otimes ⊙ odot ⊤ top ⊥ perp ∫ int ∣ mid"
+_SIGNS += " ∥ parallel ⌊ lfloor ⌋ rfloor ⌈ lceil ⌉ rceil ∓ mp ∗ ast ⋅ cdot ⋯ cdots ⪯ preceq"
+_SIGNS += " ⪰ succeq ⩽ le ⩾ ge ϕ phi ϑ vartheta ϱ varrho"
 _MATH = {sign: f"\\{name}" for sign, name in re.findall(r"(\S) (\S+)", _SIGNS)}
 _MATH |= {"−": "-", "′": "'", "ο": "o", "ς": r"\varsigma"}
 _MATH |= {c: f"\\mathrm{{{a}}}" for c, a in zip("ΑΒΕΖΗΙΚΜΝΟΡΤΧ", "ABEZHIKMNOPTX", strict=True)}
-_SCRIPTS = {"<super>": "textsuperscript", "<sub>": "textsubscript"}
+# A letter such as ℝ or ℋ is set in bold, since its own font would need a package.
+_SCRIPTS = {"<super>": "textsuperscript", "<sub>": "textsubscript", "<font>": "textbf"}
+_ACCENTS = {"\u0302": "hat", "\u0303": "tilde", "\u0304": "bar", "\u0305": "bar", "\u0307": "dot"}
 # What fits on a page.
 _MOST_ROWS = 40
 _DESCRIBING = ["letter", "panel", "quantity", "along", "spread"]
 
 
 def _letter(letter: str) -> str:
+    """It may carry one of the accents that Unicode has not joined to it, as in R̂."""
+    if accent := _ACCENTS.get(letter[1:]):
+        return f"\\ensuremath{{\\{accent}{{\\mbox{{{_letter(letter[0])}}}}}}}"
     kind, _, code = unicodedata.decomposition(letter).partition(" ")
     greek = re.fullmatch(r"GREEK (SMALL|CAPITAL) LETTER (\w+)", unicodedata.name(letter, ""))
     if letter in _TEXT:
@@ -49,7 +60,8 @@ def _letter(letter: str) -> str:
 
 def escape(text: str) -> str:
     """Letters of other alphabets stay as they are, for an engine that has their fonts."""
-    letters = unicodedata.normalize("NFC", " ".join(text.split()))
+    joined = unicodedata.normalize("NFC", " ".join(text.split()))
+    letters = re.findall(f".[{''.join(_ACCENTS)}]?", joined)
     return re.sub("-(?=-)", "-{}", "".join(map(_letter, letters)))
 
 

@@ -20,4 +20,4 @@ class NamedNumber(Selection):
     groups: Literal["one", "greatest", "least"] = "one"
     """Whether the rows must form one group, or else which group's mean to take."""
     format: str = Field(default=".3g", pattern=r"^,?\.\d[feg%]$")
-    """How it is written, as in Python: `.3g`, `.1%` or `,.0f`."""
+    """How it is written, as in Python: `.3g`, `.1%` or `,.0f`. Certificates round outwards."""
