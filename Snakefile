@@ -53,3 +53,4 @@ onsuccess:
 
 onerror:
     wiring.report_failures()
+    wiring.publish_the_rest()

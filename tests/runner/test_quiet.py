@@ -19,7 +19,7 @@ from transferbounds.runner.quiet.timeline import Step, Timeline
 from transferbounds.worker import FAILED
 
 PLUGIN = """
-import os, signal
+import os, signal, warnings
 from transferbounds import extend
 
 @extend("bounds")
@@ -30,6 +30,8 @@ def fragile(job, *, fault: str):
         os.kill(os.getpid(), 9)
     if fault == "interrupts":
         os.killpg(0, signal.SIGINT)
+    if fault == "warns":
+        warnings.warn("It did not converge.\\nMore words.")
     return []
 """
 
@@ -90,6 +92,7 @@ def test_the_worst_of_runs_stays_within_200_lines(tmp_path):
     # The summary has up to 20 more.
     assert 100 < len(lines) <= 180
     assert lines[-1] == "95 more failed for other causes."
+    assert lines[0].endswith("60 s so far, about 167 h 59 min left")
 
 
 def test_many_warnings_of_one_sort_do_not_hide_another():
@@ -140,6 +143,19 @@ def test_a_failed_run_gives_each_cause_with_its_log_and_keeps_notices(tmp_path):
     assert "Error in rule bounds" in (tmp_path / full).read_text()
 
 
+def test_a_run_that_goes_on_publishes_the_other_studies_and_passes_on_warnings(tmp_path):
+    fragile(tmp_path, "raises", "warns")
+    done = snakemake(tmp_path, "--keep-going", check=False)
+    assert done.returncode == 1 and "Studies that need what failed: raises.\n" in done.stdout
+    assert "1 of 2 studies are current: results/index.html" in done.stdout
+    assert [path.name for path in tmp_path.glob("results/figures/*.png")] == ["warns.png"]
+    assert "Warning: It did not converge.\n" in done.stdout and "More words" not in done.stdout
+    snakemake(tmp_path, "--report", "report.html")
+    assert "warns-" in (tmp_path / "report.html").read_text("utf-8")
+    nothing = snakemake(tmp_path, "--report", "r.html", "--config", "studies=raises", check=False)
+    assert nothing.returncode == 1 and "No figure is current" in nothing.stdout
+
+
 def test_a_terminal_gets_a_bar_for_each_stage_and_then_a_summary(tmp_path):
     fragile(tmp_path, "finds_nothing")
     ours, theirs = pty.openpty()
@@ -152,16 +168,17 @@ def test_a_terminal_gets_a_bar_for_each_stage_and_then_a_summary(tmp_path):
                 shown += more
     assert process.returncode == 0
     drawn, _, end = shown.decode().rpartition("\x1b[?25h")
-    assert re.search(r"factory .*━.* 1/1", drawn) and re.search(r"of 2 jobs: .* left", drawn)
+    assert re.search(r"factory .*━.* 1/1", drawn) and re.search(r"of 2 jobs: .* so far", drawn)
     assert "Made 2 results" in end and "jobid" not in drawn + end
 
 
 @pytest.mark.skipif(signal.getsignal(signal.SIGINT) == signal.SIG_IGN, reason="in the background")
-def test_jobs_that_an_interruption_ends_are_no_failures(tmp_path):
+@pytest.mark.parametrize("cold", ["", "1"])
+def test_jobs_that_an_interruption_ends_are_no_failures(tmp_path, cold):
     fragile(tmp_path, "interrupts")
-    done = snakemake(tmp_path, "--until", "bounds", check=False)
+    done = snakemake(tmp_path, "--until", "bounds", check=False, env={"TRANSFERBOUNDS_COLD": cold})
     assert done.returncode == 1 and "Interrupted. Run the same command" in done.stdout
-    assert "fail" not in done.stdout and "Error" not in done.stdout
+    assert not re.search("fail|Error|Traceback", done.stdout)
 
 
 def test_snakemakes_own_options_bring_back_its_output(tmp_path):

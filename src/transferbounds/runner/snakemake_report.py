@@ -1,5 +1,6 @@
 """Where a figure stands in the page that `snakemake --report` writes."""
 
+import sys
 from collections.abc import Callable
 from typing import Any
 
@@ -7,6 +8,12 @@ from transferbounds.planner.planned import PlannedJob
 
 # Snakemake would take a word in braces for a wildcard.
 _BRACES = str.maketrans("{}", "()")
+
+
+def only_reporting() -> bool:
+    """Snakemake does not tell a Snakefile, and refuses to report if any figure is missing."""
+    options = {word.partition("=")[0] for word in sys.argv}
+    return "--report" in options and "--report-after-run" not in options
 
 
 def placing(job_of: Callable[[Any], PlannedJob]) -> dict[str, Callable[[Any], Any]]:

@@ -31,7 +31,7 @@ from transferbounds.runner.expected import check_run
 from transferbounds.runner.orders import order_for
 from transferbounds.runner.publish import publish
 from transferbounds.runner.quiet.handler import quieten
-from transferbounds.runner.snakemake_report import placing
+from transferbounds.runner.snakemake_report import only_reporting, placing
 from transferbounds.runner.stored import Stored, remove_partial_files
 from transferbounds.runner.supervision import (
     cancel_timers,
@@ -77,7 +77,7 @@ class Wiring:
         self._has_gpu = self._settings.device == "cuda" or (
             self._settings.device == "auto" and shutil.which("nvidia-smi") is not None
         )
-        quieten(workflow, self._plan.jobs)
+        quieten(workflow, self._plan)
         for problem in self._plan.problems:
             logger.warning(f"Ignoring a study that was not selected: {problem}")
 
@@ -96,6 +96,8 @@ class Wiring:
 
     def figures(self) -> list[str]:
         jobs = [self._plan.figures[name] for name in self._plan.selected]
+        if only_reporting() and not (jobs := list(filter(self._stored.is_whole, jobs))):
+            raise _stop(InputError("No figure is current. Run first, with the same --config."))
         # Of a storage provider's files, Snakemake fetches only those that a rule names.
         named = self._stored.files if self._in_storage else lambda job: [job.path]
         return [str(path) for job in jobs for path in named(job)]
@@ -240,22 +242,32 @@ class Wiring:
     def report_failures(self) -> None:
         """Repeats the jobs' own messages, which Snakemake's output has long scrolled past."""
         logs = [description.with_suffix(".log") for description in sorted(self._described)]
-        logs.append(RESULTS / "logs/publish.log")
+        logs.append(_PUBLISHED)
         recent = (log for log in logs if log.is_file() and log.stat().st_mtime >= self._began)
         lines = (line for log in recent for line in log.read_text().splitlines())
         for line in dict.fromkeys(line for line in lines if line.startswith(FAILED)):
             logger.error(line)
 
-    def publish(self, figures: Sequence[str], log: str) -> None:
-        root = _fetched(figures) if self._in_storage else Path(figures[0]).parents[1]
-        self._stored.remember(self._lacking)
+    def publish_the_rest(self) -> None:
+        """After a run that went on past a failure, which keeps the rule `all` from running."""
+        if self._workflow.execution_settings.keep_going and not self._in_storage:
+            stored, figures = Stored(RESULTS), self._plan.figures
+            if {stored.is_whole(figures[name]) for name in self._plan.selected} == {True, False}:
+                self._publish(RESULTS, _PUBLISHED)
+
+    def _publish(self, root: Path, log: Path) -> None:
         stored, studies = Stored(root), self._plan.figures
         keys = {name: job.key for name, job in studies.items() if stored.is_whole(job)}
         current = publish(root, keys, self._settings.scale, studies, self._plan.skipped)
-        Path(log).write_text("".join(f"{name}: {keys[name]}\n" for name in current))
+        log.write_text("".join(f"{name}: {keys[name]}\n" for name in current))
         logger.info(f"{len(current)} of {len(studies)} studies are current: {root / 'index.html'}")
         if skipped := self._plan.skipped_line():
             logger.info(skipped)
+
+    def publish(self, figures: Sequence[str], log: str) -> None:
+        root = _fetched(figures) if self._in_storage else Path(figures[0]).parents[1]
+        self._stored.remember(self._lacking)
+        self._publish(root, Path(log))
         try:
             if self._settings.scale == "default" and (said := check_run(root, config_folder())):
                 logger.info(said)

@@ -4,7 +4,7 @@ import os
 import sys
 
 from transferbounds.worker import THREAD_VARIABLES
-from transferbounds.worker.client import shown
+from transferbounds.worker.client import INTERRUPTED, shown
 
 
 def main(description: str, threads: str = "1") -> int:
@@ -15,4 +15,7 @@ def main(description: str, threads: str = "1") -> int:
 
 
 if __name__ == "__main__":
-    raise SystemExit(main(*sys.argv[1:]))
+    try:
+        raise SystemExit(main(*sys.argv[1:]))
+    except KeyboardInterrupt:
+        raise SystemExit(INTERRUPTED) from None

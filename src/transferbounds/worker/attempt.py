@@ -3,12 +3,30 @@
 import json
 import time
 import traceback
-from contextlib import redirect_stderr, redirect_stdout
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from pathlib import Path
+from typing import Any
 
 from transferbounds.core.errors import InputError
 from transferbounds.worker import FAILED, NOTED
 from transferbounds.worker.execute import execute
+
+
+@contextmanager
+def _heard() -> Iterator[dict[str, None]]:
+    """The first line of each of Python's warnings. The log gets them whole, as they come."""
+    lines: dict[str, None] = {}
+    with warnings.catch_warnings():
+        usual = warnings.showwarning
+
+        def show(message: Warning | str, *where: Any) -> None:
+            lines["Warning: " + str(message).strip().partition("\n")[0]] = None
+            usual(message, *where)
+
+        warnings.showwarning = show  # type: ignore[assignment]
+        yield lines
 
 
 def attempt(description: str, threads: int) -> tuple[int, str]:
@@ -18,7 +36,8 @@ def attempt(description: str, threads: int) -> tuple[int, str]:
     with log.open("w", buffering=1) as file, redirect_stdout(file), redirect_stderr(file):
         try:
             started = time.process_time()
-            notice = execute(order, threads)
+            with _heard() as warned:
+                notice = "\n".join(filter(None, [execute(order, threads), *warned]))
             for line in notice.splitlines():
                 print(f"{NOTED}{line}")
             print(f"work: {time.process_time() - started:.3f} CPU seconds")

@@ -14,6 +14,8 @@ SOCKET_VARIABLE = "TRANSFERBOUNDS_WARM"
 FAILED = "transferbounds error: "
 # Is set while a run has the terminal to itself, and reads what to show from the logs.
 QUIET_VARIABLE = "TRANSFERBOUNDS_QUIET"
+# The status of a job that Ctrl-C ended. Snakemake says so, and a traceback would add nothing.
+INTERRUPTED = 130
 
 
 def line_of(text: str) -> bytes:
@@ -54,4 +56,7 @@ def main(description: str, threads: str) -> int:
 
 
 if __name__ == "__main__":
-    raise SystemExit(main(*sys.argv[1:]))
+    try:
+        raise SystemExit(main(*sys.argv[1:]))
+    except KeyboardInterrupt:
+        raise SystemExit(INTERRUPTED) from None

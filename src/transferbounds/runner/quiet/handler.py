@@ -13,13 +13,15 @@ from typing import Any
 from snakemake.logging import get_event, logger
 from snakemake_interface_logger_plugins.common import LogEvent
 
-from transferbounds.planner.jobs import PlannedJob
+from transferbounds.planner.jobs import ancestry
+from transferbounds.planner.plan import RunPlan
 from transferbounds.runner.quiet.messages import (
     Failure,
     Rationed,
     failure_lines,
     notices,
     shortened,
+    stopped_line,
 )
 from transferbounds.runner.quiet.screen import Bars, Lines, duration, stages_of
 from transferbounds.runner.quiet.timeline import Step, Timeline
@@ -34,7 +36,7 @@ _ANSWERS = (_INTERRUPTED, "Will exit after", "Trying to restart", "Waiting at mo
 _OWN_OUTPUT = ("dryrun", "verbose", "quiet", "printshellcmds", "debug_dag", "show_failed_logs")
 
 
-def quieten(workflow: Any, jobs: Mapping[tuple[str, str], PlannedJob]) -> None:
+def quieten(workflow: Any, plan: RunPlan) -> None:
     """Unless an option asks for Snakemake's own output, or another workflow has imported ours."""
     settings = workflow.output_settings
     if (
@@ -46,17 +48,15 @@ def quieten(workflow: Any, jobs: Mapping[tuple[str, str], PlannedJob]) -> None:
         return
     for usual in [each for each in logger.handlers if each.name == "DefaultStreamHandler"]:
         logger.removeHandler(usual)
-        logger.addHandler(QuietHandler(usual, workflow, jobs))
+        logger.addHandler(QuietHandler(usual, workflow, plan))
 
 
 class QuietHandler(logging.Handler):
     """Snakemake closes it however the run ends, and then it sums up."""
 
-    def __init__(
-        self, usual: Any, workflow: Any, jobs: Mapping[tuple[str, str], PlannedJob]
-    ) -> None:
+    def __init__(self, usual: Any, workflow: Any, plan: RunPlan) -> None:
         super().__init__()
-        self._usual, self._workflow, self._jobs = usual, workflow, jobs
+        self._usual, self._workflow, self._plan = usual, workflow, plan
         self._screen: Lines | None = None
         self._timeline: Timeline | None = None
         self._warnings = Rationed()
@@ -88,7 +88,7 @@ class QuietHandler(logging.Handler):
         return Lines(self._usual.stream)
 
     def _steps(self) -> Iterator[tuple[int, Step]]:
-        by_key = {job.key: job for job in self._jobs.values()}
+        by_key = {job.key: job for job in self._plan.jobs.values()}
         for job in self._workflow.dag.needrun_jobs():
             if planned := by_key.get(job.wildcards_dict.get("key")):
                 kind, seconds = planned.specs[0].kind, planned.cost.seconds
@@ -160,10 +160,18 @@ class QuietHandler(logging.Handler):
         if self._traces and not all(each.explained for each in self._failures.values()):
             yield shortened(self._traces[-1]), "red"
         yield from ((line, "red") for line in failure_lines(self._failures.values()))
+        if stopped := self._stopped():
+            yield stopped_line(stopped), "red"
         withheld = self._warnings.withheld
         more = f", with {withheld:,} more warning{'s' * (withheld > 1)}" if withheld else ""
         for log in self._workflow.logger_manager.get_logfile():
             yield f"Full log{more}: {os.path.relpath(log)}", "dim"
+
+    def _stopped(self) -> list[str]:
+        """The studies that need a job that failed. Its log is named after its key."""
+        keys = {Path(log).stem for each in self._failures.values() for log in each.logs}
+        figures = ((name, self._plan.figures[name]) for name in self._plan.selected if keys)
+        return [name for name, last in figures if any(job.key in keys for job in ancestry([last]))]
 
     def _made(self, timeline: Timeline) -> str:
         done, total = timeline.done, len(timeline.steps)

@@ -11,6 +11,7 @@ _ALIKE = 5
 _WARNING_LINES = 70
 _CAUSES = 5
 _LINES_EACH = 8
+_STUDIES = 12
 
 
 def _read(log: str) -> str:
@@ -82,3 +83,8 @@ def failure_lines(failures: Iterable[Failure]) -> Iterator[str]:
         yield f"  Log: {', '.join(first.logs)}{likewise}"
     if rest := sum(map(len, list(by_cause.values())[_CAUSES:])):
         yield f"{rest:,} more failed for other causes."
+
+
+def stopped_line(studies: Sequence[str]) -> str:
+    more = f" and {len(studies) - _STUDIES:,} more" if len(studies) > _STUDIES else ""
+    return f"Studies that need what failed: {', '.join(studies[:_STUDIES])}{more}."
