@@ -59,7 +59,8 @@ def _listing(stage: str, kinds: dict[str, type[Spec]]) -> Iterator[str]:
 def _entry(title: str, model: type[BaseModel]) -> Iterator[str]:
     yield title
     for line in inspect.cleandoc(model.__doc__ or "").splitlines():
-        yield f"  {_plain(line)}".rstrip()
+        if not line.startswith("```"):
+            yield f"  {_plain(line)}".rstrip()
     yield from (_filled(note, 2) for note in notes(model))
     for name, takes, default, meaning in settings_of(model):
         unless = default if default in ("", "required") else f"default {default}"

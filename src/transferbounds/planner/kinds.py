@@ -28,9 +28,8 @@ def find_kind(stage: str, name: object, key: str) -> type[Spec]:
     if name is None:
         raise KeyProblem(f"{key}.kind", f"this key is required. {suggest('', known)}")
     if not isinstance(name, str) or name not in known:
-        raise KeyProblem(
-            f"{key}.kind", f"there is no {stage} kind {name!r}. {suggest(name, known)}"
-        )
+        fix = f"{suggest(name, known)} For a kind of your own, pass --config plugins=FILE."
+        raise KeyProblem(f"{key}.kind", f"there is no {stage} kind {name!r}. {fix}")
     return known[name]
 
 
