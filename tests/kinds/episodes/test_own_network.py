@@ -93,3 +93,22 @@ def test_a_wrong_network_is_refused(here, code, module, message):
     study(here, **module)
     with pytest.raises(InputError, match=message):
         run(last_jobs())
+
+
+SEQUENCES = """
+from torch import nn
+class net(nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.attend = nn.TransformerEncoderLayer(4, 2, 8, batch_first=True)
+        self.recur = nn.LSTM(4, 4, batch_first=True)
+    def forward(self, x):
+        return self.recur(self.attend(x.unflatten(1, (2, 4))))[0]
+"""
+
+
+@pytest.mark.parametrize("kind", ["protonet", "anil", "maml"])
+def test_attention_and_recurrent_layers_work(here, kind):
+    write(here, "nets/net.py", SEQUENCES)
+    study(here, kind)
+    assert load(run(last_jobs()))["value"].mean() < 0.78

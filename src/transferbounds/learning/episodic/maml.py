@@ -3,9 +3,12 @@
 As in ANIL, the head starts as the nearest class mean. Each task has its own copy of the weights.
 """
 
+from contextlib import nullcontext
+
 import numpy as np
 import torch
 from torch import Tensor
+from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from transferbounds.learning.episodic.anil import logit_slopes
 from transferbounds.learning.episodic.network_learner import NetworkLearner
@@ -34,9 +37,12 @@ class Maml(NetworkLearner):
             found: Tensor = torch.func.functional_call(self.backbone, weights, rows)
             return found
 
-        if len(x) == 1:
-            return one({name: weights[0] for name, weights in body.items()}, x[0])[None]
-        return torch.vmap(one)(body, x)
+        if len(x) > 1 and not self.backbone.is_own:
+            return torch.vmap(one)(body, x)
+        # Recurrent layers have no rule for vmap, and fused attention has no second derivative.
+        tasks = (dict(zip(body, each, strict=True)) for each in zip(*body.values(), strict=True))
+        with sdpa_kernel(SDPBackend.MATH) if self.backbone.is_own else nullcontext():
+            return torch.stack([*map(one, tasks, x)])
 
     def scores(self, support: Tensor, shares: Tensor, queries: Tensor) -> Tensor:
         second_order = torch.is_grad_enabled() and not self.rule["first_order"]

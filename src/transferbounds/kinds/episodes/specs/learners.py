@@ -72,8 +72,8 @@ class AnilSource(InnerLoop, NetworkSource):
 class MamlSource(WholeInnerLoop, NetworkSource):
     """MAML: trains a network through steps of descent that move all weights for a new task.
 
-    Convolutions have group normalisation. Your own module stays in evaluation mode, and must work
-    under `torch.vmap`.
+    Convolutions have group normalisation. Your own module stays in evaluation mode, and takes
+    one task at a time.
     """
 
     kind = "maml"
