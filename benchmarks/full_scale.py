@@ -42,6 +42,9 @@ CELLS = {
     "finite_families": Heaviest("compatibility_gap", "compatibility", {}),
     "heldout": Heaviest("coverage", "pooled_queries", {"replicates": 20}),
     "table": Heaviest("certify_coverage", "certify_redraws", {}),
+    "episodes": Heaviest("few_shot_learners", "maml", {}),
+    # This one downloads ResNet-18.
+    "encoders": Heaviest("tuned_images", "fine_tuned_encoder", {}),
 }
 
 

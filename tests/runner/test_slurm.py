@@ -8,7 +8,18 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from plugins import TARGET, write, write_formula, write_plugin
-from workspace import REPOSITORY, assert_same_tables, snakemake, tables, tiny_study, write_study
+from tiny_models import intents, text_model
+from workspace import (
+    REPOSITORY,
+    assert_same_tables,
+    run_here,
+    snakemake,
+    tables,
+    tiny_study,
+    write_study,
+)
+
+from transferbounds.core.artifacts.embeddings import read_embedding
 
 pytestmark = pytest.mark.skipif(
     "TRANSFERBOUNDS_TEST_SLURM" not in os.environ, reason="run under .ci/slurm"
@@ -99,6 +110,27 @@ def test_only_training_gets_a_gpu_and_more_threads_than_the_login_node_has(tmp_p
     assert (factory["NumCPUs"], source["NumCPUs"]) == ("1", "2")
     (log,) = tmp_path.glob("results/logs/source/*.log")
     assert "saw cuda 2 1" in log.read_text()
+
+
+def test_a_node_embeds_texts_as_this_process_does(tmp_path):
+    intents().to_csv(tmp_path / "t.csv", index=False)
+    examples = {"path": str(tmp_path / "t.csv"), "label": "intent", "text": "request"}
+    study = {
+        "question": "Does it run?",
+        "factory": {"kind": "n_way", "examples": examples, "encoder": text_model(tmp_path / "m")},
+        "target": {"kinds": ["frozen_mean"], "tasks": {"certificate": 5, "truth": 5}},
+        "replicates": 1,
+        "figure": {"kind": "curves", "x": "labels"},
+    }
+    local, cluster = tmp_path / "local", tmp_path / "cluster"
+    for folder in (local, cluster):
+        write_study(folder, "texts", study)
+    snakemake(cluster, *ON_SLURM, "--until", "embedding")
+    run_here(local)
+    (job,) = submitted(cluster)
+    assert of_rule([job], "embedding") and job["JobState"] == "COMPLETED"
+    (made,) = cluster.glob("results/embedding/*.parquet")
+    assert read_embedding(made) == pytest.approx(read_embedding(local / made.relative_to(cluster)))
 
 
 def test_a_failing_job_stops_its_own_study_alone(tmp_path):
