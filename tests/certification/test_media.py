@@ -7,9 +7,11 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from PIL import Image
+from stages import tasks_of
 from tiny_models import class_folders, image_model, intents, text_model
 
-from transferbounds import InputError, certify, plan, predict
+from transferbounds import InputError, certify, fewshot, plan, predict
 from transferbounds.certification import intake
 from transferbounds.core.artifacts.files import read_record
 from transferbounds.learning.encoder_choice import quick_loss
@@ -18,6 +20,8 @@ from transferbounds.learning.prepare import first_tasks, prepare
 from transferbounds.learning.splitting import Split
 from transferbounds.learning.table_columns import TableColumns, UsableRows
 from transferbounds.planner.plan import make_plan
+from transferbounds.planner.settings import RunSettings
+from transferbounds.planner.studies import expand_study
 from transferbounds.runner.in_process import run_jobs
 from transferbounds.tables.doubts import doubts
 
@@ -135,7 +139,13 @@ def test_images_start_at_the_tables_folder_and_other_weights_are_refused(models,
         found = predict(run.out, table)
     assert (found["prediction"] == found["liked"]).mean() > 0.9 and set(found["photo"]) == {*names}
 
+    (data / "photos").rename(data / "elsewhere")
+    with pytest.raises(InputError, match=r"The certified image .*photos/c0/0.png is gone"):
+        plan(run.out, error=0.2)
+    (data / "elsewhere").rename(data / "photos")
     image_model(encoder, seed=1)
+    with pytest.raises(InputError, match="is not the one that was certified"):
+        plan(run.out, error=0.2)
     with pytest.raises(InputError, match="is not the one that was certified"):
         predict(run.out, table)
     shutil.rmtree(encoder)
@@ -208,3 +218,43 @@ def test_four_tasks_and_no_labels_are_enough_to_choose_an_encoder(models):
     encoders, options = [models["blind"], models["text"]], OPTIONS | {"labels": 0}
     run = certify(TABLE.head(4 * 36), text="request", encoder=encoders, **options)
     assert "picked from 2 on 2 training tasks" in " ".join(str(run).split())
+
+
+@pytest.mark.parametrize(
+    ("medium", "cell", "said"),
+    [
+        ("text", b"w1 w2", "holds bytes, arrays or objects"),
+        ("image", Image.new("RGB", (2, 2)), "save images to files"),
+        ("text", "w1 \ud83d", "'request' has half a character"),
+    ],
+    ids=["bytes", "picture", "surrogate"],
+)
+def test_cells_that_are_no_strings_are_refused(certified, models, medium, cell, said):
+    table = TABLE.assign(request=pd.Series([cell] * len(TABLE), dtype=object))
+    with pytest.raises(InputError, match=said):
+        certify(table, **{medium: "request"}, encoder=models[medium], **OPTIONS)
+    with pytest.raises(InputError, match=said):
+        fewshot(table, label="rater", **{medium: "request"}, encoder=models[medium])
+    with pytest.raises(InputError, match=said):
+        predict(certified.out, table)
+
+
+def test_a_study_of_a_table_pairs_two_encoders_on_the_same_rows(models, tmp_path):
+    TABLE.to_csv(tmp_path / "t.csv", index=False)
+    table = {"kind": "table", "path": tmp_path / "t.csv", "task": "rater", "target": "liked"}
+    factories = {
+        name: table | {"tasks": 4, "samples": 9, "embedded": [{"column": "request", "encoder": at}]}
+        for name, at in models.items()
+        if name != "image"
+    }
+    first, second = (tasks_of(tmp_path, factory) for factory in factories.values())
+    assert (first.y == second.y).all() and not np.array_equal(first.x, second.x)
+    study = {
+        "question": "Which is better?",
+        "source": {"kind": "joint_erm", "network": {"hidden": [2]}},
+        "target": {"kinds": ["frozen"], "tasks": {"truth": 0}},
+        "bounds": {"kinds": "paired_gain", "baseline_case": "blind"},
+        "cases": {name: {"factory": factory} for name, factory in factories.items()},
+        "figure": {"kind": "curves", "x": "labels"},
+    }
+    assert expand_study("test", study, RunSettings()).cells[0].partners

@@ -7,19 +7,19 @@ from pathlib import Path
 import pandas as pd
 
 from transferbounds.certification.stored_encoder import StoredEncoder, stored_encoder
-from transferbounds.certification.wording import counted
 from transferbounds.core.errors import InputError
 from transferbounds.core.supplies import DEFAULTS, PLURAL, Medium, Pretrained, find_model
+from transferbounds.core.words import counted
 from transferbounds.learning.encoders.embedded import EmbeddedValues
 from transferbounds.tables.cells import as_text
 from transferbounds.tables.example_set import ExampleSet
 from transferbounds.tables.examples import table_examples
-from transferbounds.tables.media import image_paths, texts_in
+from transferbounds.tables.media import image_paths, strings, texts_in
 
 
 def checked_values(column: pd.Series, medium: Medium, folder: Path) -> pd.Series:
     """Texts as written, or images by their absolute paths, which start at `folder`."""
-    cells = as_text(column)
+    cells = strings(column)
     distinct = cells.drop_duplicates()
     if medium == "text":
         texts_in(distinct)

@@ -14,6 +14,8 @@ from transferbounds.learning.choice import PREFERRED
 
 # The table's own limits were checked; the planner's guess assumes that every task is the largest.
 SETTINGS = "limits: {samples: 10000000000000, memory_mb: 10000000000000}\n"
+# The user asked for any model or data set that the study names.
+SETTINGS += "downloads: true\n"
 
 
 class _Dumper(yaml.SafeDumper):

@@ -71,9 +71,15 @@ def _distinct(column: pd.Series) -> _Distinct:
         texts = pa.chunked_array([pa.array(values, pa.large_string()), NO_LABEL[:1]])
         texts = texts.combine_chunks()
     else:
-        cells = pd.Index(values, tupleize_cols=False)
+        try:
+            cells = pd.Index(values, tupleize_cols=False)
+            texts = pa.array([*map(str, cells), ""], pa.large_string())
+        except UnicodeEncodeError as error:
+            raise InputError(
+                f"Column {column.name!r} has half a character, as in a cut emoji, in "
+                f"{error.object[: error.end][-60:]!r}. Remove it."
+            ) from None
         typed[:-1] = [isinstance(cell, float | np.floating | Decimal) for cell in cells]
-        texts = pa.array([*map(str, cells), ""], pa.large_string())
     if is_float_dtype(column):
         texts = pc.replace_substring_regex(texts, r"\.0$", "")
     texts = normalized(pc.utf8_trim(texts, " \t\r\n\0\xa0\u200b\ufeff"), "NFC")

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+from pandas.api.types import is_string_dtype
 from PIL import Image, ImageOps
 
 from transferbounds.core.errors import InputError
@@ -66,14 +67,25 @@ def _places(column: pd.Series) -> Iterator[str]:
     return (f"{word} {line}, column {column.name!r}," for line in column.index)
 
 
+def strings(column: pd.Series) -> pd.Series:
+    """As `as_text`, but it refuses what would be read as its description, such as `b'...'`."""
+    kinds = {type(cell) for cell in column} if is_string_dtype(column.dtype) else set()
+    if any(issubclass(kind, bytes | dict | np.ndarray | Image.Image) for kind in kinds):
+        raise InputError(
+            f"Column {column.name!r} holds bytes, arrays or objects. Give texts as strings, and "
+            "save images to files and give their paths."
+        )
+    return as_text(column)
+
+
 def texts_in(column: pd.Series) -> list[str]:
-    return [*map(checked_text, as_text(column), _places(column))]
+    return [*map(checked_text, strings(column), _places(column))]
 
 
 def image_paths(column: pd.Series, folder: Path) -> list[Path]:
     """The files that a column names. Its paths start at `folder`."""
     paths = []
-    for cell, place in zip(as_text(column), _places(column), strict=True):
+    for cell, place in zip(strings(column), _places(column), strict=True):
         if not cell:
             raise InputError(f"{place} is empty. Name an image file, or remove the row.")
         paths.append(folder / cell.replace("\\", "/"))

@@ -19,12 +19,27 @@ from transferbounds.learning.losses import QUANTITY, loss_unit
 FRACTIONS = (2, 4, 8)
 
 
+def _require_images(path: Path, column: str) -> None:
+    """Their content is in the keys of the run's results."""
+    listed = yaml.safe_load((path / STUDY).read_bytes())["factory"]["embedded"]
+    (values,) = (each["values"] for each in listed if each["column"] == column)
+    for image in read_frame(path / values)[column]:
+        if not Path(image).is_file():
+            raise InputError(
+                f"The certified image {image} is gone. Put the images back, or certify again."
+            )
+
+
 def read_run(path: Path) -> tuple[ModelFacts, Sizes]:
     """A run's model, and its tasks, their median rows and its labels."""
     saved = ModelFacts.load(path / MODEL)
     for name in saved.inputs:
         if not (path / name).is_file() or digest(path / name) != saved.inputs[name]:
             raise InputError(f"{path / name} is not the one that was certified. Run certify again.")
+    for column in saved.embedded:
+        column.encoder()
+        if column.medium == "image":
+            _require_images(path, column.column)
     if saved.certificate["upper"] is None:
         raise InputError("This run has no bound on the mean. Certify again with --target-range.")
     labels, rows = saved.certificate["labels"], read_frame(path / TASKS)["rows"]

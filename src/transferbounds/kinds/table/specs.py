@@ -64,6 +64,7 @@ class Table(FactorySpec):
 
     kind = "table"
     run = "transferbounds.kinds.table.factory:run"
+    features_only = ("embedded",)
 
     path: DataFile
     """A CSV, TSV, Parquet or xlsx file."""
