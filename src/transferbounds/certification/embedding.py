@@ -9,10 +9,10 @@ from transferbounds.certification.folder import Folder
 from transferbounds.certification.intake import Intake, checked
 from transferbounds.certification.media import cut_note
 from transferbounds.certification.results import run_embedding
-from transferbounds.certification.wording import counted
 from transferbounds.core.artifacts.embeddings import read_embedding
 from transferbounds.core.artifacts.files import read_record
 from transferbounds.core.supplies import Pretrained
+from transferbounds.core.words import counted
 from transferbounds.kinds.table.specs import EmbeddedColumn
 from transferbounds.learning.candidate import tuning_labels
 from transferbounds.learning.encoder_choice import quick_loss

@@ -8,7 +8,8 @@ from transferbounds.certification.certificate import Certificate
 from transferbounds.certification.findings import Findings
 from transferbounds.certification.intake import Intake
 from transferbounds.certification.media import PLURAL
-from transferbounds.certification.wording import LOSS_NAMES, counted, listed, percent, sure
+from transferbounds.certification.wording import LOSS_NAMES, percent, sure
+from transferbounds.core.words import counted, listed
 from transferbounds.learning.encoders.given import GivenScores
 from transferbounds.learning.learners.catalogue import LEARNERS
 from transferbounds.learning.losses import LOG_FLOOR

@@ -11,9 +11,9 @@ from pandas.api.types import is_bool_dtype, is_numeric_dtype
 
 from transferbounds.certification.media import checked_values, embed_again
 from transferbounds.certification.model_file import CertifiedModel, ModelFacts
-from transferbounds.certification.wording import counted, listed
 from transferbounds.core.errors import InputError
 from transferbounds.core.streams import stream
+from transferbounds.core.words import counted, listed
 from transferbounds.learning.likeness import FEWEST_TASKS, judge
 from transferbounds.learning.prediction import predict_rows
 from transferbounds.learning.prediction_sets import allowed_misfit

@@ -11,6 +11,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 from transferbounds import __version__
 from transferbounds.certification import charts, fine_print, sentences, wording
 from transferbounds.certification.findings import Findings
+from transferbounds.core.words import counted
 from transferbounds.learning.learners.catalogue import LEARNERS
 from transferbounds.learning.losses import QUANTITY
 
@@ -45,7 +46,7 @@ def render(found: Findings, y: np.ndarray, predicted: np.ndarray) -> str:
         thresholds=list(_thresholds(y, predicted[:, 0], rare[0])) if rare else [],
         learners=list(_learners(found)),
         amount=partial(wording.amount, loss=c.loss),
-        counted=wording.counted,
+        counted=counted,
         seed=found.intake.options.seed,
         version=__version__,
     )

@@ -12,12 +12,12 @@ from transferbounds.certification.wording import (
     LOSS_NAMES,
     amount,
     at_worst,
-    counted,
     percent,
     span,
     sure,
     wrapped,
 )
+from transferbounds.core.words import counted
 from transferbounds.learning.losses import QUANTITY
 from transferbounds.learning.statements import won
 

@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 
 from transferbounds.certification.findings import Findings
-from transferbounds.certification.wording import amount, counted
+from transferbounds.certification.wording import amount
+from transferbounds.core.words import counted
 from transferbounds.learning import likelihood
 from transferbounds.learning.prepare import Prepared, distinct_rows
 

@@ -2,7 +2,7 @@
 
 import math
 import textwrap
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_EVEN, Decimal
 
 LOSS_NAMES = {
@@ -47,15 +47,6 @@ def sure(delta: float) -> str:
 
 def percent(share: float, rounding: str = ROUND_HALF_EVEN) -> str:
     return f"{Decimal(f'{100 * share:.10f}').quantize(Decimal(1), rounding)}%"
-
-
-def counted(count: int, noun: str, plural: str = "") -> str:
-    return f"1 {noun}" if count == 1 else f"{count:,} {plural or noun + 's'}"
-
-
-def listed(names: Sequence[str], most: int) -> str:
-    more = f" and {len(names) - most:,} more" if len(names) > most else ""
-    return ", ".join(map(repr, names[:most])) + more
 
 
 def wrapped(groups: Iterable[Iterable[str]]) -> str:

@@ -39,3 +39,9 @@ def maker_of(record: Mapping[str, Any]) -> str:
 
 def meta_of(record: Mapping[str, Any]) -> Facts:
     return facts(record.get("meta", {}), maker_of(record), "`meta` entry")
+
+
+def warnings_in(meta: Mapping[str, Any]) -> list[str]:
+    """A factory's doubts about its data, if its `meta` has a list of them under `warnings`."""
+    found = meta.get("warnings")
+    return [str(line) for line in found] if isinstance(found, list) else []

@@ -122,6 +122,10 @@ class Job(Generic[S]):
         """The features (rows, width) that the spec's `embeddings` asked for under this name."""
         return read_embedding(self.paths[f"embedding/{name}"])
 
+    def texts_cut(self, name: str) -> int:
+        """How many texts of that embedding were longer than its model reads."""
+        return int(read_record(self.paths[f"embedding/{name}"])["meta"]["cut"])
+
     @cached_property
     def _opened(self) -> dict[str, TaskFile]:
         return {}

@@ -13,7 +13,9 @@ from matplotlib.backends import backend_pdf  # noqa: F401
 from transferbounds.core.artifacts.files import write_table
 from transferbounds.core.artifacts.seal import checksum
 from transferbounds.core.atomic import replacing
+from transferbounds.core.columns import POPULATION
 from transferbounds.core.errors import InputError
+from transferbounds.core.facts import warnings_in
 from transferbounds.core.job import Cell
 from transferbounds.report.checks.claims import Kind, judge_claims
 from transferbounds.report.data import gather, published_bounds
@@ -84,5 +86,8 @@ def compose(
     pictures = {ending: checksum(output.with_suffix(ending)) for ending in (".png", ".pdf", ".txt")}
     meta = {"claims": claims, "numbers": numbers, "finding": finding, "answer": _answer(plotted)}
     meta |= {"caption": caption, "width": width, "faults": illegible}
+    doubts = (line for cell in cells for line in warnings_in(cell.factory_meta))
+    populations = data.bounds[POPULATION].dropna() if POPULATION in data.bounds else ()
+    meta |= {"warnings": [*dict.fromkeys(doubts)], "populations": [*dict.fromkeys(populations)]}
     meta["inches"] = figure.get_size_inches()
     write_table(table, plotted, {**record, "pictures": pictures, "meta": meta})

@@ -40,6 +40,11 @@ class ExampleSet:
         return self.medium == "image" and self.stored.dtype == object
 
     @property
+    def sizes(self) -> np.ndarray:
+        """Of the classes."""
+        return np.bincount(self.classes[self.classes >= 0], minlength=len(self.names))
+
+    @property
     def brightest(self) -> int | None:
         """Of pixels that came as arrays, whose scale no file states."""
         return int(self.stored.max()) if self.medium == "image" and not self.in_files else None

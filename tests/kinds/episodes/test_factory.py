@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 from stages import draw
-from tiny_models import blobs
+from tiny_models import blobs, class_folders, intents, text_model
+from workspace import snakemake, write_study
 
 from transferbounds import InputError
 from transferbounds.core.artifacts.tasks import TaskFile
@@ -38,3 +39,30 @@ def test_too_few_classes_or_examples_are_refused(factory, tmp_path):
         draw(tmp_path, factory | {"ways": 11})
     with pytest.raises(InputError, match=r"The class 'k\d+' has \d examples, and 6 shots need 7"):
         draw(tmp_path, factory, "certificate", Size(1, 24, 4))
+
+
+@pytest.mark.parametrize("kind", ["n_way", "class_pairs"])
+def test_doubts_about_the_examples_are_kept_with_the_tasks(kind, tmp_path):
+    table = intents()
+    table.loc[[0, 20], "request"] = "w1 " * 30
+    table.to_csv(tmp_path / "t.csv", index=False)
+    examples = {"path": tmp_path / "t.csv", "label": "intent", "text": "request"}
+    factory = {"kind": kind, "examples": examples, "encoder": text_model(tmp_path / "model")}
+    twice, cut = TaskFile(draw(tmp_path, factory | {"tasks": 2, "samples": 4})).meta["warnings"]
+    assert "In two classes or more: 1 example" in twice and "1 text reached the length" in cut
+
+
+def test_a_study_shows_them_in_the_terminal_and_on_the_page(tmp_path):
+    for day in (1, 2):
+        class_folders(tmp_path / f"data/<b>{day}", seed=day)
+    study = {
+        "question": "Does it run?",
+        "factory": {"kind": "n_way", "examples": {"path": "data"}, "ways": 3, "side": 2},
+        "target": {"kinds": ["frozen_mean"], "tasks": {"certificate": 2, "truth": 2}},
+        "replicates": 1,
+        "figure": {"kind": "curves", "x": "labels"},
+    }
+    write_study(tmp_path, "days", study)
+    said, page = snakemake(tmp_path).stdout, (tmp_path / "results/index.html").read_text()
+    assert said.count("Folders of the same name") == page.count("Folders of the same name") == 1
+    assert "<b>" not in page

@@ -8,12 +8,13 @@ import pandas as pd
 from scipy.special import stdtrit
 
 from transferbounds.certification.episodic.certificate import FewshotCertificate
-from transferbounds.certification.episodic.intake import ClassIntake, cut_warnings
+from transferbounds.certification.episodic.intake import ClassIntake
 from transferbounds.certification.episodic.study import FROZEN, Contender, contenders
 from transferbounds.core.artifacts.arrays import Arrays, read_model
 from transferbounds.core.artifacts.files import read_frame, read_record
 from transferbounds.core.paths import artifact_path
 from transferbounds.planner.jobs import PlannedJob
+from transferbounds.tables.example_doubts import cut_texts
 
 
 @dataclass(frozen=True)
@@ -83,7 +84,7 @@ def gather_classes(intake: ClassIntake, figure: PlannedJob, root: Path, out: Pat
     rivals = {name: each for name, each in (alike | best).items() if each != chosen}
     warnings = list(intake.warnings)
     for embedding in target.inputs["certificate"].inputs.values():
-        warnings += cut_warnings(read_record(path(embedding))["meta"]["cut"], chosen.encoder)
+        warnings += cut_texts(read_record(path(embedding))["meta"]["cut"], chosen.encoder)
     certificate = FewshotCertificate(
         encoder=chosen.encoder,
         learner=chosen.learner,

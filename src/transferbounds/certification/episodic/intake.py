@@ -12,14 +12,14 @@ import pandas as pd
 from transferbounds.certification.episodic.options import FewshotOptions
 from transferbounds.certification.folder import TABLE
 from transferbounds.certification.intake import Location, folder_of, read_given
-from transferbounds.certification.wording import counted, listed
 from transferbounds.core.downloads import CLINC150
 from transferbounds.core.errors import InputError, suggest
 from transferbounds.core.examples import Examples
 from transferbounds.core.supplies import DEFAULTS, Pretrained, check_medium, find_model
 from transferbounds.learning.episodic.class_split import split_classes
 from transferbounds.planner.documents import validate
-from transferbounds.tables.doubts import names_rows, spellings
+from transferbounds.tables.doubts import names_rows
+from transferbounds.tables.example_doubts import class_doubts, small_classes
 from transferbounds.tables.example_set import ExampleSet
 from transferbounds.tables.examples import is_table, read_examples, table_examples
 
@@ -46,15 +46,12 @@ class ClassIntake:
 
 def take_in_classes(data: pd.DataFrame | Location, options: FewshotOptions) -> ClassIntake:
     examples, settings, table = _read(data, options)
-    sizes = np.bincount(examples.classes[examples.classes >= 0], minlength=len(examples.names))
-    warnings = [*_small_classes(examples, sizes, options.shots), *example_warnings(examples)]
-    warnings += _doubts(examples, table)
-    if unlabelled := int((examples.classes < 0).sum()):
-        warnings.append(f"Left out: {counted(unlabelled, 'example')} with no class.")
+    least = options.shots + 1
+    warnings = [*class_doubts(examples, least), *_row_numbers(examples, table)]
     try:
-        classes = split_classes(np.flatnonzero(sizes > options.shots), options.ways, options.seed)
+        classes = split_classes(np.flatnonzero(examples.sizes >= least), options.ways, options.seed)
     except InputError as error:
-        small = _small_classes(examples, sizes, options.shots)
+        small = small_classes(examples, least)
         raise InputError(" ".join([str(error), *small])) from None
     encoders = _encoders(options.encoder, examples)
     return ClassIntake(options, examples, settings, table, encoders, classes, warnings)
@@ -111,52 +108,10 @@ def _encoders(names: list[str] | None, examples: ExampleSet) -> dict[str, Pretra
     return found
 
 
-def _small_classes(examples: ExampleSet, sizes: np.ndarray, shots: int) -> Iterator[str]:
-    if small := [examples.names[each] for each in np.flatnonzero(sizes <= shots)]:
-        yield (
-            f"Left out, with too few examples: {counted(len(small), 'class', 'classes')} "
-            f"({listed(small, 5)}). A class needs {shots + 1}: its shots, and one to test on. "
-            "Add examples, or lower `shots`."
-        )
-
-
-def _doubts(examples: ExampleSet, table: pd.DataFrame | None) -> Iterator[str]:
-    """Signs that the held-out classes are not as new to the model as they seem."""
-    label, *columns = examples.columns or ["class"]
-    yield from spellings(label, examples.names)
-    ends = pd.Series({name: name.rpartition("/")[2] for name in examples.names}, dtype=object)
-    if table is None and ends.duplicated().any():
-        alike = listed(list(ends.index[ends == ends[ends.duplicated()].iloc[0]]), 2)
-        yield (
-            f"Folders of the same name were taken as different classes, such as {alike}. If they "
-            "are one class, merge them, or the guarantees do not hold."
-        )
+def _row_numbers(examples: ExampleSet, table: pd.DataFrame | None) -> Iterator[str]:
     if table is not None and examples.medium == "numbers":
-        for name in (name for name in columns if names_rows(table[name])):
+        for name in (name for name in examples.columns[1:] if names_rows(table[name])):
             yield (
                 f"Column {name!r} seems to number the rows, and was used as a feature. If rows are "
                 "sorted by class it gives the answer away, and the guarantees mislead. Remove it."
             )
-
-
-def example_warnings(examples: ExampleSet) -> Iterator[str]:
-    if twice := examples.in_two_classes():
-        rows = twice[0]
-        first = examples.stored[rows[0]]
-        which = f"number {rows[0] + 1}"
-        if examples.medium == "text" or examples.in_files:
-            which = first.name if examples.in_files else repr(first[:80])
-        names = sorted({examples.names[each] for each in examples.classes[rows]})
-        yield (
-            f"In two classes or more: {counted(len(twice), 'example')}, such as {which} in "
-            f"{listed(names, 3)}. No model can get both right, and classes that share examples "
-            "are not independent. Remove them, or merge the classes."
-        )
-
-
-def cut_warnings(count: int, encoder: str) -> Iterator[str]:
-    if count:
-        yield (
-            f"{counted(count, 'text')} reached the length that {encoder} reads. It ignores "
-            "whatever comes after that."
-        )

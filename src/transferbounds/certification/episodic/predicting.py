@@ -5,15 +5,15 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from transferbounds.certification.episodic.intake import cut_warnings, example_warnings
 from transferbounds.certification.episodic.model_file import FewshotModel
 from transferbounds.certification.episodic.new_task import read_task
 from transferbounds.certification.intake import Location
 from transferbounds.certification.stored_encoder import StoredEncoder
-from transferbounds.certification.wording import counted, listed
 from transferbounds.core.errors import InputError
+from transferbounds.core.words import counted, listed
 from transferbounds.learning.episodic.catalogue import restore
 from transferbounds.learning.protocols import Support, embedded
+from transferbounds.tables.example_doubts import cut_texts, in_two_classes
 from transferbounds.tables.example_set import ExampleSet
 
 
@@ -30,7 +30,7 @@ def label_rows(
             f"Column {label!r} names {counted(len(examples.names), 'class', 'classes')}. Label "
             "some examples of two classes or more, and leave the other cells empty."
         )
-    notes, predicted = [*_task_notes(saved, examples), *example_warnings(examples)], y.copy()
+    notes, predicted = [*_task_notes(saved, examples), *in_two_classes(examples)], y.copy()
     if known.all():
         notes.append(f"Every row has a class. Leave {label!r} empty where you want a prediction.")
     else:
@@ -55,7 +55,7 @@ def _features(saved: FewshotModel, examples: ExampleSet, notes: list[str]) -> np
 
     model = load(encoder)
     x = model.features(examples.items())
-    notes += cut_warnings(model.cut, encoder.name)
+    notes += cut_texts(model.cut, encoder.name)
     return x
 
 

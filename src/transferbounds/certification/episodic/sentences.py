@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from transferbounds.certification.episodic.findings import ClassFindings, paired
 from transferbounds.certification.episodic.intake import NO_ENCODER
 from transferbounds.certification.episodic.study import DESCRIPTIONS
-from transferbounds.certification.wording import DOWN, amount, at_worst, counted, sure, wrapped
+from transferbounds.certification.wording import DOWN, amount, at_worst, sure, wrapped
+from transferbounds.core.words import counted
 
 
 def rate(value: float) -> str:

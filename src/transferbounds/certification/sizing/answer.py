@@ -4,14 +4,8 @@ from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from transferbounds.certification.wording import (
-    LOSS_NAMES,
-    amount,
-    at_worst,
-    counted,
-    span,
-    wrapped,
-)
+from transferbounds.certification.wording import LOSS_NAMES, amount, at_worst, span, wrapped
+from transferbounds.core.words import counted
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ from transferbounds.core.job import Job, Task, World
 from transferbounds.kinds.episodes.specs.base import NWay
 from transferbounds.learning.episodic.class_split import split_classes
 from transferbounds.learning.episodic.episodes import draw_episode, members_of
+from transferbounds.tables.example_doubts import class_doubts, cut_texts
 from transferbounds.tables.example_set import ExampleSet
 from transferbounds.tables.examples import read_examples
 
@@ -17,7 +18,7 @@ def _classes(job: Job[NWay], examples: ExampleSet, shots: int) -> np.ndarray:
     spec = job.spec
     if not examples.names:
         raise InputError("No example has a class. Name their column in examples.label.")
-    sizes = np.bincount(examples.classes[examples.classes >= 0])
+    sizes = examples.sizes
     usable = np.flatnonzero(sizes >= spec.min_examples)
     own = split_classes(usable, spec.ways, job.seed, spec.held_out, spec.validation)[job.role]
     if sizes[smallest := own[sizes[own].argmin()]] <= shots:
@@ -45,6 +46,8 @@ def run(job: Job[NWay]) -> World:
         row = draw_episode(members, spec.ways, math.ceil(size / spec.ways), rng, shots)
         return Task(y=np.arange(size) % spec.ways, row=row[:size])
 
+    warnings = list(class_doubts(examples, spec.min_examples))
+    warnings += cut_texts(job.texts_cut("examples"), spec.encoder.name) if spec.encoder else ()
     meta = {
         "inputs": x.shape[1],
         "trivial": 1 - 1 / spec.ways,
@@ -52,5 +55,6 @@ def run(job: Job[NWay]) -> World:
         "image": image,
         "classes": [examples.names[each] for each in classes],
         "rows": rows,
+        "warnings": warnings,
     }
     return World(draw, meta, x, y)

@@ -1,5 +1,7 @@
 """The class factories on a user's examples: a table of features, or texts and images."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from transferbounds.core.errors import InputError
@@ -7,6 +9,8 @@ from transferbounds.core.job import Job, World
 from transferbounds.kinds.tasks.classes import tasks_from
 from transferbounds.kinds.tasks.datasets import Dataset
 from transferbounds.kinds.tasks.specs.binary import ClassFactory, ClassTable
+from transferbounds.tables.example_doubts import class_doubts, cut_texts
+from transferbounds.tables.example_set import ExampleSet
 from transferbounds.tables.examples import read_examples, table_examples
 from transferbounds.tables.read import read_table
 
@@ -30,9 +34,7 @@ def read_classes(table: ClassTable) -> Dataset:
     return Dataset(examples.stored, examples.classes, table.image)
 
 
-def _of_examples(job: Job[ClassFactory]) -> Dataset:
-    assert job.spec.examples is not None, "the spec has examples if it has no table"
-    examples = read_examples(job.spec.examples)
+def _of_examples(job: Job[ClassFactory], examples: ExampleSet) -> Dataset:
     if not examples.names:
         raise InputError("No example has a class. Name their column in examples.label.")
     rows = np.flatnonzero(examples.classes >= 0)
@@ -46,4 +48,11 @@ def _of_examples(job: Job[ClassFactory]) -> Dataset:
 
 
 def run(job: Job[ClassFactory]) -> World:
-    return tasks_from(job, read_classes(job.spec.table) if job.spec.table else _of_examples(job))
+    spec = job.spec
+    if spec.table:
+        return tasks_from(job, read_classes(spec.table))
+    assert spec.examples is not None, "the spec has examples if it has no table"
+    examples = read_examples(spec.examples)
+    world, warnings = tasks_from(job, _of_examples(job, examples)), list(class_doubts(examples))
+    warnings += cut_texts(job.texts_cut("examples"), spec.encoder.name) if spec.encoder else ()
+    return replace(world, meta=world.meta | {"warnings": warnings})

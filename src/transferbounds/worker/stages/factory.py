@@ -9,6 +9,7 @@ import numpy as np
 
 from transferbounds.core.artifacts.tasks import write_tasks
 from transferbounds.core.errors import InputError
+from transferbounds.core.facts import warnings_in
 from transferbounds.core.job import Job, Task, World
 from transferbounds.core.specs import Spec
 
@@ -49,7 +50,8 @@ def _broken_promise(task: Task, job: Job[Spec], words: set[str]) -> str:
     return ""
 
 
-def store(job: Job[Spec], result: Any, path: Path, record: dict[str, Any]) -> None:
+def store(job: Job[Spec], result: Any, path: Path, record: dict[str, Any]) -> str:
+    """Returns the factory's `warnings`, for the terminal."""
     world, words = _world(result, job.spec.kind), job.spec.provides()
 
     def draw(replicate: int, index: int) -> Task:
@@ -60,3 +62,4 @@ def store(job: Job[Spec], result: Any, path: Path, record: dict[str, Any]) -> No
 
     checked = replace(world, draw=draw)
     write_tasks(path, checked, job.size, job.replicates, record | {"meta": world.meta})
+    return "\n".join(f"Warning: {line}" for line in warnings_in(world.meta))
