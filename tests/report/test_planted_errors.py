@@ -316,6 +316,7 @@ def test_a_planted_error_refutes(claim, tmp_path, monkeypatch):
         document["cases"] = {case: document["cases"][case]}
     # It is not drawn, and the study's own may need what was left out.
     document["figure"] = {"kind": "curves", "x": "replicate"}
+    document.pop("finding", None)
     document["claims"] = {claim: document["claims"][claim] | {"also": []}}
     (sound,) = judge(tmp_path / "sound", document)
     assert sound["verdict"] != "refuted", sound["evidence"]

@@ -74,12 +74,12 @@ def test_the_smoke_run_executes_every_kind_of_source_and_bounds(tmp_path, monkey
     monkeypatch.chdir(tmp_path)
     jobs = make_plan({"scale": "smoke"}).jobs.values()
     used = {(spec.stage, spec.kind) for job in jobs for spec in job.specs}
-    # The kinds behind `certify` need a table, and fine-tuning a model. They have their own tests.
+    # The kinds behind `certify` and `fewshot`, and fine-tuning, have tests of their own.
     expected = {
         (kind.stage, kind.kind)
         for kind in own_kinds()
         if kind.stage in ("source", "bounds") and "table" not in kind.__module__
-        if not kind.__module__.endswith("specs.tuning")
+        if not kind.__module__.endswith(("specs.tuning", "episodes.specs.bounds"))
     }
     assert expected <= used
 

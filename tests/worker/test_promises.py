@@ -58,7 +58,7 @@ def mine(job):
 
 def giving(folder, words, values, bounds, more="", **sections):
     code = GIVES.format(words=words, values=values) + more
-    target = {"kinds": ["mine"], **TARGET, "tasks": {"validation": 0, "certificate": 1, "truth": 1}}
+    target = {"kinds": ["mine"], **TARGET, "tasks": {"validation": 1, "certificate": 1, "truth": 1}}
     write_plugin(folder, code, target=target, bounds={"kinds": [bounds]}, **sections)
     return last_jobs()
 
