@@ -83,8 +83,9 @@ class Backbone(nn.Module):
             self.body = own_network(own, layers.shape)
         elif layers.channels:
             self.body = _convolutional(layers, batch_norm)
-            # Twice as quick on a CPU.
-            self.body.to(memory_format=torch.channels_last)
+            if batch_norm:
+                # Twice as quick on a CPU. Torch 2.6 cannot normalise groups of it under vmap.
+                self.body.to(memory_format=torch.channels_last)
         else:
             self.body = _Residual(math.prod(layers.shape), layers.hidden)
 
