@@ -36,7 +36,9 @@ def draw(spec: Heatmap, data: StudyData, axes: Axes) -> pd.DataFrame:
     axes.set(xlabel=spec.xlabel or words_for(spec.x), ylabel=spec.ylabel or words_for(spec.y))
     axes.grid(False)
     quantity = spec.label or words_for(spec.of.y)
-    axes.figure.colorbar(image, ax=axes, label=quantity)
+    bar = axes.figure.colorbar(image, ax=axes, label=quantity, fraction=0.06)
+    # It fills its share at any width, so that its labels reach as far as the layout measured.
+    bar.ax.set_box_aspect(None)
     words = {"along": axes.get_xlabel(), "quantity": quantity, "spread": SPREADS["range"]}
     table = plotted.reset_index().assign(**words)
     return table.assign(series=[f"{words_for(spec.y)} = {show(v)}" for v in table.pop("row")])
