@@ -12,7 +12,8 @@ from transferbounds.kinds.episodes.specs.base import EpisodeTarget
 from transferbounds.learning.episodic.episodes import Classes, draw_episode, members_of
 from transferbounds.learning.protocols import Adapter, Support, embedded
 
-_BATCH_VALUES = 1 << 21
+# Few enough to stay in the cache between gathering and scoring.
+_BATCH_VALUES = 1 << 20
 # Shared among the groups of classes, each of which gets at least ten.
 _GROUP_EPISODES = 1000
 # For a replicate, the features of each row of a role's pool.
@@ -34,7 +35,7 @@ def errors(
     for start in range(0, len(support), step):
         shown, asked = support[start : start + step], queries[start : start + step]
         y = np.tile(np.arange(shown.shape[1]) % ways, (len(shown), 1))
-        scores = model.adapt(Support(x[shown], y), x[asked])
+        scores = model.adapt(Support(x.take(shown, 0), y), x.take(asked, 0))
         if np.isnan(scores).any():
             raise InputError(
                 "The learner scored NaN. Lower its learning rate, or scale the features."
