@@ -215,8 +215,10 @@ class Wiring:
 
     def _describe(self, job: PlannedJob, root: Path, description: Path) -> None:
         """A file, since a description can outgrow a command line. It also reruns a job by hand."""
-        with replacing(description) as temporary:
-            temporary.write_text(json.dumps(order_for(job, root, self._settings) | self._checkout))
+        text = json.dumps(order_for(job, root, self._settings) | self._checkout).encode()
+        if not description.is_file() or description.read_bytes() != text:
+            with replacing(description) as temporary:
+                temporary.write_bytes(text)
         self._described.add(description)
 
     def start(self) -> None:
