@@ -18,6 +18,8 @@ from transferbounds.numerics.room import fitting, room
 # Memory allowing, tasks are fitted in chunks of about this many values: enough to hide the cost of
 # a call on a CPU, or to fill a GPU.
 _CHUNK_VALUES = {"cpu": 1 << 21, "cuda": 1 << 27}
+# Descent passes over each weight many times, so on a CPU it gains from staying in the cache.
+_DESCENT_VALUES = _CHUNK_VALUES | {"cpu": 1 << 19}
 
 
 @dataclass(frozen=True)
@@ -83,7 +85,8 @@ class Adaptation:
         layers = self.layout.layers[self.fixed :]
         taken = samples if self.moving is None else min(samples, self.batch)
         values = sum(layer.shared.size + taken * layer.outputs for layer in layers)
-        return max(1, _CHUNK_VALUES[self.device] // (values + taken * layers[0].fan_in))
+        most = (_CHUNK_VALUES if self.moving is None else _DESCENT_VALUES)[self.device]
+        return max(1, most // (values + taken * layers[0].fan_in))
 
     def _head(self, x: Tensor, y: Tensor, penalty: float) -> Weights:
         hidden = slice(self.fixed, -1)
