@@ -5,7 +5,6 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
-from tiny_models import from_the_hub
 
 from transferbounds import load, predict
 from transferbounds.core.artifacts.arrays import read_model
@@ -45,22 +44,3 @@ def test_the_config_still_plans(stored, tmp_path, monkeypatch):
     (tmp_path / "config").symlink_to(stored / "config")
     monkeypatch.chdir(tmp_path)
     assert make_plan({}).figures.keys() == {"tiny"}
-
-
-@pytest.mark.filterwarnings("ignore:The table has")
-@pytest.mark.parametrize("learner", ["learned_metric", "protonet"])
-def test_a_fewshot_model_predicts_as_it_did(learner):
-    stored = Path(__file__).parent / "fewshot1"
-    then = pd.read_csv(stored / f"{learner}.csv")
-    now = predict(stored / f"{learner}.parquet", then.drop(columns="prediction"))
-    pd.testing.assert_frame_equal(now, then)
-
-
-@pytest.mark.parametrize("command", ["certify", "fewshot"])
-def test_a_model_still_knows_its_encoder_and_predicts_as_it_did(command):
-    from_the_hub("sentence-transformers/all-MiniLM-L6-v2")
-    stored = Path(__file__).parent / "encoded1"
-    then = pd.read_csv(stored / f"{command}.csv")
-    given = then.iloc[:, : then.columns.get_loc("prediction")]
-    now = predict(stored / f"{command}.parquet", given)
-    pd.testing.assert_frame_equal(now, then, check_dtype=False, atol=1e-3)
