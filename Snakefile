@@ -12,7 +12,7 @@ ROOT = Path(str(workflow.current_basedir))
 if (ROOT / "src/transferbounds").is_dir():
     sys.path.insert(0, str(ROOT / "src"))
 
-from transferbounds.runner.wiring import Wiring
+from transferbounds.pipeline.snakemake.wiring import Wiring
 
 wiring = Wiring(workflow, config)
 

@@ -43,7 +43,7 @@ def seconds_by_step(table: pd.DataFrame, **options: Any) -> dict[str, float]:
 
     from transferbounds import certify
     from transferbounds.certification import report  # noqa: F401
-    from transferbounds.runner import in_process
+    from transferbounds.pipeline.snakemake import in_process
 
     spent: Counter[str] = Counter()
     execute = in_process.execute

@@ -11,10 +11,10 @@ from easyfsl.utils import evaluate
 from torch.utils.data import DataLoader
 
 from benchmarks.timing import Row, at_least, side_by_side
-from transferbounds.kinds.episodes.measure import errors
-from transferbounds.learning.episodic.episodes import draw_episodes
-from transferbounds.learning.episodic.nearest_mean import NearestMean
-from transferbounds.learning.protocols import Support
+from transferbounds.learners.episodic.nearest_mean import NearestMean
+from transferbounds.learners.protocols import Support
+from transferbounds.pipeline.kinds.episodes.measure import errors
+from transferbounds.tasks.episodes import draw_episodes
 
 EPISODES, WAYS, QUERIES = 1000, 5, 15
 # The held-out third of CLINC150, at MiniLM's width. The values do not change the time.

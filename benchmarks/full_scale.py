@@ -15,13 +15,13 @@ from typing import Any, NamedTuple
 import yaml
 
 from benchmarks.timing import Row, at_most, usage
-from transferbounds.planner.jobs import PlannedJob, ancestry
-from transferbounds.planner.settings import RunSettings, config_folder
-from transferbounds.runner.in_process import plan_study
-from transferbounds.runner.orders import order_for
-from transferbounds.runner.requests import megabytes, minutes
+from transferbounds.pipeline.planner.jobs import PlannedJob, ancestry
+from transferbounds.pipeline.planner.settings import RunSettings, config_folder
+from transferbounds.pipeline.snakemake.in_process import plan_study
+from transferbounds.pipeline.snakemake.orders import order_for
+from transferbounds.pipeline.snakemake.requests import megabytes, minutes
 
-_WORKER = "transferbounds.worker.__main__"
+_WORKER = "transferbounds.pipeline.worker.__main__"
 _SETTINGS = RunSettings(scale="full", device="cpu")
 
 

@@ -9,7 +9,7 @@ from sklearn import config_context
 from sklearn.linear_model import LogisticRegression
 
 from benchmarks.timing import Row, at_least, side_by_side
-from transferbounds.kinds.fine_tuning.logistic import fit_heads
+from transferbounds.pipeline.kinds.fine_tuning.logistic import fit_heads
 
 SOLVERS = ("liblinear", "lbfgs", "newton-cg", "newton-cholesky", "sag")
 

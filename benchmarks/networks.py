@@ -8,14 +8,14 @@ from torch import Tensor
 from torch.nn.functional import linear, softplus
 
 from benchmarks.timing import Row, at_least, side_by_side
-from transferbounds.kinds.fine_tuning.adaptation import Adaptation
-from transferbounds.kinds.fine_tuning.descent import descend
-from transferbounds.kinds.fine_tuning.joint import Block, JointTrainer
-from transferbounds.kinds.fine_tuning.specs import JointSchedule
-from transferbounds.kinds.tasks.datasets import built_in
 from transferbounds.numerics.architecture import Network
 from transferbounds.numerics.batched import split, tensor
 from transferbounds.numerics.layout import initial_weights, layout_of
+from transferbounds.pipeline.kinds.fine_tuning.adaptation import Adaptation
+from transferbounds.pipeline.kinds.fine_tuning.descent import descend
+from transferbounds.pipeline.kinds.fine_tuning.joint import Block, JointTrainer
+from transferbounds.pipeline.kinds.fine_tuning.specs import JointSchedule
+from transferbounds.pipeline.kinds.tasks.datasets import built_in
 
 
 def _parameters(matrices: Sequence[np.ndarray]) -> list[Tensor]:

@@ -21,14 +21,14 @@ from setfit import SetFitModel, Trainer, TrainingArguments
 from benchmarks.timing import Row, at_least
 from transferbounds.core.downloads import Access, accessing
 from transferbounds.core.examples import Examples
-from transferbounds.core.supplies import Pretrained
-from transferbounds.learning.episodic.class_split import split_classes
-from transferbounds.learning.episodic.episodes import Classes, draw_episodes
-from transferbounds.learning.episodic.metric_choice import fit_metric
-from transferbounds.learning.pretrained.embedder import Embedder
-from transferbounds.learning.pretrained.loading import load
-from transferbounds.learning.protocols import Adapter, Support, embedded
-from transferbounds.tables.examples import read_examples
+from transferbounds.core.pretrained_model import Pretrained
+from transferbounds.data.examples import read_examples
+from transferbounds.features.pretrained.embedder import Embedder
+from transferbounds.features.pretrained.loading import load
+from transferbounds.learners.episodic.metric_choice import fit_metric
+from transferbounds.learners.protocols import Adapter, Support, embedded
+from transferbounds.tasks.class_split import split_classes
+from transferbounds.tasks.episodes import Classes, draw_episodes
 
 ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 WAYS, PER_CLASS, TIMED_QUERIES = 5, 50, 75

@@ -6,9 +6,9 @@ import numpy as np
 from scipy.linalg import cho_factor, cho_solve
 
 from benchmarks.timing import Row, at_least, side_by_side
-from transferbounds.kinds.stability.adaptation import weighted
-from transferbounds.kinds.stability.replace_one import Neighbours, largest_change
 from transferbounds.numerics.anchored import Domain
+from transferbounds.pipeline.kinds.stability.adaptation import weighted
+from transferbounds.pipeline.kinds.stability.replace_one import Neighbours, largest_change
 
 LABELS, POSITIONS, REPLACEMENTS, TESTS = 1000, 32, 64, 100
 TARGET = 100.0

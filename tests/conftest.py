@@ -9,9 +9,9 @@ settings.load_profile("seeded")
 
 
 def pytest_collection_modifyitems(items):
-    """The runner's files take longest, so they start first and the short ones fill the end."""
+    """The files that run Snakemake take longest, so they start first."""
     items.sort(
-        key=lambda item: (item.path.parent.name != "runner", item.path.stem != "test_studies")
+        key=lambda item: (item.path.parent.name != "snakemake", item.path.stem != "test_studies")
     )
 
 
@@ -27,7 +27,7 @@ def shared():
 @pytest.fixture
 def here(tmp_path, monkeypatch):
     """An empty working directory. The kinds that plugins register in it are forgotten after."""
-    from transferbounds.planner.kinds import all_kinds
+    from transferbounds.pipeline.planner.kinds import all_kinds
 
     monkeypatch.chdir(tmp_path)
     for stage, kinds in all_kinds().items():

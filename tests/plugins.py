@@ -5,9 +5,9 @@ import textwrap
 from workspace import write_study
 
 from transferbounds.core.paths import RESULTS
-from transferbounds.planner.plan import make_plan
-from transferbounds.planner.settings import RunSettings
-from transferbounds.runner.in_process import run_jobs
+from transferbounds.pipeline.planner.plan import make_plan
+from transferbounds.pipeline.planner.settings import RunSettings
+from transferbounds.pipeline.snakemake.in_process import run_jobs
 
 _HEADER = "from pathlib import Path\nimport numpy as np\nfrom transferbounds import extend\n"
 _STUDY = {

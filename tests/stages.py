@@ -10,15 +10,15 @@ from transferbounds.core.bound_rows import complete
 from transferbounds.core.job import Cell, Job
 from transferbounds.core.paths import artifact_path
 from transferbounds.core.specs import Size, Spec
-from transferbounds.planner.code import CodeDigests
-from transferbounds.planner.jobs import JobMaker
-from transferbounds.planner.kinds import build
-from transferbounds.planner.settings import RunSettings
-from transferbounds.planner.studies import expand_study
-from transferbounds.report.checks.claims import judge_claims
-from transferbounds.report.data import gather
-from transferbounds.runner.in_process import run_jobs
-from transferbounds.worker.execute import _cells, function_of
+from transferbounds.pipeline.figures.checks.claims import judge_claims
+from transferbounds.pipeline.figures.data import gather
+from transferbounds.pipeline.planner.code import CodeDigests
+from transferbounds.pipeline.planner.jobs import JobMaker
+from transferbounds.pipeline.planner.kinds import build
+from transferbounds.pipeline.planner.settings import RunSettings
+from transferbounds.pipeline.planner.studies import expand_study
+from transferbounds.pipeline.snakemake.in_process import run_jobs
+from transferbounds.pipeline.worker.execute import _cells, function_of
 
 # One for all tests, so that each module's code is parsed once.
 _CODE = CodeDigests()

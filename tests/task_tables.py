@@ -3,12 +3,12 @@
 import numpy as np
 import pandas as pd
 
-from transferbounds.learning.candidate import fit_candidate
-from transferbounds.learning.prepare import prepare
-from transferbounds.learning.scoring import score
-from transferbounds.learning.splitting import Split
-from transferbounds.learning.table_columns import TableColumns
-from transferbounds.tables.read import check_frame
+from transferbounds.data.read import check_frame
+from transferbounds.data.table_columns import TableColumns
+from transferbounds.evaluation.candidate import fit_candidate
+from transferbounds.evaluation.prepare import prepare
+from transferbounds.evaluation.scoring import score
+from transferbounds.tasks.splitting import Split
 
 
 def related_tasks(tasks=30, rows=30, kind="binary", seed=0):

@@ -15,13 +15,13 @@ from transferbounds.certification.certificate import Certificate
 from transferbounds.certification.episodic.certificate import FewshotCertificate
 from transferbounds.certification.sizing.answer import Plan
 from transferbounds.cli import reference
-from transferbounds.core.supplies import DEFAULTS
-from transferbounds.learning.learners.catalogue import OURS
-from transferbounds.learning.protocols import Support
-from transferbounds.planner.documents import read_yaml
-from transferbounds.planner.reference import meaning
-from transferbounds.runner import quotes
-from transferbounds.runner.claims_pages import MARKED, pages
+from transferbounds.core.pretrained_model import DEFAULTS
+from transferbounds.learners.catalogue import OURS
+from transferbounds.learners.protocols import Support
+from transferbounds.pipeline.planner.documents import read_yaml
+from transferbounds.pipeline.planner.reference import meaning
+from transferbounds.pipeline.snakemake import quotes
+from transferbounds.pipeline.snakemake.claims_pages import MARKED, pages
 
 DOCS = REPOSITORY / "docs"
 PAGES = [REPOSITORY / "README.md", REPOSITORY / "config/README.md", *sorted(DOCS.glob("*.md"))]

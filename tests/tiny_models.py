@@ -6,7 +6,7 @@ import pytest
 from PIL import Image
 
 from transferbounds import InputError
-from transferbounds.core.supplies import find_model
+from transferbounds.core.pretrained_model import find_model
 
 WORDS = [f"w{index}" for index in range(200)]
 

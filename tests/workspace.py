@@ -13,9 +13,9 @@ import pandas as pd
 import yaml
 
 from transferbounds import load
-from transferbounds.planner.plan import make_plan
-from transferbounds.runner.in_process import run_jobs
-from transferbounds.runner.launch import snakemake_command
+from transferbounds.pipeline.planner.plan import make_plan
+from transferbounds.pipeline.snakemake.in_process import run_jobs
+from transferbounds.pipeline.snakemake.launch import snakemake_command
 
 REPOSITORY = Path(__file__).resolve().parents[1]
 
@@ -98,7 +98,7 @@ def jobs_run(done):
 
 
 _PRINT_PATHS = """
-from transferbounds.planner.plan import make_plan
+from transferbounds.pipeline.planner.plan import make_plan
 print(*(job.path for job in make_plan({}).jobs.values()))
 """
 

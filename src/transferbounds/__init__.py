@@ -11,8 +11,8 @@ if TYPE_CHECKING:
     from transferbounds.certification.sizing.api import plan
     from transferbounds.core.artifacts.files import load
     from transferbounds.core.paths import SNAKEFILE
-    from transferbounds.learning.protocols import Fitted, Learner
-    from transferbounds.planner.plugins import extend
+    from transferbounds.learners.protocols import Fitted, Learner
+    from transferbounds.pipeline.planner.plugins import extend
     from transferbounds.theory.catalogue import bound
 
 __version__ = "0.1.0"
@@ -33,11 +33,11 @@ __all__ = [
 # Imported on first use, since every job and every dry run imports this package.
 _HOMES = {
     "SNAKEFILE": "core.paths",
-    "Fitted": "learning.protocols",
-    "Learner": "learning.protocols",
+    "Fitted": "learners.protocols",
+    "Learner": "learners.protocols",
     "bound": "theory.catalogue",
     "certify": "certification.run",
-    "extend": "planner.plugins",
+    "extend": "pipeline.planner.plugins",
     "fewshot": "certification.episodic.run",
     "load": "core.artifacts.files",
     "plan": "certification.sizing.api",

@@ -18,7 +18,7 @@ from transferbounds.certification.study import study_text
 from transferbounds.certification.wording import DOWN, UP, amount
 from transferbounds.cli.main import main
 from transferbounds.core.errors import InputError
-from transferbounds.learning import prepare
+from transferbounds.evaluation import prepare
 
 TARGET = "<script>$y$"
 IDS = {"t0": "007", "t1": "NA", "t2": "1_000", "t3": "a/b", "t4": "=1+1"}

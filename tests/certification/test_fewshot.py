@@ -13,8 +13,8 @@ from transferbounds.certification.episodic import report, study
 from transferbounds.certification.episodic.intake import take_in_classes
 from transferbounds.certification.episodic.options import FewshotOptions
 from transferbounds.cli.main import main
-from transferbounds.planner.plan import make_plan
-from transferbounds.runner.stored import Stored
+from transferbounds.pipeline.planner.plan import make_plan
+from transferbounds.pipeline.snakemake.stored import Stored
 
 QUIET = {"progress": False, "cores": 1}
 

@@ -14,16 +14,16 @@ from tiny_models import class_folders, image_model, intents, text_model
 from transferbounds import InputError, certify, fewshot, plan, predict
 from transferbounds.certification import intake
 from transferbounds.core.artifacts.files import read_record
-from transferbounds.learning.encoder_choice import quick_loss
-from transferbounds.learning.encoders.embedded import EmbeddedValues
-from transferbounds.learning.prepare import first_tasks, prepare
-from transferbounds.learning.splitting import Split
-from transferbounds.learning.table_columns import TableColumns, UsableRows
-from transferbounds.planner.plan import make_plan
-from transferbounds.planner.settings import RunSettings
-from transferbounds.planner.studies import expand_study
-from transferbounds.runner.in_process import run_jobs
-from transferbounds.tables.doubts import doubts
+from transferbounds.data.doubts import doubts
+from transferbounds.data.table_columns import TableColumns, UsableRows
+from transferbounds.evaluation.encoder_choice import quick_loss
+from transferbounds.evaluation.prepare import first_tasks, prepare
+from transferbounds.features.embedded import EmbeddedValues
+from transferbounds.pipeline.planner.plan import make_plan
+from transferbounds.pipeline.planner.settings import RunSettings
+from transferbounds.pipeline.planner.studies import expand_study
+from transferbounds.pipeline.snakemake.in_process import run_jobs
+from transferbounds.tasks.splitting import Split
 
 OPTIONS = {"task": "rater", "target": "liked", "labels": 12, "cores": 1, "progress": False}
 TEXTS = intents(classes=4, each=40)
@@ -86,7 +86,7 @@ def test_the_better_encoder_is_chosen_and_its_texts_are_learned_from(certified, 
 
 def test_other_options_and_plan_embed_nothing_again(certified, models, tmp_path, monkeypatch):
     out = shutil.copytree(certified.out, tmp_path / "moved")
-    monkeypatch.setattr("transferbounds.learning.pretrained.job.load", None)
+    monkeypatch.setattr("transferbounds.pipeline.worker.stages.embed_examples.load", None)
     assert plan(out, error=0.45, cores=1, progress=False)
     options = OPTIONS | {"labels": 30, "delta": 0.1}
     other = TABLE.assign(noise=np.arange(len(TABLE)) % 7)

@@ -14,7 +14,7 @@ from transferbounds import Fitted, InputError, Learner, certify, load, plan, pre
 from transferbounds.certification import intake
 from transferbounds.certification.sentences import comparisons
 from transferbounds.cli.main import main
-from transferbounds.learning.learners import own
+from transferbounds.learners import own
 
 pytestmark = pytest.mark.filterwarnings("ignore:(Unlike|Whether these|Outside) ")
 

@@ -15,11 +15,11 @@ from transferbounds.certification.sizing.search import Costs, Sizes, cheapest
 from transferbounds.certification.sizing.theorems import TheoremName
 from transferbounds.cli.main import main
 from transferbounds.core.errors import InputError
-from transferbounds.learning.candidate import fit_candidate
-from transferbounds.learning.prepare import prepare
-from transferbounds.learning.splitting import Split
-from transferbounds.learning.table_columns import TableColumns
-from transferbounds.tables.read import read_table
+from transferbounds.data.read import read_table
+from transferbounds.data.table_columns import TableColumns
+from transferbounds.evaluation.candidate import fit_candidate
+from transferbounds.evaluation.prepare import prepare
+from transferbounds.tasks.splitting import Split
 from transferbounds.theory.heldout import MEAN_BOUNDS, mean_gaffke
 
 

@@ -12,7 +12,7 @@ from transferbounds.certification.model_file import VERSION, CertifiedModel
 from transferbounds.cli.main import main
 from transferbounds.core.artifacts.arrays import write_arrays
 from transferbounds.core.errors import InputError
-from transferbounds.tables.read import read_table
+from transferbounds.data.read import read_table
 
 
 def save(folder, outcome, version=1):

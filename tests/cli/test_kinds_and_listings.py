@@ -10,7 +10,7 @@ from workspace import REPOSITORY
 
 from transferbounds.cli.main import main
 from transferbounds.core.paths import MANUAL
-from transferbounds.planner.kinds import all_kinds
+from transferbounds.pipeline.planner.kinds import all_kinds
 
 PLUGIN = '''
 @extend("bounds", needs=[], gives=["length"])

@@ -13,10 +13,10 @@ from transferbounds import InputError, load
 from transferbounds.core.artifacts import files, seal
 from transferbounds.core.artifacts.arrays import Checkpoint, read_model, write_arrays
 from transferbounds.core.artifacts.files import Damaged, read_record, write_table
-from transferbounds.core.artifacts.tasks import Task, TaskFile, World, write_tasks
+from transferbounds.core.artifacts.tasks import Task, TaskFile, TaskSampler, write_tasks
 from transferbounds.core.specs import Size
-from transferbounds.tables.frames import write_copy
-from transferbounds.tables.read import read_table
+from transferbounds.data.frames import write_copy
+from transferbounds.data.read import read_table
 
 WEIGHTS = np.arange(6.0).reshape(2, 3)
 # A user's text that looks like the seal must not be taken for it.
@@ -30,7 +30,7 @@ def model(path):
 
 
 def tasks(path):
-    world = World(lambda replicate, task: Task(x=WEIGHTS + task, y=np.ones(2)))
+    world = TaskSampler(lambda replicate, task: Task(x=WEIGHTS + task, y=np.ones(2)))
     write_tasks(path, world, Size(2, 2), 2, RECORD)
     return TaskFile
 

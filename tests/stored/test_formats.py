@@ -10,7 +10,7 @@ from transferbounds import load, predict
 from transferbounds.core.artifacts.arrays import read_model
 from transferbounds.core.artifacts.tasks import TaskFile
 from transferbounds.core.paths import FORMAT
-from transferbounds.planner.plan import make_plan
+from transferbounds.pipeline.planner.plan import make_plan
 
 
 @pytest.fixture(params=range(1, FORMAT + 1))

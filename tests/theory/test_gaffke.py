@@ -3,7 +3,7 @@ import pytest
 from scipy.stats import beta, binom, multinomial
 
 from transferbounds import bound
-from transferbounds.learning.bound_forecast import gaffke_forecast
+from transferbounds.numerics.bound_forecast import gaffke_forecast
 from transferbounds.theory.heldout import mean_betting, mean_gaffke
 
 

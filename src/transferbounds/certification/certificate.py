@@ -5,8 +5,8 @@ from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from transferbounds.learning.losses import LossName
-from transferbounds.learning.protocols import Fitted
+from transferbounds.evaluation.losses import LossName
+from transferbounds.learners.protocols import Fitted
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ from numpy.typing import ArrayLike
 from transferbounds.certification.findings import Findings
 from transferbounds.certification.sentences import BASELINE_NAMES
 from transferbounds.certification.wording import DOWN, LOSS_NAMES, RATES, percent
-from transferbounds.report.plots.style import GUESS, MEANINGS, RC
+from transferbounds.pipeline.figures.plots.style import GUESS, MEANINGS, RC
 
 CHOSEN, BOUND = MEANINGS["frozen"], MEANINGS["sound"]
 COLOURS = {"guess": GUESS, "target_only": MEANINGS["scratch"], "pooled": MEANINGS["pooled"]}

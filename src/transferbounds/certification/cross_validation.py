@@ -9,9 +9,9 @@ from transferbounds.certification.intake import Intake
 from transferbounds.certification.results import measure_aside
 from transferbounds.certification.study import curve_figure
 from transferbounds.core.errors import InputError
-from transferbounds.learning.choice import margin
-from transferbounds.learning.losses import QUANTITY, loss_unit
-from transferbounds.learning.scoring import TaskLosses
+from transferbounds.evaluation.choice import margin
+from transferbounds.evaluation.losses import QUANTITY, loss_unit
+from transferbounds.evaluation.scoring import TaskLosses
 
 FOLDS = 3
 

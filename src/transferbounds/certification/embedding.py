@@ -11,14 +11,14 @@ from transferbounds.certification.media import cut_note
 from transferbounds.certification.results import run_embedding
 from transferbounds.core.artifacts.embeddings import read_embedding
 from transferbounds.core.artifacts.files import read_record
-from transferbounds.core.supplies import Pretrained
+from transferbounds.core.pretrained_model import Pretrained
 from transferbounds.core.words import counted
-from transferbounds.kinds.table.specs import EmbeddedColumn
-from transferbounds.learning.candidate import tuning_labels
-from transferbounds.learning.encoder_choice import quick_loss
-from transferbounds.learning.encoders.embedded import EmbeddedValues
-from transferbounds.learning.prepare import first_tasks, prepare
-from transferbounds.tables.frames import write_copy
+from transferbounds.data.frames import write_copy
+from transferbounds.evaluation.candidate import tuning_labels
+from transferbounds.evaluation.encoder_choice import quick_loss
+from transferbounds.evaluation.prepare import first_tasks, prepare
+from transferbounds.features.embedded import EmbeddedValues
+from transferbounds.pipeline.kinds.table.specs import EmbeddedColumn
 
 
 def embed(folder: Folder, intake: Intake) -> Intake:

@@ -14,10 +14,10 @@ from transferbounds.certification.certificate import Certificate
 from transferbounds.certification.intake import Intake
 from transferbounds.certification.results import Results
 from transferbounds.certification.sizing.heldout import tasks_to_show
-from transferbounds.learning.choice import margin
-from transferbounds.learning.losses import QUANTITY, loss_unit
-from transferbounds.learning.scoring import TaskLosses
-from transferbounds.learning.statements import Agenda
+from transferbounds.evaluation.choice import margin
+from transferbounds.evaluation.losses import QUANTITY, loss_unit
+from transferbounds.evaluation.scoring import TaskLosses
+from transferbounds.evaluation.statements import Agenda
 
 RARE = 0.15
 """A class with a smaller share of the rows is rare."""

@@ -10,9 +10,9 @@ from transferbounds.certification.intake import Intake
 from transferbounds.certification.media import PLURAL
 from transferbounds.certification.wording import LOSS_NAMES, percent, sure
 from transferbounds.core.words import counted, listed
-from transferbounds.learning.encoders.given import GivenScores
-from transferbounds.learning.learners.catalogue import LEARNERS
-from transferbounds.learning.losses import LOG_FLOOR
+from transferbounds.evaluation.losses import LOG_FLOOR
+from transferbounds.features.given import GivenScores
+from transferbounds.learners.catalogue import LEARNERS
 
 FAMILIAR = 0.05
 

@@ -15,22 +15,22 @@ import pandas as pd
 from transferbounds.certification.media import checked_values, encoders_for
 from transferbounds.certification.options import CertifyOptions
 from transferbounds.core.errors import InputError
-from transferbounds.core.supplies import Pretrained
-from transferbounds.kinds.table.at_hand import OwnModel
-from transferbounds.learning.learners.catalogue import OURS
-from transferbounds.learning.learners.estimator import EstimatorLearner, check_estimator
-from transferbounds.learning.learners.own import OwnLearner
-from transferbounds.learning.losses import NUMERIC, LossName
-from transferbounds.learning.prepare import Prepared, prepare
-from transferbounds.learning.splitting import ROLES, Split
-from transferbounds.learning.table_columns import TableColumns, UsableRows
-from transferbounds.tables.cells import as_names
-from transferbounds.tables.doubts import doubts
-from transferbounds.tables.identity import task_names
-from transferbounds.tables.missing import blank_codes
-from transferbounds.tables.names import fold
-from transferbounds.tables.outcome import Outcome
-from transferbounds.tables.read import check_frame, read_table
+from transferbounds.core.pretrained_model import Pretrained
+from transferbounds.data.cells import as_names
+from transferbounds.data.doubts import doubts
+from transferbounds.data.identity import task_names
+from transferbounds.data.missing import blank_codes
+from transferbounds.data.names import fold
+from transferbounds.data.read import check_frame, read_table
+from transferbounds.data.table_columns import TableColumns, UsableRows
+from transferbounds.data.target import Target
+from transferbounds.evaluation.losses import NUMERIC, LossName
+from transferbounds.evaluation.prepare import Prepared, prepare
+from transferbounds.learners.catalogue import OURS
+from transferbounds.learners.estimator import EstimatorLearner, check_estimator
+from transferbounds.learners.own import OwnLearner
+from transferbounds.pipeline.kinds.table.at_hand import OwnModel
+from transferbounds.tasks.splitting import ROLES, Split
 
 Location = str | PathLike[str]
 # With no labels, these have nothing to say, or repeat `pooled`.
@@ -156,7 +156,7 @@ def checked(intake: Intake) -> Intake:
     return intake
 
 
-def _own(o: CertifyOptions, outcome: Outcome) -> OwnModel | None:
+def _own(o: CertifyOptions, outcome: Target) -> OwnModel | None:
     if not o.is_estimator:
         return None if o.model is None else lambda outcome: OwnLearner(o.model)
     check_estimator(o.model, outcome)

@@ -8,13 +8,13 @@ import pandas as pd
 
 from transferbounds.certification.stored_encoder import StoredEncoder, stored_encoder
 from transferbounds.core.errors import InputError
-from transferbounds.core.supplies import DEFAULTS, PLURAL, Medium, Pretrained, find_model
+from transferbounds.core.pretrained_model import DEFAULTS, PLURAL, Medium, Pretrained, find_model
 from transferbounds.core.words import counted
-from transferbounds.learning.encoders.embedded import EmbeddedValues
-from transferbounds.tables.cells import as_text
-from transferbounds.tables.example_set import ExampleSet
-from transferbounds.tables.examples import table_examples
-from transferbounds.tables.media import image_paths, strings, texts_in
+from transferbounds.data.cells import as_text
+from transferbounds.data.example_set import ExampleSet
+from transferbounds.data.examples import table_examples
+from transferbounds.data.media import image_paths, strings, texts_in
+from transferbounds.features.embedded import EmbeddedValues
 
 
 def checked_values(column: pd.Series, medium: Medium, folder: Path) -> pd.Series:
@@ -59,7 +59,7 @@ def embed_again(
     """The features of a new table's distinct values, and what the user should know."""
     if not columns:
         return [], []
-    from transferbounds.learning.pretrained.loading import load
+    from transferbounds.features.pretrained.loading import load
 
     examples: list[ExampleSet] = []
     for each in columns:

@@ -8,20 +8,21 @@ from typing import Any
 import numpy as np
 
 from transferbounds.certification.media import EncodedColumn
-from transferbounds.core.artifacts.arrays import read_model, write_arrays
+from transferbounds.core.artifacts.arrays import part_of, prefixed, read_model, write_arrays
 from transferbounds.core.artifacts.files import read_record
 from transferbounds.core.errors import InputError
-from transferbounds.learning.candidate import FittedCandidate
-from transferbounds.learning.encoders.columns import Encoding
-from transferbounds.learning.encoders.effects import Effects
-from transferbounds.learning.encoders.embedded import Projection
-from transferbounds.learning.encoders.given import GivenScores
-from transferbounds.learning.encoders.joined import Joined
-from transferbounds.learning.learners.estimator import NOT_STORED
-from transferbounds.learning.likeness import Likeness
-from transferbounds.learning.protocols import Encoder, Fitted, part_of, prefixed
-from transferbounds.learning.ridge.model import RidgeModel
-from transferbounds.tables.outcome import Outcome
+from transferbounds.data.target import Target
+from transferbounds.evaluation.candidate import FittedCandidate
+from transferbounds.evaluation.likeness import Likeness
+from transferbounds.features.columns import Encoding
+from transferbounds.features.effects import Effects
+from transferbounds.features.embedded import Projection
+from transferbounds.features.given import GivenScores
+from transferbounds.features.joined import Joined
+from transferbounds.features.protocol import Encoder
+from transferbounds.learners.estimator import NOT_STORED
+from transferbounds.learners.protocols import Fitted
+from transferbounds.learners.ridge.model import RidgeModel
 
 VERSION = 3
 """Fixes the meaning of the arrays, the encoding and the head's objective. A change to any of them
@@ -34,7 +35,7 @@ class ModelFacts:
     """All but the weights. Only `sets`, `likeness` and `certificate` saw certificate tasks."""
 
     encoding: Encoding
-    outcome: Outcome
+    outcome: Target
     task: list[str]
     certificate: dict[str, Any]
     inputs: dict[str, str]
@@ -69,7 +70,7 @@ class ModelFacts:
         likeness = meta.get("likeness")
         parts: dict[str, Any] = {
             "encoding": Encoding.from_json(meta["encoding"]),
-            "outcome": Outcome(**meta["outcome"]),
+            "outcome": Target(**meta["outcome"]),
             "task": [meta["task"]] if isinstance(meta["task"], str) else meta["task"],
             "effects": [Effects(**each) for each in meta.get("effects", ())],
             "likeness": likeness and [Likeness(**each) for each in likeness],

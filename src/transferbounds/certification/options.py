@@ -9,10 +9,10 @@ from typing import Annotated, Any, Literal, Self, get_args
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 
 from transferbounds.core.errors import InputError, suggest
-from transferbounds.learning.losses import LossName
-from transferbounds.learning.protocols import Learner
-from transferbounds.tables import limits
-from transferbounds.tables.outcome import TargetType
+from transferbounds.data import limits
+from transferbounds.data.target import TargetType
+from transferbounds.evaluation.losses import LossName
+from transferbounds.learners.protocols import Learner
 
 
 def _real(value: Any) -> Any:

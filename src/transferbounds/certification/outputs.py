@@ -22,12 +22,12 @@ from transferbounds.certification.media import EncodedColumn
 from transferbounds.certification.model_file import CertifiedModel, ModelFacts
 from transferbounds.core.artifacts.files import write_table
 from transferbounds.core.streams import stream
-from transferbounds.learning.encoders.columns import Encoding
-from transferbounds.learning.likeness import fit_likeness
-from transferbounds.learning.prediction_sets import calibrate, misfit
-from transferbounds.learning.protocols import Fitted, Support, embedded
-from transferbounds.learning.scoring import query_predictions
-from transferbounds.learning.tasks import Tasks
+from transferbounds.evaluation.likeness import fit_likeness
+from transferbounds.evaluation.prediction_sets import calibrate, misfit
+from transferbounds.evaluation.scoring import query_predictions
+from transferbounds.features.columns import Encoding
+from transferbounds.learners.protocols import Fitted, Support, embedded
+from transferbounds.tasks.rows import Tasks
 
 
 def stored(certificate: RunOutcome) -> dict[str, Any]:

@@ -14,14 +14,14 @@ from transferbounds.certification.model_file import CertifiedModel, ModelFacts
 from transferbounds.core.errors import InputError
 from transferbounds.core.streams import stream
 from transferbounds.core.words import counted, listed
-from transferbounds.learning.likeness import FEWEST_TASKS, judge
-from transferbounds.learning.prediction import predict_rows
-from transferbounds.learning.prediction_sets import allowed_misfit
-from transferbounds.tables.cells import as_labels, as_text, level_places, parse_numbers
-from transferbounds.tables.identity import task_names
-from transferbounds.tables.missing import blank_codes
-from transferbounds.tables.names import find_column, match_column
-from transferbounds.tables.outcome import target_text
+from transferbounds.data.cells import as_labels, as_text, level_places, parse_numbers
+from transferbounds.data.identity import task_names
+from transferbounds.data.missing import blank_codes
+from transferbounds.data.names import find_column, match_column
+from transferbounds.data.target import target_text
+from transferbounds.evaluation.likeness import FEWEST_TASKS, judge
+from transferbounds.evaluation.prediction import predict_rows
+from transferbounds.evaluation.prediction_sets import allowed_misfit
 
 Inputs = Callable[[np.ndarray], np.ndarray]
 

@@ -12,8 +12,8 @@ from transferbounds import __version__
 from transferbounds.certification import charts, fine_print, sentences, wording
 from transferbounds.certification.findings import Findings
 from transferbounds.core.words import counted
-from transferbounds.learning.learners.catalogue import LEARNERS
-from transferbounds.learning.losses import QUANTITY
+from transferbounds.evaluation.losses import QUANTITY
+from transferbounds.learners.catalogue import LEARNERS
 
 THRESHOLDS = (0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.5, 0.7, 0.9)
 

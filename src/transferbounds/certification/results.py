@@ -17,14 +17,14 @@ from transferbounds.core.atomic import replacing
 from transferbounds.core.examples import Embedding
 from transferbounds.core.paths import RESULTS, artifact_path
 from transferbounds.core.progress import showing_progress
-from transferbounds.kinds.table.stored import read_candidate, read_losses
-from transferbounds.learning.candidate import FittedCandidate
-from transferbounds.learning.scoring import TaskLosses
-from transferbounds.planner.jobs import JobMaker, PlannedJob, ancestry
-from transferbounds.planner.settings import RunSettings
-from transferbounds.runner.in_process import plan_study, run_jobs
-from transferbounds.runner.publish import publish
-from transferbounds.runner.stored import Stored
+from transferbounds.evaluation.candidate import FittedCandidate
+from transferbounds.evaluation.scoring import TaskLosses
+from transferbounds.pipeline.kinds.table.stored import read_candidate, read_losses
+from transferbounds.pipeline.planner.jobs import JobMaker, PlannedJob, ancestry
+from transferbounds.pipeline.planner.settings import RunSettings
+from transferbounds.pipeline.snakemake.in_process import plan_study, run_jobs
+from transferbounds.pipeline.snakemake.publish import publish
+from transferbounds.pipeline.snakemake.stored import Stored
 
 
 class Results:

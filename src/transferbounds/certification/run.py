@@ -29,10 +29,10 @@ from transferbounds.certification.study import SETTINGS, certify_study
 from transferbounds.certification.warnings import result_warnings, table_warnings
 from transferbounds.core.errors import InputError
 from transferbounds.core.lock import locked
-from transferbounds.kinds.table.at_hand import lending
-from transferbounds.learning.losses import QUANTITY, LossName
-from transferbounds.tables.frames import write_copy
-from transferbounds.tables.outcome import TargetType
+from transferbounds.data.frames import write_copy
+from transferbounds.data.target import TargetType
+from transferbounds.evaluation.losses import QUANTITY, LossName
+from transferbounds.pipeline.kinds.table.at_hand import lending
 
 
 def certify(

@@ -18,8 +18,8 @@ from transferbounds.certification.wording import (
     wrapped,
 )
 from transferbounds.core.words import counted
-from transferbounds.learning.losses import QUANTITY
-from transferbounds.learning.statements import won
+from transferbounds.evaluation.losses import QUANTITY
+from transferbounds.evaluation.statements import won
 
 FEW_TASKS = 8
 BASELINE_NAMES = {

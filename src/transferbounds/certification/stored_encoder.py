@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from transferbounds.core.errors import InputError
-from transferbounds.core.supplies import Pretrained, find_model
+from transferbounds.core.pretrained_model import Pretrained, find_model
 
 
 @dataclass(frozen=True)

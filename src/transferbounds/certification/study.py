@@ -9,8 +9,8 @@ import yaml
 from transferbounds.certification.folder import TABLE
 from transferbounds.certification.intake import Intake
 from transferbounds.certification.stored_encoder import own_folder
-from transferbounds.learning.candidate import tuning_labels
-from transferbounds.learning.choice import PREFERRED
+from transferbounds.evaluation.candidate import tuning_labels
+from transferbounds.evaluation.choice import PREFERRED
 
 # The table's own limits were checked; the planner's guess assumes that every task is the largest.
 SETTINGS = "limits: {samples: 10000000000000, memory_mb: 10000000000000}\n"

@@ -8,8 +8,8 @@ import pandas as pd
 from transferbounds.certification.findings import Findings
 from transferbounds.certification.wording import amount
 from transferbounds.core.words import counted
-from transferbounds.learning import likelihood
-from transferbounds.learning.prepare import Prepared, distinct_rows
+from transferbounds.evaluation.prepare import Prepared, distinct_rows
+from transferbounds.numerics import likelihood
 
 SAMPLE = 20_000
 LEAK = 0.05

@@ -5,8 +5,8 @@ import sys
 from collections import Counter
 
 from transferbounds.core.errors import InputError
-from transferbounds.runner.inventory import config_pairs, job_files, key_of, users
-from transferbounds.runner.supervision import lock_directory
+from transferbounds.pipeline.snakemake.inventory import config_pairs, job_files, key_of, users
+from transferbounds.pipeline.snakemake.supervision import lock_directory
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -12,11 +12,11 @@ from pydantic import BaseModel
 from transferbounds.core.errors import InputError, suggest
 from transferbounds.core.paths import MANUAL, STAGES
 from transferbounds.core.specs import Spec
-from transferbounds.planner.kinds import all_kinds
-from transferbounds.planner.plugins import load_plugins
-from transferbounds.planner.reference import nested, notes, settings_of
-from transferbounds.planner.settings import read_settings
-from transferbounds.runner.inventory import config_pairs
+from transferbounds.pipeline.planner.kinds import all_kinds
+from transferbounds.pipeline.planner.plugins import load_plugins
+from transferbounds.pipeline.planner.reference import nested, notes, settings_of
+from transferbounds.pipeline.planner.settings import read_settings
+from transferbounds.pipeline.snakemake.inventory import config_pairs
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

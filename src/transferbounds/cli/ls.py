@@ -8,7 +8,13 @@ from typing import Any
 
 from transferbounds.core.artifacts.files import read_record
 from transferbounds.core.errors import InputError, suggest
-from transferbounds.runner.inventory import artifacts, config_pairs, flat_parameters, key_of, users
+from transferbounds.pipeline.snakemake.inventory import (
+    artifacts,
+    config_pairs,
+    flat_parameters,
+    key_of,
+    users,
+)
 
 # What a row says of the artifact itself. A kind may have a setting of the same name.
 _OWN = ("path", "stage", "bytes")

@@ -12,7 +12,7 @@ from importlib import import_module
 from transferbounds import __version__
 from transferbounds.core.errors import InputError
 from transferbounds.core.paths import MANUAL
-from transferbounds.worker import NO_JIT
+from transferbounds.pipeline.worker import NO_JIT
 
 COMMANDS = {
     "init": "write an editable config and studies",

@@ -25,7 +25,7 @@ def configure(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> None:
     from transferbounds.certification.folder import Folder
     from transferbounds.certification.run import model_path, predict_with_notes
-    from transferbounds.tables.write import table_format, write_table
+    from transferbounds.data.write import table_format, write_table
 
     ending = table_format(args.out)
     frame, notes = predict_with_notes(

@@ -11,9 +11,9 @@ from typing import Any
 
 import transferbounds
 from transferbounds.cli.main import COMMANDS
-from transferbounds.learning.protocols import Support
-from transferbounds.learning.tasks import Tasks
-from transferbounds.planner.reference import meaning, rewritten
+from transferbounds.learners.protocols import Support
+from transferbounds.pipeline.planner.reference import meaning, rewritten
+from transferbounds.tasks.rows import Tasks
 from transferbounds.theory.catalogue import FORMULAS
 from transferbounds.theory.inputs import INPUTS
 

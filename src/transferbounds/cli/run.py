@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NoReturn
 
 from transferbounds.core.paths import workflow_root
-from transferbounds.runner.launch import snakemake_command
+from transferbounds.pipeline.snakemake.launch import snakemake_command
 
 
 def run(options: Sequence[str]) -> NoReturn:

@@ -8,7 +8,7 @@ from typing import Any
 
 from transferbounds.core.artifacts.files import open_verified, read_record
 from transferbounds.core.errors import InputError
-from transferbounds.runner.inventory import flat_parameters
+from transferbounds.pipeline.snakemake.inventory import flat_parameters
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

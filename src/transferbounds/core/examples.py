@@ -6,8 +6,8 @@ from typing import Any, Literal, Self
 from pydantic import model_validator
 
 from transferbounds.core.downloads import CLINC150, data_file
+from transferbounds.core.pretrained_model import Pretrained
 from transferbounds.core.specs import Cost, Count, Settings, Spec
-from transferbounds.core.supplies import Pretrained
 
 
 class Examples(Settings):
@@ -53,7 +53,7 @@ class Embedding(Spec):
 
     stage = "embedding"
     kind = "pretrained"
-    run = "transferbounds.learning.pretrained.job:run"
+    run = "transferbounds.pipeline.worker.stages.embed_examples:run"
     trains = True
 
     examples: Examples

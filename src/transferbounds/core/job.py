@@ -12,12 +12,12 @@ import pandas as pd
 from transferbounds.core.artifacts.arrays import Checkpoint, Model, read_model
 from transferbounds.core.artifacts.embeddings import read_embedding
 from transferbounds.core.artifacts.files import read_frame, read_record
-from transferbounds.core.artifacts.tasks import Samples, Task, TaskFile, World
-from transferbounds.core.facts import facts, meta_of
+from transferbounds.core.artifacts.tasks import Samples, Task, TaskFile, TaskSampler
+from transferbounds.core.metadata import facts, meta_of
 from transferbounds.core.specs import Role, Size, Spec
 from transferbounds.core.streams import stream
 
-__all__ = ["Cell", "Job", "Measurements", "Model", "Samples", "Task", "TaskFile", "World"]
+__all__ = ["Cell", "Job", "Measurements", "Model", "Samples", "Task", "TaskFile", "TaskSampler"]
 
 S = TypeVar("S", bound=Spec, covariant=True)
 

@@ -1,15 +1,22 @@
-"""The package's layers. Imports point down this list, and never sideways within a line."""
+"""The package's layers. Imports point down these lists, and never sideways within a line."""
 
 LAYERS = (
     ("cli",),
     ("certification",),
-    ("runner",),
-    ("worker",),
-    ("planner",),
-    ("kinds", "report"),
-    ("learning",),
-    ("numerics", "tables", "theory"),
+    ("api", "pipeline"),
+    ("results",),
+    ("evaluation",),
+    ("learners",),
+    ("pac_bayes",),
+    ("tasks",),
+    ("features",),
+    ("data",),
+    ("theory",),
+    ("numerics",),
     ("core",),
 )
-# What lies below the planner computes results. Code that can run any kind has all of it in its key.
-KEYED = frozenset(name for layer in LAYERS[LAYERS.index(("planner",)) + 1 :] for name in layer)
+PIPELINE_LAYERS = (("snakemake",), ("worker",), ("planner",), ("kinds", "figures"))
+
+# The folders whose code computes results. Code that can run any kind has all of them in its key.
+_LIBRARY = LAYERS[LAYERS.index(("results",)) :]
+KEYED = ("pipeline/kinds", "pipeline/figures", *(name for layer in _LIBRARY for name in layer))

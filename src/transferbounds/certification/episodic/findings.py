@@ -13,8 +13,8 @@ from transferbounds.certification.episodic.study import FROZEN, Contender, conte
 from transferbounds.core.artifacts.arrays import Arrays, read_model
 from transferbounds.core.artifacts.files import read_frame, read_record
 from transferbounds.core.paths import artifact_path
-from transferbounds.planner.jobs import PlannedJob
-from transferbounds.tables.example_doubts import cut_texts
+from transferbounds.data.example_doubts import cut_texts
+from transferbounds.pipeline.planner.jobs import PlannedJob
 
 
 @dataclass(frozen=True)

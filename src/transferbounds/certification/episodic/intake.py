@@ -15,13 +15,13 @@ from transferbounds.certification.intake import Location, folder_of, read_given
 from transferbounds.core.downloads import CLINC150
 from transferbounds.core.errors import InputError, suggest
 from transferbounds.core.examples import Examples
-from transferbounds.core.supplies import DEFAULTS, Pretrained, check_medium, find_model
-from transferbounds.learning.episodic.class_split import split_classes
-from transferbounds.planner.documents import validate
-from transferbounds.tables.doubts import names_rows
-from transferbounds.tables.example_doubts import class_doubts, small_classes
-from transferbounds.tables.example_set import ExampleSet
-from transferbounds.tables.examples import is_table, read_examples, table_examples
+from transferbounds.core.pretrained_model import DEFAULTS, Pretrained, check_medium, find_model
+from transferbounds.data.doubts import names_rows
+from transferbounds.data.example_doubts import class_doubts, small_classes
+from transferbounds.data.example_set import ExampleSet
+from transferbounds.data.examples import is_table, read_examples, table_examples
+from transferbounds.pipeline.planner.documents import validate
+from transferbounds.tasks.class_split import split_classes
 
 NO_ENCODER = "none"
 _DATA_SETS = ("clinc150", "digits", "mnist")

@@ -9,12 +9,12 @@ import pandas as pd
 from transferbounds.certification.episodic.model_file import FewshotModel
 from transferbounds.certification.intake import Location, folder_of, read_given
 from transferbounds.core.errors import InputError
-from transferbounds.core.supplies import PLURAL
-from transferbounds.tables.cells import as_text
-from transferbounds.tables.example_arrays import as_pictures, read_arrays
-from transferbounds.tables.example_set import ExampleSet
-from transferbounds.tables.examples import array_examples, table_examples
-from transferbounds.tables.names import find_column, match_column, row_labels
+from transferbounds.core.pretrained_model import PLURAL
+from transferbounds.data.cells import as_text
+from transferbounds.data.example_arrays import as_pictures, read_arrays
+from transferbounds.data.example_set import ExampleSet
+from transferbounds.data.examples import array_examples, table_examples
+from transferbounds.data.names import find_column, match_column, row_labels
 
 
 def read_task(

@@ -6,7 +6,7 @@ from typing import Annotated, Literal, Self
 from pydantic import BeforeValidator, Field, model_validator
 
 from transferbounds.certification.options import CHANCE, Chance, Name, Names, Options, Whole, whole
-from transferbounds.tables import limits
+from transferbounds.data import limits
 
 
 class FewshotOptions(Options):

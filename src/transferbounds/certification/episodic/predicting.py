@@ -11,10 +11,10 @@ from transferbounds.certification.intake import Location
 from transferbounds.certification.stored_encoder import StoredEncoder
 from transferbounds.core.errors import InputError
 from transferbounds.core.words import counted, listed
-from transferbounds.learning.episodic.catalogue import restore
-from transferbounds.learning.protocols import Support, embedded
-from transferbounds.tables.example_doubts import cut_texts, in_two_classes
-from transferbounds.tables.example_set import ExampleSet
+from transferbounds.data.example_doubts import cut_texts, in_two_classes
+from transferbounds.data.example_set import ExampleSet
+from transferbounds.learners.episodic.catalogue import restore
+from transferbounds.learners.protocols import Support, embedded
 
 
 def label_rows(
@@ -51,7 +51,7 @@ def _features(saved: FewshotModel, examples: ExampleSet, notes: list[str]) -> np
         return examples.numbers(np.arange(len(examples.classes)), shape)
     encoder = StoredEncoder(**saved.encoder).encoder()
     examples.check_images()
-    from transferbounds.learning.pretrained.loading import load
+    from transferbounds.features.pretrained.loading import load
 
     model = load(encoder)
     x = model.features(examples.items())

@@ -24,7 +24,7 @@ from transferbounds.certification.stored_encoder import stored_encoder
 from transferbounds.certification.study import SETTINGS
 from transferbounds.core.lock import locked
 from transferbounds.core.paths import RESULTS
-from transferbounds.tables.frames import write_copy
+from transferbounds.data.frames import write_copy
 
 
 def fewshot(

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from transferbounds.learning.bound_forecast import gaffke_forecast
+from transferbounds.numerics.bound_forecast import gaffke_forecast
 from transferbounds.theory.heldout import GAFFKE_TASKS, mean_betting_histogram
 from transferbounds.theory.roots import least_integer
 

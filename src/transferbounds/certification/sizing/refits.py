@@ -14,7 +14,7 @@ from transferbounds.certification.study import curve_figure
 from transferbounds.core.artifacts.files import read_frame
 from transferbounds.core.errors import InputError
 from transferbounds.core.lock import locked
-from transferbounds.learning.losses import QUANTITY, loss_unit
+from transferbounds.evaluation.losses import QUANTITY, loss_unit
 
 FRACTIONS = (2, 4, 8)
 

@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 
 from transferbounds.core.artifacts.files import Damaged, reading, write_table
-from transferbounds.core.facts import facts, maker_of, meta_of
+from transferbounds.core.metadata import facts, maker_of, meta_of
 
 Arrays = dict[str, np.ndarray]
 
@@ -21,6 +21,17 @@ class Model:
 
     arrays: Sequence[Arrays]
     meta: dict[str, Any] = field(default_factory=dict)
+
+
+def prefixed(prefix: str, arrays: Mapping[str, np.ndarray]) -> dict[str, np.ndarray]:
+    """Arrays renamed, so that those of several models can be stored together."""
+    return {f"{prefix}.{name}": array for name, array in arrays.items()}
+
+
+def part_of(prefix: str, arrays: Mapping[str, np.ndarray]) -> dict[str, np.ndarray]:
+    """Undoes `prefixed`."""
+    start = f"{prefix}."
+    return {name.removeprefix(start): arrays[name] for name in arrays if name.startswith(start)}
 
 
 def write_arrays(path: Path, replicates: Sequence[Arrays], record: Mapping[str, Any]) -> None:

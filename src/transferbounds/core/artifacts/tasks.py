@@ -17,7 +17,7 @@ import pyarrow as pa
 
 from transferbounds.core.artifacts.files import open_verified, writing
 from transferbounds.core.errors import InputError
-from transferbounds.core.facts import meta_of
+from transferbounds.core.metadata import meta_of
 from transferbounds.core.specs import Size
 
 _GROUP_VALUES = 1 << 22
@@ -38,7 +38,7 @@ class Task:
 
 
 @dataclass(frozen=True)
-class World:
+class TaskSampler:
     """What a factory returns. `draw(replicate, task)` gives one task."""
 
     draw: Callable[[int, int], Task]
@@ -124,7 +124,7 @@ def _group(replicate: int, first: int, tasks: Sequence[Task], support: int) -> d
     return columns
 
 
-def _groups(world: World, size: Size, replicates: int) -> Iterator[dict[str, Any]]:
+def _groups(world: TaskSampler, size: Size, replicates: int) -> Iterator[dict[str, Any]]:
     count = size.tasks if world.tasks is None else world.tasks
     for replicate in range(replicates):
         waiting: list[Task] = []
@@ -158,7 +158,7 @@ def _has_few_values(x: pa.Array | None) -> bool:
 
 
 def write_tasks(
-    path: Path, world: World, size: Size, replicates: int, record: Mapping[str, Any]
+    path: Path, world: TaskSampler, size: Size, replicates: int, record: Mapping[str, Any]
 ) -> None:
     groups = _groups(world, size, replicates)
     first = [] if world.pool is None else [_pool_group(world.pool, world.pool_y)]

@@ -1,0 +1,82 @@
+"""Reads CSV and its kin, plain or gzipped."""
+
+import csv
+import gzip
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice
+from pathlib import Path
+
+import pandas as pd
+
+from transferbounds.core.errors import InputError
+from transferbounds.data.rows import (
+    HEADER_SEARCH,
+    NUMBER,
+    Row,
+    assemble,
+    fit,
+    without_blank_columns,
+)
+
+SEPARATORS = ",\t;|"
+
+
+def read_delimited(path: Path, expect: Sequence[str]) -> pd.DataFrame:
+    opener = gzip.open if path.suffix.lower() == ".gz" else open
+    with opener(path, "rt", encoding="utf-8-sig", newline="") as file:
+        top = list(islice(file, HEADER_SEARCH))
+        separator = max(SEPARATORS, key=lambda mark: fit(_split(top, mark), expect))
+        # A cell too many is R's row name, unless an unquoted comma could have made it.
+        row_names = separator != "," or all(line.startswith('"') for line in top[:2])
+        rows = _split(chain(top, file), separator, path)
+        return without_blank_columns(assemble(rows, expect, str(path), row_names=row_names))
+
+
+def _split(lines: Iterable[str], separator: str, path: Path | None = None) -> Iterator[Row]:
+    """The rows that hold anything. A fault ends them, and is reported if `path` is given."""
+    record: list[str] = []
+
+    def recorded() -> Iterator[str]:
+        for text in lines:
+            record.append(text)
+            yield text
+
+    line, width = 1, 2
+    try:
+        for cells in csv.reader(recorded(), delimiter=separator, skipinitialspace=True):
+            if len(cells) > width:
+                width = len(cells)
+            if len(record) > 1 and _swallows_rows(record, cells, separator, width):
+                raise csv.Error("a quoted cell runs on into the rows below")
+            if any(map(str.strip, cells)):
+                yield line, cells
+            line += len(record)
+            record.clear()
+    except csv.Error as error:
+        if path is not None:
+            fix = "Close or remove its quote, or save the table as xlsx."
+            raise InputError(f"{path}, line {line}: {error}. {fix}") from None
+
+
+def _swallows_rows(record: list[str], cells: list[str], separator: str, width: int) -> bool:
+    """Whether a row of several lines comes of a stray quote, and not of a cell with line breaks."""
+    later = (text for cell in cells for text in cell.splitlines()[1:])
+    if all(text.count(separator) < width - 1 for text in later):
+        return False
+    try:
+        list(csv.reader(record, delimiter=separator, skipinitialspace=True, strict=True))
+    except csv.Error:
+        return True
+    # A second stray quote closes the first. Then the lines between them look like the first.
+    first, *others = (text.rstrip("\r\n").replace('"', "").split(separator) for text in record)
+    alike = sum(len(other) == width and all(map(_alike, first, other)) for other in others)
+    return 2 * alike >= len(others)
+
+
+def _alike(first: str, second: str) -> bool:
+    if {first.strip(), second.strip()} & {"", "NA"}:
+        return True
+    return (
+        len({(text[0] == " ", bool(NUMBER.fullmatch(text.strip()))) for text in (first, second)})
+        < 2
+    )

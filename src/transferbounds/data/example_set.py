@@ -1,0 +1,105 @@
+"""Examples with their classes, whatever they were read from."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+from PIL import Image
+
+from transferbounds.data.cells import as_labels
+from transferbounds.data.media import Lazy, StoredFile, check_image, open_image
+from transferbounds.data.names import fold
+
+Shape = tuple[int, int, int]
+
+
+@dataclass(frozen=True)
+class ExampleSet:
+    medium: Literal["text", "image", "numbers"]
+    stored: np.ndarray
+    """Texts, image files, bytes (rows, height, width, channels), or features (rows, inputs)."""
+    classes: np.ndarray
+    """Places in `names`; -1 for an example with no class."""
+    names: list[str]
+    columns: tuple[str, ...] = ()
+    """If they came from a table, its column of classes and then those of the examples."""
+
+    @classmethod
+    def of(cls, medium: Any, stored: Any, labels: Any, columns: Sequence[str] = ()) -> "ExampleSet":
+        cells = as_labels(pd.Series(labels, name="the classes"))
+        classes, names = pd.factorize(cells.mask(cells == ""), sort=True)
+        if not isinstance(stored, np.ndarray):
+            stored = np.fromiter(stored, object, len(stored))
+        return cls(medium, stored, classes, list(names), tuple(columns))
+
+    @property
+    def in_files(self) -> bool:
+        return self.medium == "image" and self.stored.dtype == object
+
+    @property
+    def sizes(self) -> np.ndarray:
+        """Of the classes."""
+        return np.bincount(self.classes[self.classes >= 0], minlength=len(self.names))
+
+    @property
+    def brightest(self) -> int | None:
+        """Of pixels that came as arrays, whose scale no file states."""
+        return int(self.stored.max()) if self.medium == "image" and not self.in_files else None
+
+    def first(self, count: int | None) -> "ExampleSet":
+        """At most `count` examples of each class."""
+        if count is None:
+            return self
+        kept = pd.Series(self.classes).groupby(self.classes).cumcount().to_numpy() < count
+        return replace(self, stored=self.stored[kept], classes=self.classes[kept])
+
+    def items(self, rows: Sequence[int] | np.ndarray | None = None) -> Sequence[Any]:
+        """Strings, or images in RGB."""
+        stored = self.stored if rows is None else self.stored[np.asarray(rows, int)]
+        if self.medium == "text":
+            return list(stored)
+        return Lazy(stored, open_image if self.in_files else _picture)
+
+    def check_images(self) -> None:
+        for file in self.stored if self.in_files else ():
+            check_image(file)
+
+    def shape(self, side: int) -> Shape | None:
+        """Channels, height and width of the pixels: arrays as they are, and files at `side`."""
+        if self.medium != "image":
+            return None
+        height, width, channels = (side, side, 3) if self.in_files else self.stored.shape[1:]
+        return channels, height, width
+
+    def numbers(self, rows: np.ndarray, shape: Shape | None) -> np.ndarray:
+        """Features (rows, inputs) without an encoder. Pixels lie in [0, 1], channel by channel."""
+        if shape is None:
+            return self.stored[rows].astype(np.float32)
+        mode, size = "L" if shape[0] == 1 else "RGB", (shape[2], shape[1])
+        pixels = np.stack(
+            [np.atleast_3d(each.convert(mode).resize(size)) for each in self.items(rows)]
+        )
+        return pixels.transpose(0, 3, 1, 2).reshape(len(rows), -1).astype(np.float32) / 255
+
+    def in_two_classes(self) -> list[list[int]]:
+        """The rows of each example that stands in more than one class."""
+        known = np.flatnonzero(self.classes >= 0)
+        marks = pd.Series([_fingerprint(self.stored[row]) for row in known], known)
+        classes = pd.Series(self.classes[known], known).groupby(marks).transform("nunique")
+        return [
+            list(rows) for rows in marks[classes > 1].groupby(marks, sort=False).groups.values()
+        ]
+
+
+def _picture(pixels: np.ndarray) -> Image.Image:
+    return Image.fromarray(pixels[..., 0] if pixels.shape[2] == 1 else pixels).convert("RGB")
+
+
+def _fingerprint(stored: str | StoredFile | np.ndarray) -> str:
+    if isinstance(stored, str):
+        return " ".join(fold(stored).split())
+    content = stored.content() if isinstance(stored, StoredFile) else stored.tobytes()
+    return hashlib.sha256(content).hexdigest()

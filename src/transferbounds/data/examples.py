@@ -1,0 +1,112 @@
+"""Reads examples of classes from a table, an npz file, class folders or a known data set."""
+
+import json
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from transferbounds.core.errors import InputError
+from transferbounds.core.examples import Examples
+from transferbounds.data.cells import parse_numbers
+from transferbounds.data.class_folders import class_files
+from transferbounds.data.example_arrays import as_pictures, read_arrays
+from transferbounds.data.example_set import ExampleSet
+from transferbounds.data.media import StoredFile, checked_text, image_paths, texts_in
+from transferbounds.data.names import find_column, row_labels
+from transferbounds.data.read import read_table
+from transferbounds.data.shipped import shipped_images
+
+
+def is_table(path: Path) -> bool:
+    return not path.is_dir() and path.suffix.lower() not in (".zip", ".npz")
+
+
+def read_examples(spec: Examples) -> ExampleSet:
+    return _read(spec).first(spec.per_class)
+
+
+def listed_images(spec: Examples) -> list[Path]:
+    """The files that a table's column of images names."""
+    return [Path(file.name) for file in read_examples(spec).stored]
+
+
+def _read(spec: Examples) -> ExampleSet:
+    path = spec.path
+    named = [spec.label, spec.text, spec.image, *(spec.features or ())]
+    if path and not spec.dataset and is_table(path):
+        frame = read_table(path, [name for name in named if name])
+        return table_examples(frame, path.parent, spec.label, spec.text, spec.image, spec.features)
+    is_arrays = path is not None and path.is_file() and path.suffix.lower() == ".npz"
+    if any(named[is_arrays:]):
+        raise InputError(f"{spec.dataset or path} is no table, and has no columns. Name none.")
+    if path is None:
+        return array_examples(*shipped_images(str(spec.dataset)), spec.dataset)
+    if spec.dataset:
+        return _clinc(path)
+    return (
+        array_examples(*read_arrays(path, spec.label or "y"), path) if is_arrays else _folders(path)
+    )
+
+
+def _clinc(path: Path) -> ExampleSet:
+    try:
+        parts = json.loads(path.read_bytes())
+        texts, labels = zip(*parts["train"], *parts["val"], *parts["test"], strict=True)
+    except (ValueError, LookupError, TypeError):
+        raise InputError(f"{path} is damaged, or is not CLINC150. Delete or replace it.") from None
+    return ExampleSet.of("text", texts, labels)
+
+
+def array_examples(x: np.ndarray, y: np.ndarray | pd.Series, origin: object) -> ExampleSet:
+    if x.dtype.kind == "U":
+        texts = [checked_text(str(text), f"{origin}: x[{row}]") for row, text in enumerate(x)]
+        return ExampleSet.of("text", texts, y)
+    pictures = as_pictures(x, origin)
+    return ExampleSet.of(*(("numbers", x) if pictures is None else ("image", pictures)), y)
+
+
+def _folders(path: Path) -> ExampleSet:
+    medium, files, classes = class_files(path)
+    return ExampleSet.of(medium, files if medium == "image" else [*map(_text, files)], classes)
+
+
+def _text(file: StoredFile) -> str:
+    try:
+        return checked_text(file.content().decode("utf-8-sig"), file.name)
+    except UnicodeDecodeError:
+        raise InputError(f"{file.name} is not UTF-8 text. Save it as UTF-8.") from None
+
+
+def table_examples(
+    frame: pd.DataFrame,
+    folder: Path,
+    label: str | None,
+    text: str | None = None,
+    image: str | None = None,
+    features: Sequence[str] | None = None,
+) -> ExampleSet:
+    """Paths of images start at `folder`."""
+    label = label and find_column(label, frame)
+    labels = frame[label] if label else [""] * len(frame)
+    others = [name for name in frame if name not in {label, *row_labels(frame)}]
+    chosen = [text] if text else [image] if image else features or others
+    names = [find_column(name, frame) for name in chosen]
+    if not names or label in names:
+        raise InputError(f"The table needs a column of examples other than {label!r}. Name one.")
+    used = [label or "", *names]
+    if text:
+        return ExampleSet.of("text", texts_in(frame[names[0]]), labels, used)
+    if image:
+        files = [*map(StoredFile.at, image_paths(frame[names[0]], folder))]
+        return ExampleSet.of("image", files, labels, used)
+    advice = "If the column holds text or the paths of images, name it as `text` or `image`."
+    numbers = parse_numbers(frame[names], required=names, advice=advice)
+    x = np.column_stack([numbers[name] for name in names])
+    for row, column in np.argwhere(~np.isfinite(x))[:1]:
+        raise InputError(
+            f"Row {frame.index[row]} has no value for {names[column]!r}. "
+            "Fill it in, or remove the row."
+        )
+    return ExampleSet.of("numbers", x, labels, used)

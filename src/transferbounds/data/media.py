@@ -1,0 +1,137 @@
+"""Texts and images, checked against the limits. An image is opened only when it is asked for."""
+
+import os
+import warnings
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from io import BytesIO
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+from pandas.api.types import is_string_dtype
+from PIL import Image, ImageOps
+
+from transferbounds.core.errors import InputError
+from transferbounds.data import limits
+from transferbounds.data.cells import as_text
+
+
+class StoredFile(NamedTuple):
+    """A file on disk or in an archive."""
+
+    name: str
+    size: int
+    read: Callable[[], bytes]
+
+    @classmethod
+    def at(cls, path: Path) -> "StoredFile":
+        return cls(str(path), path.stat().st_size, path.read_bytes)
+
+    def content(self) -> bytes:
+        if self.size > limits.FILE_BYTES:
+            raise InputError(
+                f"{self.name} has more than {limits.FILE_BYTES:,} bytes, the limit. "
+                "Shrink or remove it."
+            )
+        return self.read()
+
+
+class Lazy(Sequence[Any]):
+    """Items that are made when they are asked for, and not kept."""
+
+    def __init__(self, sources: Sequence[Any] | np.ndarray, make: Callable[[Any], Any]) -> None:
+        self._sources, self._make = sources, make
+
+    def __len__(self) -> int:
+        return len(self._sources)
+
+    def __getitem__(self, index: Any) -> Any:
+        found = self._sources[index]
+        return [*map(self._make, found)] if isinstance(index, slice) else self._make(found)
+
+
+def checked_text(text: str, place: str) -> str:
+    if not text.strip():
+        raise InputError(f"{place} is empty. Fill in its text, or remove it.")
+    if len(text) > limits.TEXT_CHARACTERS:
+        raise InputError(
+            f"{place} has more than {limits.TEXT_CHARACTERS:,} characters, the limit. Shorten it."
+        )
+    return text.strip()
+
+
+def _places(column: pd.Series) -> Iterator[str]:
+    word = str(column.index.name or "row").capitalize()
+    return (f"{word} {line}, column {column.name!r}," for line in column.index)
+
+
+def strings(column: pd.Series) -> pd.Series:
+    """As `as_text`, but it refuses what would be read as its description, such as `b'...'`."""
+    kinds = {type(cell) for cell in column} if is_string_dtype(column.dtype) else set()
+    if any(issubclass(kind, bytes | dict | np.ndarray | Image.Image) for kind in kinds):
+        raise InputError(
+            f"Column {column.name!r} holds bytes, arrays or objects. Give texts as strings, and "
+            "save images to files and give their paths."
+        )
+    return as_text(column)
+
+
+def texts_in(column: pd.Series) -> list[str]:
+    return [*map(checked_text, strings(column), _places(column))]
+
+
+def image_paths(column: pd.Series, folder: Path) -> list[Path]:
+    """The files that a column names. Its paths start at `folder`."""
+    paths = []
+    for cell, place in zip(strings(column), _places(column), strict=True):
+        if not cell:
+            raise InputError(f"{place} is empty. Name an image file, or remove the row.")
+        paths.append(folder / cell.replace("\\", "/"))
+        if not os.path.isfile(paths[-1]):  # noqa: PTH113 (never raises)
+            raise InputError(
+                f"{place} names {cell[:200]!r}, but there is no such file. "
+                f"Paths start at {folder.absolute()}."
+            )
+    return paths
+
+
+@contextmanager
+def _opened(file: StoredFile) -> Iterator[Image.Image]:
+    large = f"{file.name} has more than {limits.IMAGE_PIXELS:,} pixels, the limit. Shrink it."
+    content = file.content()
+    try:
+        with warnings.catch_warnings(action="ignore"), Image.open(BytesIO(content)) as image:
+            if image.width * image.height > limits.IMAGE_PIXELS:
+                raise Image.DecompressionBombError
+            if image.mode == "F" or (image.mode == "I" and image.format != "PPM"):
+                raise InputError(
+                    f"{file.name} has 32-bit pixels of no fixed range. Save it as PNG."
+                )
+            yield image
+    except InputError:
+        raise
+    except Image.DecompressionBombError:
+        raise InputError(large) from None
+    except (OSError, SyntaxError, ValueError):
+        raise InputError(f"{file.name} is damaged, or is no image. Replace or remove it.") from None
+
+
+def check_image(file: StoredFile) -> None:
+    """Finds damage before a long job does. A JPEG is decoded at an eighth of its size."""
+    with _opened(file) as image:
+        image.draft(None, (1, 1))
+        image.load()
+
+
+def open_image(file: StoredFile) -> Image.Image:
+    """Upright and in RGB, on white where it is transparent."""
+    with _opened(file) as stored:
+        image = ImageOps.exif_transpose(stored)
+        if image.mode.startswith("I"):
+            image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
+        if image.has_transparency_data:
+            white = Image.new("RGBA", image.size, "white")
+            image = Image.alpha_composite(white, image.convert("RGBA"))
+        return image.convert("RGB")

@@ -1,0 +1,130 @@
+"""What a user says about a table's columns, and the rows that this leaves to use."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+from pandas.api.types import is_datetime64_any_dtype
+
+from transferbounds.core.errors import InputError
+from transferbounds.core.pretrained_model import Medium
+from transferbounds.data.cells import as_labels, cell_at, parse_numbers
+from transferbounds.data.identity import task_columns, task_names
+from transferbounds.data.names import find_column, fold, row_labels
+from transferbounds.data.target import TargetType, target_text
+
+
+@dataclass(frozen=True)
+class TableColumns:
+    task: Sequence[str]
+    target: str
+    features: Sequence[str] | None = None
+    ignore: Sequence[str] = ()
+    categorical: Sequence[str] = ()
+    target_type: TargetType = "auto"
+    target_range: tuple[float, float] | None = None
+    order: str | None = None
+    predictions: str | None = None
+    against: str | None = None
+    text: Sequence[str] = ()
+    image: Sequence[str] = ()
+
+    def resolve(self, frame: pd.DataFrame) -> "TableColumns":
+        """The same, in the table's own spelling and with every feature listed."""
+        columns = dict.fromkeys(frame)
+        task, target = task_columns(self.task, frame), find_column(self.target, columns)
+        order, predictions, against = (
+            None if name is None else find_column(name, columns)
+            for name in (self.order, self.predictions, self.against)
+        )
+        roles = dict.fromkeys(task, "the task")
+        others = ("the target", target), ("the predictions", predictions), ("the rival", against)
+        for role, name in others:
+            if name is not None and roles.setdefault(name, role) != role:
+                raise InputError(f"Column {name!r} cannot be both {roles[name]} and {role}.")
+        if order in roles:
+            raise InputError(f"Column {order!r} cannot be both {roles[order]} and the order.")
+        named, ignored, categorical, text, image = (
+            {find_column(name, columns) for name in names or ()}
+            for names in (self.features, self.ignore, self.categorical, self.text, self.image)
+        )
+        taken = {} if order is None else {order: "the order"}
+        taken |= dict.fromkeys(ignored, "ignored") | dict.fromkeys(categorical, "categorical")
+        taken |= roles
+        for role, names in (("text", text), ("images", image)):
+            for name in sorted(names):
+                if taken.setdefault(name, role) != role:
+                    raise InputError(f"Column {name!r} cannot be both {taken[name]} and {role}.")
+        for name in sorted(named & roles.keys()):
+            raise InputError(f"Column {name!r} is {roles[name]}. Take it out of the features.")
+        if self.features is None:
+            named = columns.keys() - {*roles, *row_labels(columns), *filter(None, [order])}
+        features = sorted(named - ignored - text - image, key=lambda name: (fold(name), name))
+        categorical |= {name for name in features if frame[name].dtype == "category"}
+        declared = [name for name in features if name in categorical]
+        found = replace(self, task=task, target=target, order=order, ignore=())
+        found = replace(found, text=sorted(text), image=sorted(image))
+        return replace(
+            found, features=features, categorical=declared, predictions=predictions, against=against
+        )
+
+    @property
+    def given(self) -> list[str]:
+        """The columns of predictions."""
+        return [name for name in (self.predictions, self.against) if name is not None]
+
+    @property
+    def media(self) -> dict[str, Medium]:
+        """The columns that a pretrained model reads, and what each holds."""
+        return {**dict.fromkeys(self.text, "text"), **dict.fromkeys(self.image, "image")}
+
+    @property
+    def used(self) -> list[str]:
+        features = [*(self.features or ()), *self.media]
+        names = [*self.task, *features, self.target, *self.given, self.order]
+        return [name for name in dict.fromkeys(names) if name is not None]
+
+
+@dataclass(frozen=True)
+class UsableRows:
+    """The rows that have a task and a target."""
+
+    frame: pd.DataFrame
+    ids: pd.Series
+    times: np.ndarray
+    """Each row's place in the order, or zeros."""
+    unlabelled: int
+    unnamed: int
+
+    @classmethod
+    def of(cls, frame: pd.DataFrame, columns: TableColumns) -> "UsableRows":
+        ids, labelled = task_names(frame, columns.task), target_text(frame[columns.target]) != ""
+        named = ids != ""
+        for name, filled in ((ids.name, named), (columns.target, labelled)):
+            if not filled.any():
+                raise InputError(f"Column {name!r} is empty. Check that it is the one you mean.")
+        kept = named & labelled
+        frame = frame if kept.all() else frame[kept]
+        times = np.zeros(len(frame)) if columns.order is None else _times(frame, columns.order)
+        return cls(frame, ids[kept], times, int((named & ~labelled).sum()), int((~named).sum()))
+
+    def only(self, names: Sequence[str]) -> "UsableRows":
+        kept = self.ids.isin(names).to_numpy()
+        return replace(self, frame=self.frame[kept], ids=self.ids[kept], times=self.times[kept])
+
+
+def _times(frame: pd.DataFrame, name: str) -> np.ndarray:
+    column = frame[name]
+    values = (
+        None if is_datetime64_any_dtype(column) else parse_numbers(frame, only=[name]).get(name)
+    )
+    if values is None:
+        dates = pd.to_datetime(as_labels(column), format="ISO8601", errors="coerce", utc=True)
+        values = dates.rank(method="dense").to_numpy()
+    if (gaps := np.isnan(values)).any():
+        raise InputError(
+            f"{cell_at(column, frame.index[gaps.argmax()])} gives the row no place in the order. "
+            "Every row needs a number there, or a date written as 2024-12-31 or 2024-12-31 23:59."
+        )
+    return values

@@ -1,0 +1,33 @@
+"""Several encoders side by side."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from transferbounds.features.protocol import Encoder
+
+
+@dataclass(frozen=True)
+class Joined:
+    parts: Sequence[Encoder]
+
+    @property
+    def columns(self) -> list[str]:
+        return list(dict.fromkeys(name for part in self.parts for name in part.columns))
+
+    @property
+    def feature_columns(self) -> list[str]:
+        return [name for part in self.parts for name in part.feature_columns]
+
+    @property
+    def compact_width(self) -> int:
+        return sum(part.compact_width for part in self.parts)
+
+    def compact(self, frame: pd.DataFrame) -> np.ndarray:
+        return np.hstack([part.compact(frame) for part in self.parts])
+
+    def expand(self, compact: np.ndarray) -> np.ndarray:
+        pieces = np.hsplit(compact, np.cumsum([part.compact_width for part in self.parts])[:-1])
+        return np.hstack([part.expand(x) for part, x in zip(self.parts, pieces, strict=True)])

@@ -1,0 +1,28 @@
+"""What every encoder of columns provides."""
+
+from typing import Protocol
+
+import numpy as np
+import pandas as pd
+
+
+class Encoder(Protocol):
+    """Turns columns into features, by rules that were fitted to the rows of training tasks."""
+
+    @property
+    def columns(self) -> list[str]:
+        """The columns that it reads."""
+
+    @property
+    def feature_columns(self) -> list[str]:
+        """The column that each feature comes from."""
+
+    @property
+    def compact_width(self) -> int:
+        """How many numbers `compact` gives for a row."""
+
+    def compact(self, frame: pd.DataFrame) -> np.ndarray:
+        """A few numbers for each row, equal where the features are."""
+
+    def expand(self, compact: np.ndarray) -> np.ndarray:
+        """The features (rows, inputs) of such rows, as float32."""

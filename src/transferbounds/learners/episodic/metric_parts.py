@@ -1,0 +1,78 @@
+"""The two parts of a learned metric: whitening within classes, and a pull towards classes."""
+
+from dataclasses import replace
+from typing import Literal
+
+import numpy as np
+from scipy.linalg import solve
+from scipy.sparse import csr_array
+
+from transferbounds.learners.episodic.learned_metric import Metric, kernel, unit
+from transferbounds.learners.episodic.settings import MOST_WEIGHTS
+
+# Rows as they are; their directions, as suits embeddings; or columns that each have their own unit.
+Form = Literal["plain", "angles", "columns"]
+_MOST_AXES = 768
+_RIDGE = 0.03
+# The power of the class means' singular values in their codes: 0 would make these orthogonal.
+_CODE_POWER = 0.4
+
+
+def _class_means(x: np.ndarray, y: np.ndarray) -> np.ndarray:
+    shares = csr_array(((1 / np.bincount(y)[y]).astype(x.dtype), (y, np.arange(len(y)))))
+    return np.asarray(shares @ x)
+
+
+def _leading_axes(x: np.ndarray, count: int, rng: np.random.Generator) -> np.ndarray:
+    """(inputs, count): orthonormal, and nearly the span of the first principal axes."""
+    sketch = x @ rng.standard_normal((x.shape[1], count), np.float32)
+    return np.linalg.qr(x.T @ unit(sketch.T).T)[0]
+
+
+class Whitening:
+    """The covariance within the classes `y`, which count from 0 without a gap."""
+
+    def __init__(self, x: np.ndarray, y: np.ndarray, form: Form, rng: np.random.Generator) -> None:
+        self._by_angle, inputs = form == "angles", x.shape[1]
+        x = unit(x) if self._by_angle else x
+        self._centre = x.mean(axis=0, dtype=np.float64).astype(np.float32)
+        x = x - self._centre
+        spread = x.std(axis=0, dtype=np.float64)
+        if form != "columns":
+            spread = np.full(inputs, spread.max())
+        scale = (1 / np.where(spread > 0, spread, np.inf)).astype(np.float32)
+        x, count = x * scale, min(_MOST_AXES, MOST_WEIGHTS // inputs)
+        axes = _leading_axes(x, count, rng) if inputs > count else None
+        x = x if axes is None else x @ axes
+        within = x - _class_means(x, y)[y]
+        variances, turn = np.linalg.eigh((within.T @ within).astype(np.float64))
+        turn = turn.astype(np.float32)
+        self._variances = np.maximum(variances, 0) / (variances.mean() or 1)
+        self._totals = ((x @ turn) ** 2).mean(axis=0)
+        self._axes = scale[:, None] * (turn if axes is None else axes @ turn)
+
+    def metric(self, shrinkage: float) -> Metric:
+        """`shrinkage` is added to variances whose mean is 1; ∞ leaves distances as they are."""
+        weights = 1 / (1 + self._variances / shrinkage)
+        weights /= weights @ self._totals or 1
+        none = np.empty((0, len(weights)), np.float32)
+        projection = self._axes * np.sqrt(weights, dtype=np.float32)
+        return Metric(self._by_angle, self._centre, projection, none, none, 0.0)
+
+
+def with_pull(
+    metric: Metric, x: np.ndarray, y: np.ndarray, landmarks: int, rng: np.random.Generator
+) -> Metric:
+    """Regresses a code of each row's class on its kernel with some of the rows.
+
+    Rows of a new class resemble the same few source classes, so their pulls agree.
+    """
+    z = metric.projected(x)
+    left, singular, right = np.linalg.svd(_class_means(z, y), full_matrices=False)
+    codes = unit(left * singular**_CODE_POWER)
+    chosen = rng.permutation(len(z))[:landmarks]
+    k = kernel(z, z[chosen]).astype(np.float64)
+    # The last term copes with rows that repeat.
+    normal = k.T @ k + _RIDGE * k[chosen] + 1e-4 * np.eye(len(chosen))
+    pulls = solve(normal, k.T @ codes[y], assume_a="pos") @ right
+    return replace(metric, landmarks=z[chosen], pulls=pulls.astype(np.float32))

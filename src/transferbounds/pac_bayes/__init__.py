@@ -1,0 +1,1 @@
+"""Gaussian posteriors over any network: priors, training and certificates."""

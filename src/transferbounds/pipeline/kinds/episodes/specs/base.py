@@ -1,0 +1,89 @@
+"""The N-way K-shot factory, and what the targets on it have in common."""
+
+from collections.abc import Mapping
+from typing import Annotated, ClassVar, Self
+
+from pydantic import Field
+
+from transferbounds.core.examples import Embedding, Examples
+from transferbounds.core.pretrained_model import Pretrained
+from transferbounds.core.specs import (
+    Cost,
+    Count,
+    FactorySpec,
+    Grid,
+    Probability,
+    Share,
+    Spec,
+    TargetSpec,
+    Upstream,
+)
+
+
+class NWay(FactorySpec):
+    """A task tells `ways` classes apart. The seed deals the classes out to the roles.
+
+    Certificate and truth tasks are drawn from the same held-out classes, so a held-out bound
+    covers those very rows. Source learners read the whole pool of their classes.
+    """
+
+    kind = "n_way"
+    run = "transferbounds.pipeline.kinds.episodes.factory:run"
+    gives = ("features", "equal_sizes", "episodes")
+    features_only = ("encoder", "side")
+
+    examples: Examples
+    """Where the classes come from."""
+    encoder: Pretrained | None = None
+    """Turns texts or images into features. Without one, an image's features are its pixels."""
+    ways: Annotated[Count, Field(ge=2)] = 5
+    """Classes of a task, N."""
+    held_out: Probability = 1 / 3
+    """The share of classes for certificate and truth tasks, rounded down to whole tasks."""
+    validation: Share = 1 / 6
+    """The share for validation tasks. Unless it is 0, it has at least `ways` classes."""
+    min_examples: Annotated[Count, Field(ge=2)] = 2
+    """Leave out the classes that have fewer."""
+    side: Annotated[Count, Field(le=256)] = 32
+    """Without an encoder, image files are scaled to this many pixels squared."""
+
+    def embeddings(self) -> Mapping[str, Spec]:
+        if self.encoder is None:
+            return {}
+        return {"examples": Embedding(examples=self.examples, encoder=self.encoder)}
+
+    def width(self) -> int:
+        # A sample is stored as the number of its row.
+        return 4
+
+    def cost(self, rows: int, width: int, replicates: int) -> Cost:
+        return Cost(1000, 20 + rows * replicates * 5e-6)
+
+
+class EpisodeTarget(TargetSpec):
+    """Measures `risk` on each task, and `group_risk` on groups of classes that share none."""
+
+    needs: ClassVar[tuple[str, ...]] = ("episodes",)
+    gives = ("risk", "groups")
+    extra_columns = ("shots",)
+
+    labels: Grid[Count] = (1,)
+    """Filled in: the ways times the shots."""
+    shots: Grid[Count] = (1,)
+    """Labelled examples of each class, K. Each count is measured."""
+    queries: Count = 75
+    """Further examples of a task, which its classes take turns to give."""
+
+    def within(self, cell: Upstream) -> Self:
+        if not isinstance(cell.factory, NWay):
+            raise ValueError("this needs the factory n_way")
+        labels = tuple(cell.factory.ways * shots for shots in self.shots)
+        if "labels" in self.model_fields_set and self.labels != labels:
+            raise ValueError("write `shots`, the labels of each class, in place of `labels`")
+        tasks = self.tasks
+        if not cell.factory.validation:
+            tasks = tasks.model_copy(update={"validation": 0})
+        return self.model_copy(update={"labels": labels, "tasks": tasks})
+
+    def cost(self, rows: int, width: int, replicates: int) -> Cost:
+        return Cost(1000, 20 + rows * replicates * len(self.shots) * 1e-4)

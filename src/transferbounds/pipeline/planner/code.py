@@ -1,0 +1,149 @@
+"""Digests of all the code that a job imports, directly or not: ours and the user's."""
+
+import json
+from collections.abc import Iterable
+from contextlib import suppress
+from functools import cache
+from importlib import invalidate_caches
+from itertools import accumulate
+from pathlib import Path
+from typing import NamedTuple
+
+from transferbounds import _HOMES
+from transferbounds.core.atomic import replacing
+from transferbounds.core.layers import KEYED
+from transferbounds.pipeline.planner import syntax
+from transferbounds.pipeline.planner.modules import OWN_ROOT, files_at, users_stems
+from transferbounds.pipeline.planner.syntax import PACKAGE, sha, summarise
+
+_CACHE = Path(".snakemake/transferbounds-code.json")
+# What this process has parsed.
+_PARSED: dict[str, tuple[str, list[str]]] = {}
+# Code that reaches this module can run any kind, by its name.
+_FINDS_KINDS = f"{PACKAGE}.pipeline.planner.kinds"
+
+
+class CodeFile(NamedTuple):
+    path: str
+    # The one kind of a plugin file that counts; empty if all of the file does.
+    kind: str
+    # Digests of its bytes, and of what it does.
+    content: str
+    meaning: str
+
+
+class Code(NamedTuple):
+    digest: str
+    # The modules that the digest covers, and those of other packages that they import.
+    modules: list[str]
+    libraries: list[str]
+    files: list[CodeFile]
+
+
+# A module, with the folder of the plugin on whose behalf it is imported.
+Import = tuple[str, Path | None]
+
+
+class _Node(NamedTuple):
+    module: str
+    files: list[CodeFile]
+    imports: set[Import]
+
+
+def _is_ours(module: str) -> bool:
+    return module.partition(".")[0] == PACKAGE
+
+
+def _edges(imports: Iterable[str], folder: Path | None) -> set[Import]:
+    """Importing a module also runs the `__init__.py` of every package above it."""
+    modules = {above for name in imports for above in accumulate(name.split("."), "{}.{}".format)}
+    return {(name, None if _is_ours(name) else folder) for name in modules if name[:1].strip(".")}
+
+
+def _named_indirectly(module: str) -> list[str]:
+    """The modules behind a public name, and behind the search for kinds."""
+    if module == _FINDS_KINDS:
+        files = (path for name in KEYED for path in (OWN_ROOT / PACKAGE / name).rglob("*.py"))
+        names = (".".join(path.relative_to(OWN_ROOT).with_suffix("").parts) for path in files)
+        return [name.removesuffix(".__init__") for name in names]
+    top, _, wanted = module.partition(".")
+    homes = _HOMES.items() if top == PACKAGE else ()
+    return [f"{PACKAGE}.{home}" for name, home in homes if wanted in (name, "*")]
+
+
+class CodeDigests:
+    """Parsing is remembered by file content, so the cache can be deleted but never be stale."""
+
+    def __init__(self) -> None:
+        invalidate_caches()
+        self._saved: dict[str, tuple[str, list[str]]] = {}
+        with suppress(OSError, ValueError, TypeError):
+            self._saved = dict(json.loads(_CACHE.read_bytes()))
+        self._used: dict[str, tuple[str, list[str]]] = {}
+        self._parser = Path(syntax.__file__).read_bytes()
+        self._closure, self._reached = cache(self._find_closure), cache(self._find_reached)
+        self._node, self._stems = cache(self._find_node), cache(users_stems)
+
+    def of(self, entries: Iterable[str]) -> Code:
+        """For entries of the form "module", "module:function" or "file.py:function"."""
+        return self._closure(frozenset(entries))
+
+    def save(self) -> None:
+        if self._used.keys() - self._saved.keys() and _CACHE.parent.is_dir():
+            with suppress(OSError), replacing(_CACHE) as temporary:
+                temporary.write_text(json.dumps(self._used))
+
+    def _find_closure(self, entries: frozenset[str]) -> Code:
+        nodes = [node for entry in entries for node in self._reached(entry)]
+        found = {(node.module, file) for node in nodes for file in node.files}
+        text = " ".join(sorted({f"{module}={file.meaning}" for module, file in found}))
+        others = {node.module for node in nodes if not node.files}
+        return Code(
+            sha(text.encode()),
+            sorted({module for module, _ in found}),
+            sorted(module for module in others if not _is_ours(module)),
+            sorted({file for _, file in found}),
+        )
+
+    def _find_reached(self, entry: str) -> list[_Node]:
+        module, _, kind = entry.rpartition(":") if ":" in entry else (entry, "", "")
+        if module.endswith(".py"):
+            file, imports = self._file(Path(module), "", kind)
+            nodes = [_Node(f":{kind}", [file], _edges(imports, Path(module).parent))]
+        else:
+            nodes = [_Node(PACKAGE, [], _edges([module], None))]
+        seen: set[Import] = set()
+        for node in nodes:
+            new = node.imports - seen
+            seen |= new
+            nodes += [self._node(*each) for each in new]
+        return nodes
+
+    def _find_node(self, module: str, folder: Path | None) -> _Node:
+        files = self._module(module, folder)
+        imports = [name for _, names in files for name in names]
+        edges = _edges([*imports, *_named_indirectly(module)], folder)
+        return _Node(module, [file for file, _ in files], edges)
+
+    def _module(self, module: str, folder: Path | None) -> list[tuple[CodeFile, list[str]]]:
+        """Its files with their imports; none for a library, or for a name that is no module."""
+        top, *rest = module.split(".")
+        if top == PACKAGE:
+            # The package's own __init__ holds the version, and computes nothing.
+            stems = [OWN_ROOT / top] if rest and rest != ["*"] else []
+        else:
+            stems = self._stems(top, folder) if folder else []
+        above = module.rpartition(".")[0]
+        return [
+            self._file(path, module if path.stem == "__init__" and "*" not in rest else above, "")
+            for stem in stems
+            for path in files_at(stem.joinpath(*rest))
+        ]
+
+    def _file(self, path: Path, package: str, kind: str) -> tuple[CodeFile, list[str]]:
+        source = path.read_bytes()
+        name = sha(b"\0".join([self._parser, package.encode(), kind.encode(), source]))
+        known = _PARSED.get(name) or self._saved.get(name)
+        summary = known or summarise(path, source, package, kind)
+        _PARSED[name] = self._used[name] = meaning, imports = summary
+        return CodeFile(str(path), kind, sha(source), meaning), imports

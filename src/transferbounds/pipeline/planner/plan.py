@@ -1,0 +1,115 @@
+"""Plans every study of the working directory."""
+
+import re
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import date
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from transferbounds.core.downloads import Access, NeedsDownload, Reach, accessing
+from transferbounds.core.errors import InputError, suggest
+from transferbounds.core.paths import RESULTS
+from transferbounds.pipeline.planner.documents import inside
+from transferbounds.pipeline.planner.jobs import JobMaker, PlannedJob
+from transferbounds.pipeline.planner.kinds import all_kinds
+from transferbounds.pipeline.planner.plugins import load_plugins
+from transferbounds.pipeline.planner.settings import RunSettings, config_folder, read_settings
+from transferbounds.pipeline.planner.studies import read_study
+
+
+@dataclass(frozen=True)
+class RunPlan:
+    settings: RunSettings
+    jobs: dict[tuple[str, str], PlannedJob]
+    # The figure job of every valid study, selected or not.
+    figures: dict[str, PlannedJob]
+    selected: list[str]
+    # What is wrong with studies that were not selected.
+    problems: list[str]
+    # Studies that need a download, and were not asked for.
+    skipped: list[str]
+
+    def skipped_line(self) -> str:
+        if not self.skipped:
+            return ""
+        return (
+            f"Skipped, since they need a download: {', '.join(self.skipped)}. "
+            "Run them with --config downloads=true."
+        )
+
+
+def _study_files() -> dict[str, Path]:
+    folder = config_folder() / "studies"
+    files: dict[str, Path] = {}
+    for path in sorted(folder.iterdir()):
+        is_study = path.suffix.lower() in (".yaml", ".yml") and not path.name.startswith(".")
+        if is_study and files.setdefault(path.stem, path) != path:
+            raise InputError(f"{path}: there is also {files[path.stem]}. Rename one.")
+    if not files:
+        raise InputError(f"{folder} has no study. Add one; `transferbounds init` writes examples.")
+    return files
+
+
+def _as_typed(value: object, files: Collection[str]) -> object:
+    """The study behind a number: Snakemake reads `studies=2024_01` as 202401 before we see it."""
+    if isinstance(value, list):
+        return [_as_typed(item, files) for item in value]
+    if not isinstance(value, int | float | date):
+        return value
+    names = [name for name in files if repr(value) in _readings(name)]
+    if len(names) > 1:
+        raise InputError(
+            f"--config: studies: {' and '.join(names)} are both read as {value}. "
+            f"Put the name in brackets: 'studies=[{names[0]}]'."
+        )
+    return names[0] if names else str(value)
+
+
+def _readings(name: str) -> Iterator[str]:
+    for read in (int, float, yaml.safe_load):
+        with suppress(ValueError, yaml.YAMLError):
+            yield repr(read(name))
+
+
+def make_plan(overrides: Mapping[str, Any]) -> RunPlan:
+    files = _study_files()
+    if "studies" in overrides:
+        overrides = {**overrides, "studies": _as_typed(overrides["studies"], files)}
+    settings = read_settings(overrides)
+    all_kinds()
+    load_plugins(settings.plugins)
+    selected = list(files if settings.studies is None else dict.fromkeys(settings.studies))
+    if not selected:
+        raise InputError("studies: the list is empty. Name a study, or remove the key to run all.")
+    for name in selected:
+        if name not in files:
+            origin = "--config" if "studies" in overrides else config_folder() / "config.yaml"
+            raise InputError(f"{origin}: studies: there is no {name!r}. {suggest(name, files)}")
+    maker = JobMaker(settings.limits)
+    figures, problems, skipped = {}, [], []
+    asked = selected if settings.downloads or settings.studies else []
+    # What an earlier run made of downloads stays published, and safe from `gc`.
+    offline: Reach = "cache" if (RESULTS / "embedding").is_dir() else "none"
+    for name, path in files.items():
+        access = Access(settings.data, "network" if name in asked else offline)
+        try:
+            with inside(path), accessing(access), suppress(NeedsDownload):
+                if not re.fullmatch(r"\w[\w-]{0,79}", name):
+                    raise InputError("name the file with up to 80 letters, digits, _ and -.")
+                figures[name] = maker.figure(read_study(path, settings))
+        except InputError as error:
+            if name in selected and (name in asked or not access.fetched):
+                raise
+            problems.append(str(error))
+        if access.fetched and name in selected and name not in asked:
+            skipped.append(name)
+    maker.code.save()
+    running = [name for name in selected if name not in skipped]
+    plan = RunPlan(settings, maker.jobs, figures, running, problems, skipped)
+    if not running:
+        raise InputError(plan.skipped_line())
+    return plan

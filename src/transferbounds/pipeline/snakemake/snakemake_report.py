@@ -1,0 +1,29 @@
+"""Where a figure stands in the page that `snakemake --report` writes."""
+
+import sys
+from collections.abc import Callable
+from typing import Any
+
+from transferbounds.pipeline.planner.planned import PlannedJob
+
+# Snakemake would take a word in braces for a wildcard.
+_BRACES = str.maketrans("{}", "()")
+
+
+def only_reporting() -> bool:
+    """Snakemake does not tell a Snakefile, and refuses to report if any figure is missing."""
+    options = {word.partition("=")[0] for word in sys.argv}
+    return "--report" in options and "--report-after-run" not in options
+
+
+def placing(job_of: Callable[[Any], PlannedJob]) -> dict[str, Callable[[Any], Any]]:
+    """Arguments of Snakemake's `report`. `job_of` finds a figure's job by its wildcards."""
+
+    def words(wildcards: Any, key: str) -> str:
+        return str(job_of(wildcards).params[key]).translate(_BRACES)
+
+    return {
+        "category": lambda wildcards: words(wildcards, "paper") or "Beyond the papers",
+        "subcategory": lambda wildcards: words(wildcards, "subject") or None,
+        "labels": lambda wildcards: {key: words(wildcards, key) for key in ("study", "question")},
+    }

@@ -1,0 +1,157 @@
+"""Tasks of unequal size that point into one pool of feature rows, and draws from them."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import pairwise
+
+import numpy as np
+
+from transferbounds.numerics import likelihood
+
+DRAWS = 20
+"""The most support sets of one task."""
+
+
+@dataclass(frozen=True)
+class Tasks:
+    """Task i owns the entries `starts[i]:starts[i + 1]` of `rows` and `y`.
+
+    With two classes y is ±1, or 0 for a class that the source never saw. With more it is the
+    class's number, or -1 for an unseen one. With `classes` 0 it is a standardised number.
+    Iterating yields each task's `x` (rows, inputs) and `y`.
+    """
+
+    pool: np.ndarray
+    rows: np.ndarray
+    y: np.ndarray
+    starts: np.ndarray
+    classes: int
+    ordered: bool = False
+    """Whether a task's labels are its first rows, and not random ones."""
+    borrowed: int = 0
+    """How many of the last features were learned from the training tasks' targets."""
+
+    @classmethod
+    def from_rows(
+        cls, pool: np.ndarray, task: np.ndarray, rows: np.ndarray, y: np.ndarray, classes: int
+    ) -> "Tasks":
+        """From entries that are sorted by `task`, which counts from 0."""
+        return cls(pool, rows, y, np.concatenate([[0], np.cumsum(np.bincount(task))]), classes)
+
+    def __iter__(self) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        """Each task's features (rows, inputs) and labels (rows)."""
+        for start, end in pairwise(self.starts):
+            yield self.pool[self.rows[start:end]], self.y[start:end]
+
+    def __len__(self) -> int:
+        return len(self.starts) - 1
+
+    @cached_property
+    def sizes(self) -> np.ndarray:
+        return np.diff(self.starts)
+
+    @property
+    def task(self) -> np.ndarray:
+        """The task of each entry."""
+        return np.repeat(np.arange(len(self)), self.sizes)
+
+    @property
+    def outputs(self) -> int:
+        return likelihood.outputs(self.classes)
+
+    def select(self, tasks: np.ndarray, most: int | None = None) -> "Tasks":
+        """These tasks, each cut to its first `most` rows."""
+        sizes = self.sizes[tasks] if most is None else np.minimum(self.sizes[tasks], most)
+        starts = np.concatenate([[0], np.cumsum(sizes)])
+        entries = np.repeat(self.starts[tasks] - starts[:-1], sizes) + np.arange(starts[-1])
+        return replace(self, rows=self.rows[entries], y=self.y[entries], starts=starts)
+
+    def alone(self) -> "Tasks":
+        """The same, with a pool that holds no other task's rows."""
+        used, rows = np.unique(self.rows, return_inverse=True)
+        return replace(self, pool=self.pool[used], rows=rows)
+
+    def plus(self, others: "Tasks") -> "Tasks":
+        """These tasks and then others of the same pool."""
+        starts = np.r_[self.starts, self.starts[-1] + others.starts[1:]]
+        rows, y = np.r_[self.rows, others.rows], np.r_[self.y, others.y]
+        return replace(self, rows=rows, y=y, starts=starts)
+
+    def draw(
+        self, tasks: np.ndarray, most: int, rng: np.random.Generator, first: int = 0
+    ) -> "Batch":
+        """Up to `most` rows of each of these tasks: the `first` ones, and others at random."""
+        sizes = self.sizes[tasks]
+        places = np.tile(np.arange(min(most, sizes.max())), (len(tasks), 1))
+        for line in np.flatnonzero(sizes > most):
+            places[line, first:] = first + rng.choice(sizes[line] - first, most - first, False)
+        present = places < sizes[:, None]
+        entries = self.starts[tasks, None] + places * present
+        return Batch(self.rows[entries], self.y[entries], present)
+
+    def episodes(
+        self, labels: int, draws: int, rng: np.random.Generator, queries: int | None = None
+    ) -> Iterator["Episodes"]:
+        """Support sets from each task that has more than `labels` rows, in batches.
+
+        All other rows are scored, or at most `queries` of them. The draws depend on the tasks'
+        sizes alone, so every learner meets the same ones.
+        """
+        able = np.flatnonzero(self.sizes > labels)
+        draws = 1 if self.ordered or not labels else draws
+        if queries is not None:
+            yield from self._batches(able, labels, draws, labels + queries, rng)
+            return
+        # Tasks of like size share a batch, and large ones, whose scores are steady, get few draws.
+        powers = np.frexp(self.sizes[able])[1]
+        for power in np.unique(powers).tolist():
+            fewer = int(np.clip(2 ** (11 - power), 1, draws))
+            yield from self._batches(able[powers == power], labels, fewer, 2**power, rng)
+
+    def _batches(
+        self, able: np.ndarray, labels: int, draws: int, most: int, rng: np.random.Generator
+    ) -> Iterator["Episodes"]:
+        width = min(most, self.sizes.max(initial=1))
+        each = (width + draws * labels) * (self.pool.shape[1] + 100) + width * draws * self.outputs
+        step = max(1, 4_000_000 // each)
+        for first in range(0, len(able), step):
+            tasks = able[first : first + step]
+            batch = self.draw(tasks, most, rng, labels * self.ordered)
+            keys = rng.random((len(tasks), draws, batch.rows.shape[1])) + ~batch.present[:, None]
+            keys[..., : labels * self.ordered] -= 1
+            yield Episodes(tasks, batch, np.argsort(keys, axis=-1)[..., :labels])
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Padded tasks. Every array is (tasks, rows)."""
+
+    rows: np.ndarray
+    y: np.ndarray
+    present: np.ndarray
+
+
+@dataclass(frozen=True)
+class Episodes:
+    """Support sets (tasks, draws, labels), as places in a batch whose other rows are queries."""
+
+    tasks: np.ndarray
+    batch: Batch
+    support: np.ndarray
+
+    def pick(self, values: np.ndarray) -> np.ndarray:
+        """(tasks, rows, ...) -> (tasks, draws, labels, ...)."""
+        return values[np.arange(len(self.tasks))[:, None, None], self.support]
+
+    @cached_property
+    def queries(self) -> np.ndarray:
+        """Whether a row is a query of a draw: (tasks, draws, rows)."""
+        mask = np.repeat(self.batch.present[:, None], self.support.shape[1], axis=1)
+        np.put_along_axis(mask, self.support, False, axis=-1)
+        return mask
+
+
+def support_draws(tasks: int, labels: int, outputs: int) -> int:
+    """How many support sets to average for each task: more steady the score, and cost time."""
+    return int(np.clip(10_000 / (tasks * outputs * max(1, labels / 10) ** 2 or 1), 1, DRAWS))
