@@ -77,12 +77,12 @@ def test_a_failed_download_says_what_to_do(studies, fault):
 
 
 def test_an_unknown_model_and_no_network_are_told_apart(server, monkeypatch):
-    hub = pytest.importorskip("huggingface_hub")
-    monkeypatch.setattr(hub.constants, "ENDPOINT", server.url)
+    constants = pytest.importorskip("huggingface_hub.constants")
+    monkeypatch.setattr(constants, "ENDPOINT", server.url)
     for name in ("nobody/nothing", "./no/such/folder"):
         with pytest.raises(InputError, match="no such model"):
             hub_folder(name, ["*.json"])
-    monkeypatch.setattr(hub.constants, "HF_HUB_OFFLINE", True)
+    monkeypatch.setattr(constants, "HF_HUB_OFFLINE", True)
     with pytest.raises(InputError, match="Check the network"):
         hub_folder("nobody/nothing", ["*.json"])
 

@@ -9,6 +9,7 @@ import pytest
 from plugins import last_jobs, write, write_plugin
 from workspace import REPOSITORY, tiny_study
 
+from transferbounds.core.examples import Embedding
 from transferbounds.pipeline.planner import code
 from transferbounds.pipeline.planner.jobs import ancestry
 from transferbounds.pipeline.planner.settings import RunSettings
@@ -201,3 +202,9 @@ def test_other_pythons_agree_on_the_planner_s_code():
         for python in (sys.executable, *others)
     }
     assert len(outputs) == 1
+
+
+def test_an_embedding_s_key_covers_the_code_that_embeds():
+    modules = code.CodeDigests().of([Embedding.run]).modules
+    assert "transferbounds.pipeline.worker.stages.embed_examples" in modules
+    assert "transferbounds.features.pretrained.loading" in modules
