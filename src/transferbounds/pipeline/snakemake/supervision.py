@@ -9,12 +9,12 @@ import threading
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
+from transferbounds.core.device import no_gpu_error
 from transferbounds.core.errors import InputError
 from transferbounds.core.lock import locked
 from transferbounds.pipeline.planner.modules import OWN_ROOT
 from transferbounds.pipeline.planner.syntax import PACKAGE, sha
 from transferbounds.pipeline.worker import NO_JIT, SOCKET_VARIABLE, THREAD_VARIABLES
-from transferbounds.pipeline.worker.device import no_gpu
 
 _UNTIL_EXIT = ExitStack()
 atexit.register(_UNTIL_EXIT.close)
@@ -76,14 +76,14 @@ def cancel_timers(keep: int) -> None:
 
 def check_gpu() -> None:
     """In another process, since this one would hold the GPU's memory for the whole run."""
-    probe = "from transferbounds.pipeline.worker.device import gpu_problem; print(gpu_problem())"
+    probe = "from transferbounds.core.device import gpu_problem; print(gpu_problem())"
     words, env = [sys.executable, "-P", "-c", probe], os.environ | worker_variables()
     done = subprocess.run(words, env=env, capture_output=True, text=True)
     if done.returncode:
         last = done.stderr.strip().rpartition("\n")[2] or f"status {done.returncode}"
-        raise no_gpu(f"torch failed while it looked for a GPU ({last})")
+        raise no_gpu_error(f"torch failed while it looked for a GPU ({last})")
     if problem := done.stdout.strip():
-        raise no_gpu(problem)
+        raise no_gpu_error(problem)
 
 
 def start_warm_process() -> None:
