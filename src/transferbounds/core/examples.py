@@ -30,7 +30,7 @@ class Examples(Settings):
 
     @model_validator(mode="before")
     @classmethod
-    def _located(cls, value: Any) -> Any:
+    def _download_dataset(cls, value: Any) -> Any:
         if isinstance(value, dict) and value.get("dataset") == "clinc150" and not value.get("path"):
             return value | {"path": data_file(CLINC150)}
         return value
