@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from PIL import Image
 from stages import draw
 from tiny_models import class_folders, from_the_hub, image_model, intents, text_model
 
@@ -17,7 +18,9 @@ pytest.importorskip("sentence_transformers")
 import torch
 import transformers
 
+from transferbounds.features.pretrained import loading
 from transferbounds.features.pretrained.loading import features
+from transferbounds.features.pretrained.loading import load as load_encoder
 
 named = Pretrained.model_validate
 TEXTS = ["where is my parcel", "Book a table for two at eight, by the window if you can", "hi"]
@@ -28,6 +31,7 @@ def tiny(tmp_path_factory):
     return text_model(tmp_path_factory.mktemp("model"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "prefix"),
     [("sentence-transformers/all-MiniLM-L6-v2", ""), ("intfloat/e5-small-v2", "query: ")],
@@ -42,6 +46,7 @@ def test_a_text_model_gives_what_its_card_describes(name, prefix):
     assert np.allclose(features(model, TEXTS), torch.nn.functional.normalize(means), atol=1e-5)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "resized"), [("facebook/dinov2-small", 256), ("timm/resnet18.a1_in1k", 235)]
 )
@@ -69,6 +74,81 @@ def test_a_checkpoint_without_a_pooler_is_not_given_a_random_one(tmp_path):
     model = named(image_model(tmp_path / "vit"))
     images = read_examples(Examples(path=class_folders(tmp_path / "set", 1, 2))).items()
     assert (features(model, images) == features(model, images)).all()
+
+
+SMALL = {"hidden_size": 16, "intermediate_size": 16, "num_hidden_layers": 1}
+PATCHES = SMALL | {"num_attention_heads": 2, "image_size": 16, "patch_size": 4}
+STAGES = {"num_encoder_blocks": 1, "depths": [1], "hidden_sizes": [16]}
+PICTURES = [Image.linear_gradient("L").convert("RGB"), Image.radial_gradient("L").convert("RGB")]
+
+
+def saved_image_model(folder, family, **settings):
+    config = getattr(transformers, f"{family}Config")(**settings)
+    network = getattr(transformers, f"{family}Model")(config).eval()
+    network.save_pretrained(folder)
+    processor = transformers.ViTImageProcessor(size={"height": 16, "width": 16})
+    processor.save_pretrained(folder)
+    return network, processor(PICTURES, return_tensors="pt")
+
+
+@pytest.mark.parametrize(
+    ("family", "settings", "axes"),
+    [
+        ("Segformer", STAGES | {"sr_ratios": [1]}, (2, 3)),
+        ("PoolFormer", STAGES, (2, 3)),
+        ("IJepa", PATCHES, 1),
+    ],
+)
+def test_a_model_with_no_class_token_gets_the_mean_of_its_patches(family, settings, axes, tmp_path):
+    network, pixels = saved_image_model(tmp_path, family, **settings)
+    hidden = network(**pixels).last_hidden_state.detach()
+    assert np.allclose(features(named(tmp_path), PICTURES), hidden.mean(axes), atol=1e-5)
+    released = Pretrained(name=str(tmp_path), pooling="first_token")
+    assert np.allclose(features(released, PICTURES), hidden[:, 0].flatten(1), atol=1e-5)
+
+
+def test_a_masked_autoencoder_sees_the_whole_image(tmp_path):
+    network, pixels = saved_image_model(tmp_path, "ViTMAE", **PATCHES)
+    network.config.mask_ratio = 0.0
+    wanted = network(**pixels).last_hidden_state[:, 0].detach()
+    assert np.allclose(features(named(tmp_path), PICTURES), wanted, atol=1e-5)
+
+
+def test_a_model_that_draws_at_random_is_refused(tmp_path, monkeypatch):
+    model = named(image_model(tmp_path))
+    monkeypatch.setattr(torch.nn.Dropout, "forward", lambda _, x: x + torch.rand_like(x))
+    with pytest.raises(InputError, match="other features each time"):
+        features(model, PICTURES)
+
+
+@pytest.mark.parametrize(
+    ("family", "settings", "length"),
+    [
+        ("GPT2", {"n_embd": 16, "n_layer": 1, "n_head": 2, "n_positions": 20}, 20),
+        ("T5", {"d_model": 16, "d_ff": 16, "d_kv": 8, "num_layers": 1, "num_heads": 2}, 512),
+        ("Roberta", SMALL | {"num_attention_heads": 2, "max_position_embeddings": 22}, 20),
+    ],
+)
+def test_a_tokenizer_needs_no_pad_token_and_no_length(family, settings, length, tmp_path):
+    from tokenizers import Tokenizer, models, pre_tokenizers
+
+    words = Tokenizer(models.WordLevel({"end": 0, "pad": 1, "a": 2, "b": 3}, unk_token="end"))
+    words.pre_tokenizer = pre_tokenizers.Whitespace()
+    tokenizer = transformers.PreTrainedTokenizerFast(tokenizer_object=words, eos_token="end")
+    tokenizer.save_pretrained(tmp_path)
+    config = getattr(transformers, f"{family}Config")(vocab_size=4, **settings)
+    getattr(transformers, f"{family}Model")(config).save_pretrained(tmp_path)
+    model = load_encoder(named(tmp_path))
+    short, long = model.features(["a b a", "b a " * 300])
+    assert model.cut == 1
+    assert np.allclose(short, model.features(["a b a"])[0], atol=1e-5)
+    assert np.allclose(long, model.features(["b a " * (length // 2)])[0], atol=1e-5)
+
+
+def test_a_lack_of_memory_is_not_blamed_on_the_files(tiny, monkeypatch):
+    monkeypatch.setattr(loading, "_built", lambda *_: torch.empty(2**58))
+    with pytest.raises(InputError, match="too little free memory"):
+        features(named(tiny), TEXTS)
 
 
 def embeddings(folder, examples, encoder, **settings):
@@ -112,6 +192,8 @@ def test_only_safetensors_are_loaded_and_no_code(tiny, tmp_path):
     coded = shutil.copytree(tiny, tmp_path / "coded")
     config = json.loads((coded / "config.json").read_text()) | {"auto_map": {"AutoModel": "m.M"}}
     (coded / "config.json").write_text(json.dumps(config))
+    assert (features(named(coded), TEXTS) == features(named(tiny), TEXTS)).all()
+    (coded / "config.json").write_text(json.dumps(config | {"model_type": "home_made"}))
     with pytest.raises(InputError, match="code of its own"):
         features(named(coded), TEXTS)
 

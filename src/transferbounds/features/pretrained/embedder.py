@@ -10,8 +10,15 @@ from transferbounds.core.errors import InputError
 from transferbounds.core.progress import batches
 
 
+class Unusable(Exception):
+    """The model's files are sound, but it cannot serve as an encoder. The message says why."""
+
+
 def lacks_pooler(loading: Mapping[str, Any]) -> bool:
-    """From transformers' account of a load. It puts random weights in place of missing ones."""
+    """Whether the checkpoint had no weights for the pooling layer, by transformers' loading info.
+
+    Any other missing weight is an error, since transformers would put a random one in its place.
+    """
     missing = loading["missing_keys"]
     if absent := sorted(name for name in missing if not name.startswith("pooler.")):
         raise ValueError(f"it has no weights for {absent[0]}")
@@ -35,16 +42,15 @@ class Embedder(torch.nn.Module):
         return next(self.parameters()).device
 
     def order(self, items: Sequence[Any]) -> np.ndarray:
-        """In which to take the items."""
+        """The order in which the items are put into batches."""
         return np.arange(len(items))
 
     @torch.inference_mode()
     def features(self, items: Sequence[Any]) -> np.ndarray:
         """(items, width) in float32. Only one batch of items is open at a time."""
         order, x = self.order(items), np.empty((0, 0), np.float32)
-        for part in batches(
-            len(items), self.batch * (8 if self.device.type == "cuda" else 1), "Embedding"
-        ):
+        batch_size = 8 * self.batch if self.device.type == "cuda" else self.batch
+        for part in batches(len(items), batch_size, "Embedding"):
             found = self(self.prepare([items[row] for row in order[part]])).float().cpu().numpy()
             if not x.size:
                 x = np.empty((len(items), found.shape[1]), np.float32)

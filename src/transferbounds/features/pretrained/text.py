@@ -11,6 +11,20 @@ from sentence_transformers.util import batch_to_device
 
 from transferbounds.features.pretrained.embedder import Embedder, lacks_pooler
 
+# The length for a model that states none, such as T5. Most were trained on this many tokens.
+_USUAL_LENGTH = 512
+# transformers writes a huge number where a tokenizer has no limit.
+_NO_LIMIT = 10**9
+
+
+def _readable_length(body: Any, stated: int) -> int:
+    """The most tokens that the network can take, given the limit that its tokenizer states."""
+    positions = getattr(getattr(body, "embeddings", None), "position_embeddings", None)
+    if isinstance(positions, torch.nn.Embedding) and positions.padding_idx is not None:
+        # RoBERTa and its kin count positions from just after the padding's.
+        return min(stated, positions.num_embeddings - positions.padding_idx - 1)
+    return stated if stated < _NO_LIMIT else _USUAL_LENGTH
+
 
 class TextEmbedder(Embedder):
     batch = 32
@@ -30,9 +44,15 @@ class TextEmbedder(Embedder):
         lacks_pooler(body.from_pretrained(body.name_or_path, output_loading_info=True)[1])
         if len(tokenizer := self.network.tokenizer) <= len(tokenizer.all_special_tokens):
             raise ValueError("it has no tokenizer, which must be saved to the same folder")
+        if tokenizer.pad_token is None:
+            # The attention mask hides the padding, so any token will do. On the right, it does
+            # not move a text's positions.
+            tokenizer.pad_token = tokenizer.eos_token or tokenizer.convert_ids_to_tokens(0)
+            tokenizer.padding_side = "right"
+        self.network.max_seq_length = _readable_length(body, tokenizer.model_max_length)
 
     def order(self, items: Sequence[str]) -> np.ndarray:
-        """Texts of like length need little padding. The longest show a lack of memory at once."""
+        """Longest first: similar lengths need little padding, and a lack of memory shows early."""
         return np.argsort([-len(text) for text in items], kind="stable")
 
     def prepare(self, items: Sequence[str]) -> Any:
