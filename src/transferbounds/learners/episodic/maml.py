@@ -3,7 +3,8 @@
 As in ANIL, the head starts as the nearest class mean. Each task has its own copy of the weights.
 """
 
-from contextlib import nullcontext
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 
 import numpy as np
 import torch
@@ -13,6 +14,22 @@ from torch.nn.attention import SDPBackend, sdpa_kernel
 from transferbounds.learners.episodic.anil import logit_slopes
 from transferbounds.learners.episodic.network_learner import NetworkLearner
 from transferbounds.learners.episodic.protonet import prototype_head
+
+
+@contextmanager
+def _twice_differentiable() -> Iterator[None]:
+    """Turns off the fast kernels that a user's network may reach, and MAML cannot train through.
+
+    Fused attention has no second derivative. cuDNN's recurrent layers have none either, and in
+    evaluation mode they have no backward pass at all.
+    """
+    was_enabled = torch.backends.cudnn.enabled
+    torch.backends.cudnn.enabled = False
+    try:
+        with sdpa_kernel(SDPBackend.MATH):
+            yield
+    finally:
+        torch.backends.cudnn.enabled = was_enabled
 
 
 class Maml(NetworkLearner):
@@ -39,9 +56,9 @@ class Maml(NetworkLearner):
 
         if len(x) > 1 and not self.backbone.is_own:
             return torch.vmap(one)(body, x)
-        # Recurrent layers have no rule for vmap, and fused attention has no second derivative.
+        # Recurrent layers have no rule for vmap, so a user's network takes one task at a time.
         tasks = (dict(zip(body, each, strict=True)) for each in zip(*body.values(), strict=True))
-        with sdpa_kernel(SDPBackend.MATH) if self.backbone.is_own else nullcontext():
+        with _twice_differentiable() if self.backbone.is_own else nullcontext():
             return torch.stack([*map(one, tasks, x)])
 
     def scores(self, support: Tensor, shares: Tensor, queries: Tensor) -> Tensor:
