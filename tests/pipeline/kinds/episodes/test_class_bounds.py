@@ -71,5 +71,5 @@ def test_cells_with_other_held_out_classes_are_refused(cell_of):
 
 def test_each_learner_gets_a_bound_on_new_classes_from_four_groups(cell_of):
     rows = evaluate("new_classes_mean", cell_of())
-    assert len(rows) == 2 and pd.isna(rows["truth"]).all()
+    assert len(rows) == 2 and pd.isna(rows[["truth", "tasks", "samples"]]).all(axis=None)
     assert rows["terms"].str.contains('"T": 4.0').all() and (rows["value"] > 1 - 0.05**0.25).all()

@@ -1,9 +1,9 @@
 """The N-way K-shot factory, and what the targets on it have in common."""
 
 from collections.abc import Mapping
-from typing import Annotated, ClassVar, Self
+from typing import Annotated, Any, ClassVar, Self
 
-from pydantic import Field
+from pydantic import Field, SerializerFunctionWrapHandler, model_serializer
 
 from transferbounds.core.examples import Embedding, Examples
 from transferbounds.core.pretrained_model import Pretrained
@@ -46,6 +46,15 @@ class NWay(FactorySpec):
     """Leave out the classes that have fewer."""
     side: Annotated[Count, Field(le=256)] = 32
     """Without an encoder, image files are scaled to this many pixels squared."""
+
+    @model_serializer(mode="wrap")
+    def _without_unused_sizes(self, serialize: SerializerFunctionWrapHandler) -> dict[str, Any]:
+        """The learners read a pool of classes, so results must not report default sizes as used."""
+        values: dict[str, Any] = serialize(self)
+        for name in self.source_only:
+            if values.get(name) == FactorySpec.model_fields[name].default:
+                del values[name]
+        return values
 
     def embeddings(self) -> Mapping[str, Spec]:
         if self.encoder is None:
