@@ -33,8 +33,7 @@ bench: $(VENV)/.installed
 	$(RUN) benchmarks $(OPTIONS)
 
 docs: $(VENV)/.installed
-	$(RUN) transferbounds.pipeline.planner.reference
-	$(RUN) transferbounds.cli.reference
+	$(RUN) tools.reference
 	$(RUN) transferbounds.pipeline.snakemake.claims_pages
 
 quotes: figures

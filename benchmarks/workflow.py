@@ -10,7 +10,7 @@ from typing import Any
 import yaml
 
 from benchmarks.timing import Row, Usage, at_most, usage
-from transferbounds.pipeline.snakemake.launch import snakemake_command
+from transferbounds.cli.workflow import snakemake_command
 
 
 def _work(folder: Path) -> float:

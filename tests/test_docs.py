@@ -11,15 +11,15 @@ from tutorials import TUTORIALS, follow
 from workspace import REPOSITORY
 
 import transferbounds
+from tools import reference
 from transferbounds.certification.certificate import Certificate
 from transferbounds.certification.episodic.certificate import FewshotCertificate
 from transferbounds.certification.sizing.answer import Plan
-from transferbounds.cli import reference
 from transferbounds.core.pretrained_model import DEFAULTS
 from transferbounds.learners.catalogue import OURS
 from transferbounds.learners.protocols import Support
+from transferbounds.pipeline.planner.describe import meaning
 from transferbounds.pipeline.planner.documents import read_yaml
-from transferbounds.pipeline.planner.reference import meaning
 from transferbounds.pipeline.snakemake import quotes
 from transferbounds.pipeline.snakemake.claims_pages import MARKED, pages
 
@@ -49,7 +49,8 @@ def test_the_readme_lists_every_page():
 
 
 def test_the_reference_is_current():
-    assert text(REPOSITORY / reference.PAGE) == reference.page(REPOSITORY), "run `make docs`"
+    for page, current in reference.pages(REPOSITORY).items():
+        assert text(page) == current, "run `make docs`"
 
 
 @pytest.mark.parametrize("result", [Certificate, FewshotCertificate, Plan])

@@ -13,9 +13,9 @@ import pandas as pd
 import yaml
 
 from transferbounds import load
+from transferbounds.cli.workflow import snakemake_command
 from transferbounds.pipeline.planner.plan import make_plan
 from transferbounds.pipeline.snakemake.in_process import run_jobs
-from transferbounds.pipeline.snakemake.launch import snakemake_command
 
 REPOSITORY = Path(__file__).resolve().parents[1]
 

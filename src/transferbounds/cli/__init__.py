@@ -1,1 +1,1 @@
-"""The transferbounds command, one module to a subcommand."""
+"""The `transferbounds` command. Each subcommand is a function whose signature gives its options."""

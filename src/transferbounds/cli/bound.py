@@ -1,42 +1,48 @@
 """`transferbounds bound`: evaluate one formula, or list the formulas and their inputs."""
 
-import json
-from argparse import ArgumentParser, Namespace
+from collections.abc import Sequence
 from dataclasses import asdict
 from inspect import getdoc, signature
-from typing import Any
+from json import dumps, loads
+from typing import Annotated, Any
+
+from cyclopts import Parameter
 
 from transferbounds.core.errors import InputError
-from transferbounds.theory.catalogue import FORMULAS, bound, domain, variants
+from transferbounds.theory import catalogue
+from transferbounds.theory.catalogue import FORMULAS, domain, variants
 from transferbounds.theory.inputs import INPUTS
 from transferbounds.theory.result import Bound
 
 
-def configure(parser: ArgumentParser) -> None:
-    parser.epilog = "Without NAME, lists the formulas. With NAME alone, describes its inputs."
-    parser.add_argument("name", nargs="?", metavar="NAME", help="such as galanti_thm13")
-    parser.add_argument("inputs", nargs="*", metavar="key=value", help="lists are written as JSON")
-    parser.add_argument(
-        "--variant",
-        default="sound",
-        metavar="V",
-        help="printed (the paper's formula) or sound (repaired or tighter; the default)",
-    )
-    parser.add_argument("--json", action="store_true", help="print JSON alone")
+def bound(
+    name: str | None = None,
+    /,
+    *inputs: Annotated[str, Parameter(metavar="KEY=VALUE")],
+    variant: str = "sound",
+    json: bool = False,
+) -> None:
+    """Evaluate one formula.
 
+    Without a name it lists the formulas, and with a name alone it describes that one's inputs.
 
-def run(args: Namespace) -> None:
-    if args.name is None:
-        print(json.dumps(_signatures(list(FORMULAS))) if args.json else _listing())
-    elif not args.inputs:
-        print(json.dumps(_signatures([args.name])) if args.json else _description(args.name))
+    Args:
+        name: The formula, such as galanti_thm13.
+        inputs: Its inputs, such as delta=0.05. Lists are written as JSON.
+        variant: "printed" for the paper's formula, or "sound" for one that is repaired or tighter.
+        json: Print the result as JSON, and nothing else.
+    """
+    if not name:
+        print(dumps(_signatures(list(FORMULAS))) if json else _listing())
+    elif not inputs:
+        print(dumps(_signatures([name])) if json else _description(name))
     else:
-        result = bound(args.name, args.variant, **_parse(args.inputs))
-        record = {"bound": args.name, "variant": args.variant, **asdict(result)}
-        print(json.dumps(record) if args.json else _report(args.name, args.variant, result))
+        result = catalogue.bound(name, variant, **_parse(inputs))
+        record = {"bound": name, "variant": variant, **asdict(result)}
+        print(dumps(record) if json else _report(name, variant, result))
 
 
-def _parse(words: list[str]) -> dict[str, Any]:
+def _parse(words: Sequence[str]) -> dict[str, Any]:
     inputs: dict[str, Any] = {}
     for word in words:
         key, equals, text = word.partition("=")
@@ -48,9 +54,9 @@ def _parse(words: list[str]) -> dict[str, Any]:
         if key in inputs:
             raise InputError(f"{key} is given twice; keep one.")
         if key in ("name", "variant"):
-            raise InputError(f"{key} is no input. Write: bound NAME --variant V key=value ...")
+            raise InputError(f"{key} is not an input. Write: bound NAME --variant V key=value ...")
         try:
-            inputs[key] = json.loads(text) if text.lstrip().startswith("[") else float(text)
+            inputs[key] = loads(text) if text.lstrip().startswith("[") else float(text)
         except ValueError:
             raise InputError(
                 f"{key}={text} is neither a number, such as 0.05 or 1e6, "

@@ -1,59 +1,74 @@
 """`transferbounds kinds`: the reference of kinds, a user's included, for the terminal."""
 
-import argparse
 import inspect
+import os
 import re
 import shutil
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from typing import Annotated, Any
 
+from cyclopts import Parameter
 from pydantic import BaseModel
 
 from transferbounds.core.errors import InputError, suggest
 from transferbounds.core.paths import MANUAL, STAGES
 from transferbounds.core.specs import Spec
+from transferbounds.pipeline.planner.describe import nested, notes, settings_of
 from transferbounds.pipeline.planner.kinds import all_kinds
 from transferbounds.pipeline.planner.plugins import load_plugins
-from transferbounds.pipeline.planner.reference import nested, notes, settings_of
 from transferbounds.pipeline.planner.settings import read_settings
-from transferbounds.pipeline.snakemake.inventory import config_pairs
+from transferbounds.pipeline.planner.yaml_text import parse_yaml
+
+KeyValues = Annotated[
+    tuple[str, ...], Parameter(consume_multiple=True, metavar="KEY=VALUE", show_default=False)
+]
 
 
-def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "name", nargs="?", metavar="NAME", help="a kind, such as frozen, or a stage, such as target"
-    )
-    parser.add_argument(
-        "--config",
-        nargs="+",
-        default=[],
-        metavar="key=value",
-        help="as in `run`, such as plugins=mine.py",
-    )
+def parse_pairs(pairs: Sequence[str]) -> dict[str, Any]:
+    """Reads `key=value` words, as Snakemake's `--config` takes them."""
+    values = {}
+    for pair in pairs:
+        unreadable = InputError(f"Cannot read {pair!r}. Write key=value, such as scale=smoke.")
+        key, equals, text = pair.partition("=")
+        if not equals:
+            raise unreadable
+        try:
+            values[key] = parse_yaml(os.fsencode(text))
+        except InputError:
+            raise unreadable from None
+    return values
 
 
-def run(args: argparse.Namespace) -> None:
+def kinds(name: str | None = None, /, *, config: KeyValues = ()) -> None:
+    """List the kinds that a study can use, your own included, or show one's settings.
+
+    Args:
+        name: A kind, such as frozen, or a stage, such as target.
+        config: As in `run`, such as plugins=mine.py.
+    """
     stages = all_kinds()
-    load_plugins(read_settings(config_pairs(args.config)).plugins)
-    named = [kinds[args.name] for kinds in stages.values() if args.name in kinds]
+    load_plugins(read_settings(parse_pairs(config)).plugins)
+    named_kinds = [of_stage[name] for of_stage in stages.values() if name in of_stage]
     in_order = dict.fromkeys([*(stage for stage in STAGES if stage in stages), *stages])
-    listed = [stage for stage in in_order if args.name in (None, stage)]
-    if not named and not listed:
-        known = {*stages, *(name for kinds in stages.values() for name in kinds)}
-        raise InputError(f"There is no kind or stage {args.name!r}. {suggest(args.name, known)}")
-    blocks = ["\n".join(_listing(stage, stages[stage])) for stage in listed]
-    if listed:
+    named_stages = [stage for stage in in_order if name in (None, stage)]
+    if not named_kinds and not named_stages:
+        known = {*stages, *(kind for of_stage in stages.values() for kind in of_stage)}
+        raise InputError(f"There is no kind or stage {name!r}. {suggest(name, known)}")
+    blocks = ["\n".join(_listing(stage, stages[stage])) for stage in named_stages]
+    if named_stages:
         blocks.append("`transferbounds kinds NAME` shows a kind's settings.")
-    blocks += ["\n".join(_entry(f"{kind.stage} {kind.kind}", kind)) for kind in named]
-    blocks += ["\n".join(_entry(group.__name__, group)) for group in nested(named)]
+    blocks += ["\n".join(_entry(f"{kind.stage} {kind.kind}", kind)) for kind in named_kinds]
+    blocks += ["\n".join(_entry(group.__name__, group)) for group in nested(named_kinds)]
     print("\n\n".join(blocks))
 
 
-def _listing(stage: str, kinds: dict[str, type[Spec]]) -> Iterator[str]:
+def _listing(stage: str, of_stage: dict[str, type[Spec]]) -> Iterator[str]:
     yield stage
-    for name, kind in sorted(kinds.items()):
-        words = [f"{k} {', '.join(v)}" for k in ("needs", "gives") if (v := getattr(kind, k))]
-        yield f"  {name:27} {'; '.join(words)}".rstrip()
+    for name, kind in sorted(of_stage.items()):
+        capabilities = {"needs": kind.needs, "gives": kind.gives}
+        parts = [f"{verb} {', '.join(names)}" for verb, names in capabilities.items() if names]
+        yield f"  {name:27} {'; '.join(parts)}".rstrip()
 
 
 def _entry(title: str, model: type[BaseModel]) -> Iterator[str]:
@@ -61,12 +76,15 @@ def _entry(title: str, model: type[BaseModel]) -> Iterator[str]:
     for line in inspect.cleandoc(model.__doc__ or "").splitlines():
         if not line.startswith("```"):
             yield f"  {_plain(line)}".rstrip()
-    yield from (_filled(note, 2) for note in notes(model))
+    yield from (_wrapped(note, 2) for note in notes(model))
     for name, takes, default, meaning in settings_of(model):
-        unless = default if default in ("", "required") else f"default {default}"
-        yield "\n" + _filled(f"{name}: {'; '.join(filter(None, [takes, unless]))}", 2)
+        if default == "required":
+            takes += "; required"
+        elif default:
+            takes += f"; default {default}"
+        yield "\n" + _wrapped(f"{name}: {takes}", 2)
         if meaning:
-            yield _filled(meaning, 6)
+            yield _wrapped(meaning, 6)
 
 
 def _plain(markdown: str) -> str:
@@ -74,7 +92,7 @@ def _plain(markdown: str) -> str:
     return re.sub(r"\bdocs/([\w-]+\.md)", lambda page: str(MANUAL / page[1]), text)
 
 
-def _filled(markdown: str, indent: int) -> str:
+def _wrapped(markdown: str, indent: int) -> str:
     width, margin = min(shutil.get_terminal_size().columns, 100), " " * indent
     return textwrap.fill(
         _plain(markdown),

@@ -1,58 +1,105 @@
-"""Finds the subcommand, and turns bad input into a message and exit status 2.
+"""Finds the subcommand, and turns bad input into a message and the exit status 2."""
 
-A subcommand is a module of this package with `configure(parser)` and `run(args)`.
-"""
-
-import argparse
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from importlib import import_module
+from typing import Any, NamedTuple
 
-from transferbounds import __version__
+from cyclopts import App, CycloptsError, Parameter
+
+import transferbounds
+from transferbounds.cli.signatures import with_options_of
+from transferbounds.core.device import NO_JIT_VARIABLE
 from transferbounds.core.errors import InputError
 from transferbounds.core.paths import MANUAL
-from transferbounds.pipeline.worker import NO_JIT
+
+
+class Command(NamedTuple):
+    """A subcommand. Its function has its name, and is imported only when it is run."""
+
+    module: str
+    summary: str
+    wraps_library: bool = False
+    """Whether it takes the options of the public function of the same name."""
+
 
 COMMANDS = {
-    "init": "write an editable config and studies",
-    "run": "run the workflow here; options pass through to Snakemake",
-    "kinds": "list the kinds that a study can use, or show one's settings",
-    "bound": "evaluate one formula",
-    "ls": "list stored artifacts by their parameters",
-    "show": "show an artifact and what it was made from",
-    "gc": "remove the artifacts that no study needs",
-    "certify": "turn a table of related tasks into a model and a guarantee",
-    "fewshot": "learn to tell new classes apart from a few examples, with a guarantee",
-    "predict": "apply a certified model to new tasks",
-    "plan": "find the cheapest sizes that reach a wanted error",
+    "certify": Command(
+        "library", "Turn a table of related tasks into a model and a guarantee.", True
+    ),
+    "certify-scores": Command(
+        "library", "Make guarantees from scores that you already have, one for each task.", True
+    ),
+    "fewshot": Command(
+        "library", "Learn to tell new classes apart from a few examples, with a guarantee.", True
+    ),
+    "predict": Command("predict", "Apply a certified model to new tasks.", True),
+    "plan": Command("library", "Find the cheapest sizes that reach a wanted error.", True),
+    "bound": Command("bound", "Evaluate one formula."),
+    "init": Command("workflow", "Write an editable config and studies."),
+    "run": Command("workflow", "Run the studies here. All options are passed on to Snakemake."),
+    "kinds": Command("kinds", "List the kinds that a study can use, or show one's settings."),
+    "ls": Command("artifacts", "List stored artifacts by their parameters."),
+    "show": Command("artifacts", "Show an artifact and what it was made from."),
+    "gc": Command("artifacts", "Remove the artifacts that no study needs."),
 }
 
 
-def main(argv: Sequence[str] | None = None) -> int:
-    words = list(sys.argv[1:] if argv is None else argv)
-    parser = argparse.ArgumentParser(
-        prog="transferbounds",
-        description="Transfer-learning bounds, set against the truth.",
-        epilog=f"The manual is in {MANUAL}",
-        formatter_class=argparse.RawDescriptionHelpFormatter,
+def function_of(name: str) -> Callable[..., Any]:
+    """The function behind a subcommand, with all its options in its signature."""
+    command, python_name = COMMANDS[name], name.replace("-", "_")
+    function: Callable[..., Any] = getattr(
+        import_module(f"transferbounds.cli.{command.module}"), python_name
     )
-    parser.add_argument("--version", action="version", version=__version__)
-    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
-    parsers = {
-        name: commands.add_parser(name, help=summary, description=summary)
-        for name, summary in COMMANDS.items()
-    }
-    name = parser.parse_args(words[:1]).command
-    os.environ.setdefault(NO_JIT, "1")
-    command = import_module(f"transferbounds.cli.{name}")
+    if command.wraps_library:
+        return with_options_of(getattr(transferbounds, python_name), function)
+    return function
+
+
+def build_app(chosen: str | None) -> App:
+    """The parser. Only the chosen subcommand is imported, since some take seconds to load."""
+    app = App(
+        name="transferbounds",
+        help="Transfer learning with guarantees, and its theory set against the truth.",
+        version=transferbounds.__version__,
+        help_format="plaintext",
+        # A repeated option keeps its last value, and a flag has no --no- form unless it asks.
+        default_parameter=Parameter(negative=(), allow_repeating=True, json_list=False),
+        result_action="return_value",
+    )
+    for place, (name, command) in enumerate(COMMANDS.items()):
+        if name == chosen:
+            app.command(function_of(name), name=name, version_flags=[])
+        else:
+            location = f"transferbounds.cli.{command.module}:{name.replace('-', '_')}"
+            app.command(location, name=name, help=command.summary, sort_key=place)
+    return app
+
+
+def _dispatch(name: str | None, words: list[str]) -> int:
+    if name == "run":
+        # Not parsed here, so that even --help reaches Snakemake.
+        function_of(name)(*words[1:])
+    status = build_app(name)(words, exit_on_error=False, print_error=False)
+    if name is None and words != ["--version"]:
+        print(f"The manual is in {MANUAL}")
+    return int(status or 0) if words else 2
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Runs the command line, and returns its exit status."""
+    words = list(sys.argv[1:] if argv is None else argv)
+    name = words[0] if words and words[0] in COMMANDS else None
+    program = f"transferbounds {name}" if name else "transferbounds"
+    os.environ.setdefault(NO_JIT_VARIABLE, "1")
     try:
-        if name == "run":
-            return int(command.run(words[1:]))
-        command.configure(parsers[name])
-        return int(command.run(parsers[name].parse_intermixed_args(words[1:])) or 0)
+        return _dispatch(name, words)
+    except CycloptsError as error:
+        print(f"{program}: {error}\nSee `{program} --help`.", file=sys.stderr)
+        return 2
     except (InputError, OSError) as error:
-        print(f"transferbounds {name}: {error}", file=sys.stderr)
+        print(f"{program}: {error}", file=sys.stderr)
         return 2
     except KeyboardInterrupt:
         return 130

@@ -1,41 +1,29 @@
 """`transferbounds predict`: a certified model applied to new tasks."""
 
 import sys
-from argparse import ArgumentParser, Namespace
 from pathlib import Path
+from typing import Any
+
+from transferbounds.certification.folder import Folder
+from transferbounds.certification.run import model_path, predict_with_notes
+from transferbounds.data.write import table_format, write_table
 
 
-def configure(parser: ArgumentParser) -> None:
-    add = parser.add_argument
-    add(
-        "folder",
-        metavar="DIR",
-        help="the folder that certify or fewshot wrote, or its model.parquet",
-    )
-    add("table", metavar="TABLE", help="new tasks; leave the target empty where it is unknown")
-    add("--out", metavar="FILE", type=Path, required=True, help="a .csv, .tsv, .parquet or .xlsx")
-    add(
-        "--coverage",
-        metavar="P",
-        type=float,
-        help="add intervals or sets that hold the truth with this chance, such as 0.9",
-    )
+def predict(run: Path, table: Path, *, out: Path, **options: Any) -> None:
+    """Apply a certified model to new tasks.
 
-
-def run(args: Namespace) -> None:
-    from transferbounds.certification.folder import Folder
-    from transferbounds.certification.run import model_path, predict_with_notes
-    from transferbounds.data.write import table_format, write_table
-
-    ending = table_format(args.out)
-    frame, notes = predict_with_notes(
-        args.folder, args.table, args.coverage, ending in (".parquet", ".xlsx")
-    )
-    with Folder(model_path(args.folder).parent, "predict").writing(args.out) as temporary:
+    Args:
+        run: The folder that `certify` or `fewshot` wrote, or its model.parquet.
+        table: The rows of new tasks. Leave the target empty where it is unknown.
+        out: The file to write: a .csv, .tsv, .parquet or .xlsx.
+    """
+    ending = table_format(Path(out))
+    frame, notes = predict_with_notes(run, table, typed=ending in (".parquet", ".xlsx"), **options)
+    with Folder(model_path(run).parent, "predict").writing(Path(out)) as temporary:
         guarded = write_table(frame, temporary, ending)
     if guarded:
         notes.append(
             f"An apostrophe was put before text that a spreadsheet would run as a formula "
             f"({guarded:,} cells). Parquet and xlsx need none."
         )
-    print(*notes, f"Wrote {len(frame):,} rows to {args.out}.", sep="\n", file=sys.stderr)
+    print(*notes, f"Wrote {len(frame):,} rows to {out}.", sep="\n", file=sys.stderr)

@@ -12,6 +12,9 @@ from typing import Literal, NamedTuple, get_args
 from transferbounds.core.errors import InputError, suggest
 
 DeviceSetting = Literal["auto", "cpu", "cuda"]
+# On CUDA, torch 2.13 and later compile some batched products through Triton, which needs a C
+# compiler and Python's headers. Compute nodes often lack them. Torch reads this on import.
+NO_JIT_VARIABLE = "TORCH_DISABLE_NATIVE_JIT"
 _NO_GPU = "torch finds no GPU here"
 
 

@@ -8,7 +8,7 @@ import yaml
 from workspace import REPOSITORY, tiny_study, write_study
 
 from transferbounds import InputError
-from transferbounds.pipeline.planner import reference
+from transferbounds.pipeline.planner import describe
 from transferbounds.pipeline.planner.code import CodeDigests
 from transferbounds.pipeline.planner.plan import make_plan
 
@@ -161,7 +161,7 @@ def test_planning_imports_no_numerical_library():
 
 def test_imports_point_one_way():
     code = CodeDigests()
-    for kind in reference.own_kinds():
+    for kind in describe.own_kinds():
         closure = code.of([kind.run])
         if kind.stage in ("embedding", "factory", "source", "target"):
             assert not [m for m in closure.modules if ".theory" in m or ".bounds" in m], kind.kind
@@ -169,15 +169,13 @@ def test_imports_point_one_way():
             assert "torch" not in closure.libraries, kind.kind
 
 
-def test_the_reference_matches_the_specs():
-    for path, text in reference.pages(REPOSITORY).items():
-        assert path.read_text() == text, "run `make docs`"
-    kinds = reference.own_kinds()
+def test_every_setting_is_explained():
+    kinds = describe.own_kinds()
     unexplained = {
         f"{model.__name__}.{name}"
-        for model in (*kinds, *reference.nested(kinds))
+        for model in (*kinds, *describe.nested(kinds))
         for name in model.model_fields
-        if name != "kind" and not reference.meaning(model, name)
+        if name != "kind" and not describe.meaning(model, name)
     }
     assert not unexplained
 

@@ -12,10 +12,10 @@ import pytest
 from workspace import jobs_run, snakemake, write_study
 
 from transferbounds import SNAKEFILE
+from transferbounds.cli.workflow import snakemake_command
 from transferbounds.pipeline.snakemake.console.messages import Failure, Rationed, failure_lines
 from transferbounds.pipeline.snakemake.console.screen import Lines
 from transferbounds.pipeline.snakemake.console.timeline import Step, Timeline
-from transferbounds.pipeline.snakemake.launch import snakemake_command
 from transferbounds.pipeline.worker import FAILED
 
 PLUGIN = """

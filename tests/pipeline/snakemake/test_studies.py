@@ -10,8 +10,8 @@ from workspace import REPOSITORY, snakemake
 from transferbounds import load
 from transferbounds.core.columns import COLUMNS, MEASURED, MEASURED_DEFAULTS, POPULATION
 from transferbounds.core.paths import log_path
+from transferbounds.pipeline.planner.describe import own_kinds
 from transferbounds.pipeline.planner.plan import make_plan
-from transferbounds.pipeline.planner.reference import own_kinds
 from transferbounds.pipeline.worker.watch import UNKEYED
 
 FILES = {path.stem: path.read_text() for path in (REPOSITORY / "config/studies").glob("*.yaml")}

@@ -4,7 +4,7 @@ import pytest
 from plugins import TARGET, last_jobs, run, write, write_plugin
 
 from transferbounds import InputError, load
-from transferbounds.pipeline.planner.reference import own_kinds
+from transferbounds.pipeline.planner.describe import own_kinds
 
 RISKS = """
 @extend("target", gives={gives}, uses_source=False)

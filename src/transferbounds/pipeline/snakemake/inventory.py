@@ -1,28 +1,13 @@
 """What lies in `results/`, and which of it a study needs."""
 
-import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
 from transferbounds.core.atomic import PARTIAL
-from transferbounds.core.errors import InputError
 from transferbounds.core.paths import RESULTS, STAGES
-from transferbounds.pipeline.planner.yaml_text import parse_yaml
-
-
-def config_pairs(pairs: Sequence[str]) -> dict[str, Any]:
-    """`key=value` words, as Snakemake's `--config` takes them."""
-    values = {}
-    for pair in pairs:
-        key, equals, text = pair.partition("=")
-        try:
-            values[key] = parse_yaml(os.fsencode(text))
-        except InputError:
-            equals = ""
-        if not equals:
-            raise InputError(f"Cannot read {pair!r}. Write key=value, such as scale=smoke.")
-    return values
+from transferbounds.pipeline.planner.jobs import ancestry
+from transferbounds.pipeline.planner.plan import make_plan
 
 
 def key_of(path: Path) -> str:
@@ -48,11 +33,8 @@ def job_files() -> Iterator[tuple[str, Path]]:
                     yield stage, path
 
 
-def users(overrides: Mapping[str, Any]) -> dict[tuple[str, str], list[str]]:
+def studies_by_job(overrides: Mapping[str, Any]) -> dict[tuple[str, str], list[str]]:
     """The studies that need each job, by its stage and key."""
-    from transferbounds.pipeline.planner.jobs import ancestry
-    from transferbounds.pipeline.planner.plan import make_plan
-
     needed: dict[tuple[str, str], list[str]] = {}
     for study, figure in make_plan({**overrides, "studies": None}).figures.items():
         for job in ancestry([figure]):

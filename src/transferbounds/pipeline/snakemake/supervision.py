@@ -9,12 +9,12 @@ import threading
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
-from transferbounds.core.device import no_gpu_error
+from transferbounds.core.device import NO_JIT_VARIABLE, no_gpu_error
 from transferbounds.core.errors import InputError
 from transferbounds.core.lock import locked
 from transferbounds.pipeline.planner.modules import OWN_ROOT
 from transferbounds.pipeline.planner.syntax import PACKAGE, sha
-from transferbounds.pipeline.worker import NO_JIT, SOCKET_VARIABLE, THREAD_VARIABLES
+from transferbounds.pipeline.worker import SOCKET_VARIABLE, THREAD_VARIABLES
 
 _UNTIL_EXIT = ExitStack()
 atexit.register(_UNTIL_EXIT.close)
@@ -45,7 +45,7 @@ def worker_variables(in_conda: bool = False) -> dict[str, str]:
         "MALLOC_TRIM_THRESHOLD_": 256 << 20,
         # Torch's optimisers make this folder, by default among the temporary ones, and leave it.
         "TORCHINDUCTOR_CACHE_DIR": Path(".snakemake/torch").absolute(),
-        NO_JIT: 1,
+        NO_JIT_VARIABLE: 1,
     }
     kept = {name: os.environ.get(name, str(value)) for name, value in defaults.items()}
     return {"PYTHONPATH": _package_path(_package_alone() if in_conda else OWN_ROOT), **kept}

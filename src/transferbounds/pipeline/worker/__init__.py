@@ -5,8 +5,5 @@ from transferbounds.pipeline.worker.client import QUIET_VARIABLE as QUIET_VARIAB
 from transferbounds.pipeline.worker.client import SOCKET_VARIABLE as SOCKET_VARIABLE
 
 THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
-# On CUDA, torch 2.13 and later compile some batched products through Triton, which needs a C
-# compiler and Python's headers. Compute nodes often lack them. Torch reads this on import.
-NO_JIT = "TORCH_DISABLE_NATIVE_JIT"
 # Opens each line of a job's log that the terminal should show.
 NOTED = "transferbounds note: "

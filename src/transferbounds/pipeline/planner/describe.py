@@ -1,4 +1,4 @@
-"""Writes the config reference from the specs. `make docs` runs it."""
+"""Describes kinds and their settings in words, for `transferbounds kinds` and the manual."""
 
 import ast
 import inspect
@@ -7,26 +7,15 @@ import textwrap
 from collections.abc import Iterable, Iterator
 from functools import cache
 from itertools import pairwise
-from pathlib import Path
 from typing import Any
 
 from pydantic import BaseModel
 from pydantic.fields import FieldInfo
 from pydantic_core import to_jsonable_python
 
-from transferbounds.core.specs import BoundsSpec, FactorySpec, SourceSpec, TargetSpec
-from transferbounds.pipeline.figures.specs.checks import CheckSpec
-from transferbounds.pipeline.figures.specs.figures import PanelSpec
-from transferbounds.pipeline.figures.specs.numbers import NamedNumber
-from transferbounds.pipeline.figures.specs.selection import Selection
 from transferbounds.pipeline.planner.documents import models_in
 from transferbounds.pipeline.planner.kinds import all_kinds
-from transferbounds.pipeline.planner.presentation import ClaimLayout, FigureLayout, FindingLayout
-from transferbounds.pipeline.planner.settings import Limits, RunSettings
-from transferbounds.pipeline.planner.studies import StudyFile
 
-MARK = "<!-- `make docs` writes everything below from the specs. -->\n"
-_STAGES = (FactorySpec, SourceSpec, TargetSpec, BoundsSpec, PanelSpec, CheckSpec)
 _LIMITS = {"minimum": "≥", "exclusiveMinimum": ">", "maximum": "≤", "exclusiveMaximum": "<"}
 _LIMITS |= {"ge": "≥", "gt": ">", "le": "≤", "lt": "<"}
 _TYPES = {"string": "text", "object": "mapping", "boolean": "true or false"}
@@ -103,12 +92,6 @@ def settings_of(
     ]
 
 
-def _table(model: type[BaseModel], skipped: Iterable[type[BaseModel]] = ()) -> Iterator[str]:
-    if rows := settings_of(model, skipped):
-        lines = ["| " + " | ".join(cell.replace("|", "\\|") for cell in row) + " |" for row in rows]
-        yield "\n".join(["| Key | Takes | Default | Meaning |", "|---|---|---|---|", *lines])
-
-
 def notes(model: type[BaseModel]) -> Iterator[str]:
     """How a kind fits with those of other stages."""
     words = {word: getattr(model, word, ()) for word in ("needs", "gives")}
@@ -118,16 +101,6 @@ def notes(model: type[BaseModel]) -> Iterator[str]:
         yield f"Of a target that gives {word}, it reads: `{'`, `'.join(quantities)}`."
     if columns := getattr(model, "extra_columns", ()):
         yield f"Its further columns: `{'`, `'.join(columns)}`."
-
-
-def _entry(title: str, model: type[BaseModel], *skipped: type[BaseModel]) -> Iterator[str]:
-    yield title
-    if model.__doc__:
-        yield inspect.cleandoc(model.__doc__)
-    yield from notes(model)
-    if issubclass(model, Selection) and Selection in skipped:
-        yield "It takes the keys of a [Selection](#selection)."
-    yield from _table(model, skipped)
 
 
 def nested(models: Iterable[type[BaseModel]]) -> list[type[BaseModel]]:
@@ -147,44 +120,3 @@ def nested(models: Iterable[type[BaseModel]]) -> list[type[BaseModel]]:
 def own_kinds() -> list[Any]:
     kinds = (kind for stage in all_kinds().values() for _, kind in sorted(stage.items()))
     return [kind for kind in kinds if kind.__module__.startswith("transferbounds.")]
-
-
-def _kinds() -> Iterator[str]:
-    for base in _STAGES:
-        kinds = [kind for kind in own_kinds() if kind.stage == base.stage]
-        yield f"## Stage `{base.stage}`"
-        yield "Kinds: " + ", ".join(f"[{k.kind}](#{k.stage}-{k.kind})" for k in kinds) + "."
-        if base.model_fields:
-            yield "All of them take:"
-            yield from _table(base)
-        for kind in kinds:
-            yield from _entry(f"### {kind.stage} `{kind.kind}`", kind, base, Selection)
-    yield "## Groups of settings"
-    for model in nested(own_kinds()):
-        yield from _entry(f"### {model.__name__}", model, *{Selection} - {model})
-
-
-def _config() -> Iterator[str]:
-    yield from _entry("## Settings of a run", RunSettings)
-    yield from _entry("### Limits", Limits)
-    yield from _entry("## A study", StudyFile)
-    yield from _entry("### Its figure", FigureLayout)
-    yield from _entry("### Its claims", ClaimLayout)
-    for block in _entry("### Its numbers", NamedNumber, Selection):
-        yield block.replace("(#selection)", "(../docs/kinds.md#selection)")
-    yield from _entry("### Its finding", FindingLayout)
-
-
-def rewritten(path: Path, blocks: Iterable[str]) -> str:
-    """The page as it should be: what stands above the mark, and then the generated part."""
-    return path.read_text("utf-8").partition(MARK)[0] + MARK + "\n" + "\n\n".join(blocks) + "\n"
-
-
-def pages(root: Path) -> dict[Path, str]:
-    parts = {root / "config/README.md": _config(), root / "docs/kinds.md": _kinds()}
-    return {path: rewritten(path, blocks) for path, blocks in parts.items()}
-
-
-if __name__ == "__main__":
-    for page, text in pages(Path()).items():
-        page.write_text(text, "utf-8")
