@@ -14,11 +14,12 @@ from transferbounds.data.media import Lazy, StoredFile, check_image, open_image
 from transferbounds.data.names import fold
 
 Shape = tuple[int, int, int]
+ExampleMedium = Literal["text", "image", "numbers"]
 
 
 @dataclass(frozen=True)
 class ExampleSet:
-    medium: Literal["text", "image", "numbers"]
+    medium: ExampleMedium
     stored: np.ndarray
     """Texts, image files, bytes (rows, height, width, channels), or features (rows, inputs)."""
     classes: np.ndarray
@@ -26,14 +27,41 @@ class ExampleSet:
     names: list[str]
     columns: tuple[str, ...] = ()
     """If they came from a table, its column of classes and then those of the examples."""
+    origins: pd.Index | None = None
+    """Each example's line in its table or path in its folder, for messages."""
+    skipped: tuple[str, ...] = ()
+    """The paths of the files in its folder that are no examples."""
 
     @classmethod
-    def of(cls, medium: Any, stored: Any, labels: Any, columns: Sequence[str] = ()) -> "ExampleSet":
-        cells = as_labels(pd.Series(labels, name="the classes"))
+    def of(
+        cls,
+        medium: ExampleMedium,
+        stored: np.ndarray | Sequence[str | StoredFile],
+        labels: pd.Series | np.ndarray | Sequence[object],
+        columns: Sequence[str] = (),
+    ) -> "ExampleSet":
+        """From each example's label, which is empty where it has none. See the fields."""
+        cells = as_labels(pd.Series(labels, name=columns[0] if columns else "the classes"))
         classes, names = pd.factorize(cells.mask(cells == ""), sort=True)
         if not isinstance(stored, np.ndarray):
             stored = np.fromiter(stored, object, len(stored))
-        return cls(medium, stored, classes, list(names), tuple(columns))
+        origins = cells.index if cells.index.name else None
+        return cls(medium, stored, classes, list(names), tuple(columns), origins)
+
+    @property
+    def row_index(self) -> pd.Index:
+        """Where each example came from, or else its number from 1."""
+        if self.origins is None or len(self.origins) != len(self.classes):
+            return pd.RangeIndex(1, len(self.classes) + 1, name="example")
+        return self.origins
+
+    @property
+    def from_folders(self) -> bool:
+        return bool(self.row_index.name == "file")
+
+    def place(self, row: int) -> str:
+        """Where the example in this `row` came from, as in `line 7`."""
+        return f"{self.row_index.name} {self.row_index[row]}"
 
     @property
     def in_files(self) -> bool:
@@ -54,7 +82,8 @@ class ExampleSet:
         if count is None:
             return self
         kept = pd.Series(self.classes).groupby(self.classes).cumcount().to_numpy() < count
-        return replace(self, stored=self.stored[kept], classes=self.classes[kept])
+        origins = self.row_index[kept]
+        return replace(self, stored=self.stored[kept], classes=self.classes[kept], origins=origins)
 
     def items(self, rows: Sequence[int] | np.ndarray | None = None) -> Sequence[Any]:
         """Strings, or images in RGB."""
@@ -83,6 +112,11 @@ class ExampleSet:
             [np.atleast_3d(each.convert(mode).resize(size)) for each in self.items(rows)]
         )
         return pixels.transpose(0, 3, 1, 2).reshape(len(rows), -1).astype(np.float32) / 255
+
+    def fingerprints(self, rows: np.ndarray) -> np.ndarray:
+        """A number for each of these rows. Equal examples share one, whatever a text's capitals."""
+        marks = np.array([_fingerprint(self.stored[row]) for row in rows], object)
+        return np.asarray(pd.factorize(marks)[0])
 
     def in_two_classes(self) -> list[list[int]]:
         """The rows of each example that stands in more than one class."""

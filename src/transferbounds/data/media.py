@@ -4,6 +4,7 @@ import os
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import cache
 from io import BytesIO
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -16,6 +17,24 @@ from PIL import Image, ImageOps
 from transferbounds.core.errors import InputError
 from transferbounds.data import limits
 from transferbounds.data.cells import as_text
+
+
+@cache
+def image_formats() -> dict[str, str]:
+    """Pillow's name of the format for each file ending that it reads as an image.
+
+    That leaves out the films, documents and PostScript programs that Pillow also knows.
+    """
+    return {
+        ending: name
+        for ending, name in Image.registered_extensions().items()
+        if name in Image.OPEN and Image.MIME.get(name, "").startswith("image/")
+    }
+
+
+def image_endings() -> tuple[str, ...]:
+    """The endings of image files, such as `.png`, in lower case."""
+    return tuple(image_formats())
 
 
 class StoredFile(NamedTuple):
