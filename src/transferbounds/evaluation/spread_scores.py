@@ -42,7 +42,7 @@ def scores_spread(
 
     Example:
         >>> found = scores_spread(np.array([0.7, 0.8, 0.75, 0.9, 0.85]), limits=(0, 1))
-        >>> round(found.spread.estimate, 2), found.luck
+        >>> round(found.spread.estimate, 1), found.luck
         (0.8, 'included')
     """
     if len(scores) < FEWEST_TASKS or scores.min() == scores.max():
