@@ -1,11 +1,11 @@
 import numpy as np
 import pandas as pd
 import pytest
-from benchmarks.spread_coverage import CASES, coverage
 from scipy import stats
 from scipy.special import expit, logit
 from sklearn.metrics import balanced_accuracy_score, roc_auc_score
 
+from benchmarks.spread_coverage import CASES, coverage
 from transferbounds.evaluation.spread import (
     aucs,
     balanced_errors,

@@ -104,4 +104,5 @@ def test_every_decimal_of_the_errata_is_computed():
     pages = [REPOSITORY / "docs/proofs.md", *(REPOSITORY / "docs").glob("errata*.md")]
     text = " ".join(page.read_text("utf-8") for page in pages)
     text = re.sub(r"[Ss]ections? [\d.]+(, [\d.]+ and [\d.]+)?", "", text)
+    text = re.sub(r"arXiv [\d.]+", "", text)
     assert set(re.findall(r"\d+\.\d+", text)) == set(values)
