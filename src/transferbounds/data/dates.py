@@ -18,7 +18,7 @@ _TWO_DIGIT_YEARS = [
     mark.join([*parts, "%y"]) + time
     for parts in (("%m", "%d"), ("%d", "%m"), ("%d", "%b"))
     for mark in "/.- "
-    for time in ("", " %H:%M", " %H:%M:%S")
+    for time in ("", " %H:%M", " %H:%M:%S", " %I:%M %p")
 ]
 """pandas reads these formats, but does not guess them."""
 
@@ -100,15 +100,21 @@ def _readings(column: pd.Series, least_share: float = _MOSTLY) -> list[np.ndarra
 
 
 def _formats(sample: pd.Index) -> list[str]:
-    # pandas warns when a cell contradicts `dayfirst`, and here both ways are tried on purpose.
+    """The formats that any of these cells may have."""
+    # pandas guesses no format for a 12-hour clock, so it is shown the date alone.
+    days = sample.str.replace(r"(?i)\s\d\d?:[\d:]+\s[ap]m$", "", regex=True)
+    clocks = ("",) if days.equals(sample) else (" %I:%M %p", " %I:%M:%S %p")
+    # It warns when a cell contradicts `dayfirst`, and here both ways are tried on purpose.
     with warnings.catch_warnings(action="ignore"):
         guessed = {
-            guess_datetime_format(text, dayfirst=day_first)
-            for text in sample
+            form + clock
+            for text in days
             for day_first in (False, True)
+            if (form := guess_datetime_format(text, dayfirst=day_first))
+            for clock in clocks
         }
     # Nobody writes the year, then the day, then the month.
-    formats = sorted(form for form in guessed if form and not form.startswith(f"%Y{form[2:3]}%d"))
+    formats = sorted(form for form in guessed if not form.startswith(f"%Y{form[2:3]}%d"))
     if sample.str.match(r"\d\d?[/. -]\w{1,3}[/. -]\d\d\b").any():
         formats += _TWO_DIGIT_YEARS
     if sample.str.contains(r"(?i)[a-z]{3}.*\d{4}").all() and formats:

@@ -9,7 +9,8 @@ from pandas.api.types import is_datetime64_any_dtype
 
 from transferbounds.core.errors import InputError
 from transferbounds.core.pretrained_model import Medium
-from transferbounds.data.cells import as_labels, cell_at, parse_numbers
+from transferbounds.data.cells import cell_at, parse_numbers
+from transferbounds.data.dates import read_dates
 from transferbounds.data.identity import task_columns, task_names
 from transferbounds.data.names import find_column, fold, row_labels
 from transferbounds.data.target import TargetType, target_text
@@ -106,7 +107,7 @@ class UsableRows:
                 raise InputError(f"Column {name!r} is empty. Check that it is the one you mean.")
         kept = named & labelled
         frame = frame if kept.all() else frame[kept]
-        times = np.zeros(len(frame)) if columns.order is None else _times(frame, columns.order)
+        times = np.zeros(len(frame)) if columns.order is None else row_times(frame, columns.order)
         return cls(frame, ids[kept], times, int((named & ~labelled).sum()), int((~named).sum()))
 
     def only(self, names: Sequence[str]) -> "UsableRows":
@@ -114,17 +115,17 @@ class UsableRows:
         return replace(self, frame=self.frame[kept], ids=self.ids[kept], times=self.times[kept])
 
 
-def _times(frame: pd.DataFrame, name: str) -> np.ndarray:
+def row_times(frame: pd.DataFrame, name: str) -> np.ndarray:
+    """Each row's place in the order that the column `name` gives, by its numbers or its dates."""
     column = frame[name]
-    values = (
-        None if is_datetime64_any_dtype(column) else parse_numbers(frame, only=[name]).get(name)
-    )
-    if values is None:
-        dates = pd.to_datetime(as_labels(column), format="ISO8601", errors="coerce", utc=True)
-        values = dates.rank(method="dense").to_numpy()
-    if (gaps := np.isnan(values)).any():
+    is_dates = is_datetime64_any_dtype(column)
+    times = None if is_dates else parse_numbers(frame, only=[name]).get(name)
+    if times is None:
+        times = read_dates(column)
+    if (gaps := np.isnan(times)).any():
         raise InputError(
             f"{cell_at(column, frame.index[gaps.argmax()])} gives the row no place in the order. "
-            "Every row needs a number there, or a date written as 2024-12-31 or 2024-12-31 23:59."
+            "Every row needs a number there, or a date in the same format as the others, such as "
+            "2024-12-31 or 2024-12-31 23:59."
         )
-    return values
+    return times

@@ -9,11 +9,14 @@ import pandas as pd
 from transferbounds.core.words import counted, listed
 from transferbounds.data.checks import values
 from transferbounds.data.checks.catalogue import Checks
+from transferbounds.data.checks.coded_rows import CodedColumn, CodedRows
+from transferbounds.data.checks.copied_tasks import coarsely_rounded
 from transferbounds.data.example_set import ExampleSet
 
 MATERIAL_SHARE = 0.05
 """Public data sets repeat a few examples. Below this share, repeats get only a note."""
 _COUNTER_AGREEMENT = 0.8
+_TELLING_COLUMNS = 256
 
 
 def check_examples(
@@ -45,14 +48,15 @@ def check_examples(
     rows = pd.DataFrame(
         {"content": examples.fingerprints(labelled), "label": examples.classes[labelled]}, labelled
     )
-    by_chance = _equal_by_chance(examples, labelled)
-    _check_shared_by_classes(examples, rows, checks, stops=not (new_task or by_chance))
     if new_task:
+        _check_shared_by_classes(examples, rows, checks, stops=False)
         return examples
-    if not by_chance:
-        _check_repeats(examples, rows, checks)
     if examples.medium == "numbers" and len(labelled):
-        _check_features(examples, labelled, checks)
+        _check_equal_features(examples, rows, checks)
+        _check_leaks(examples, labelled, checks)
+    else:
+        _check_shared_by_classes(examples, rows, checks)
+        _check_repeats(examples, rows, checks)
     if small := int((examples.sizes < least).sum()):
         checks.note(_too_small(counted(small, "class", "classes"), least))
     if unlabelled := len(examples.classes) - len(labelled):
@@ -127,15 +131,29 @@ def _with_labels_checked(examples: ExampleSet, checks: Checks) -> ExampleSet:
     return replace(examples, classes=classes, names=list(merged_names))
 
 
-def _equal_by_chance(examples: ExampleSet, labelled: np.ndarray) -> bool:
-    """Whether the features take so few values that different examples are often equal."""
-    if examples.medium != "numbers" or not len(labelled):
-        return False
-    x, classes = examples.stored[labelled], examples.classes[labelled]
-    rng = np.random.default_rng(0)
-    # Shuffling each feature by itself parts true copies, and keeps what chance makes equal.
-    shuffled = pd.DataFrame(rng.permuted(x[:, :64], axis=0)).assign(label=classes)
-    return bool(shuffled.duplicated().mean() > MATERIAL_SHARE / 5) and not (x % 1).any()
+def _check_equal_features(examples: ExampleSet, rows: pd.DataFrame, checks: Checks) -> None:
+    """Searches for copies, unless the features take so few values that chance makes them equal."""
+    x, classes = examples.stored[rows.index], rows["label"].to_numpy()
+    # The columns that vary most are enough to tell examples apart.
+    telling = np.argsort(-x[:: max(1, len(x) // 1000)].std(axis=0))[:_TELLING_COLUMNS]
+    features = [CodedColumn.of(str(place), x[:, place].astype(float)) for place in telling]
+    label = CodedColumn.of("class", classes)
+    table = CodedRows(rows.index, task=label, target=label, features=features)
+    distinct = np.flatnonzero(~rows.duplicated())
+
+    def equal_by_chance(table: CodedRows, others: float) -> bool:
+        chances = [column.take(distinct).chance_to_match for column in table.features]
+        return bool(others * np.prod(chances) > MATERIAL_SHARE / 10)
+
+    rounded = coarsely_rounded(table)
+    if rounded is not None and not equal_by_chance(rounded, len(distinct)):
+        contents = rows.assign(content=rounded.keys(rounded.features))
+        _check_shared_by_classes(examples, contents, checks)
+    else:
+        stops = not equal_by_chance(table, len(distinct))
+        _check_shared_by_classes(examples, rows, checks, stops)
+    if not equal_by_chance(table, len(distinct) / len(label.values)):
+        _check_repeats(examples, rows, checks)
 
 
 def _check_repeats(examples: ExampleSet, rows: pd.DataFrame, checks: Checks) -> None:
@@ -156,7 +174,7 @@ def _check_repeats(examples: ExampleSet, rows: pd.DataFrame, checks: Checks) -> 
 
 
 def _check_shared_by_classes(
-    examples: ExampleSet, rows: pd.DataFrame, checks: Checks, stops: bool
+    examples: ExampleSet, rows: pd.DataFrame, checks: Checks, stops: bool = True
 ) -> None:
     distinct = rows.drop_duplicates()
     shared = distinct[distinct.duplicated("content", keep=False)]
@@ -166,9 +184,8 @@ def _check_shared_by_classes(
     in_class = shared["label"].value_counts()
     share = in_class / distinct["label"].value_counts()[in_class.index]
     mostly_shared = share.index[(share > 0.5) & (in_class >= 3)]
-    if stops and (
-        len(mostly_shared) or (len(shared) > 4 and len(shared) >= MATERIAL_SHARE * len(rows))
-    ):
+    are_many = len(shared) > 4 and len(shared) >= MATERIAL_SHARE * len(rows)
+    if stops and (len(mostly_shared) or are_many):
         worst = shared[shared["label"] == share.idxmax()]
         first, second = shared.index[shared["content"] == worst["content"].iloc[0]][:2]
         names = [examples.names[examples.classes[row]] for row in (first, second)]
@@ -185,7 +202,7 @@ def _check_shared_by_classes(
     )
 
 
-def _check_features(examples: ExampleSet, labelled: np.ndarray, checks: Checks) -> None:
+def _check_leaks(examples: ExampleSet, labelled: np.ndarray, checks: Checks) -> None:
     """Stops at a feature that is the class's number, or that numbers rows sorted by class."""
     classes = examples.classes[labelled]
     count = len(np.unique(classes))

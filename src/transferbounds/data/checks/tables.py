@@ -3,20 +3,27 @@
 import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+from pandas.api.types import is_numeric_dtype
 
 from transferbounds.core.errors import InputError
 from transferbounds.core.words import counted, listed
-from transferbounds.data.cells import as_labels, as_names, parse_numbers, plain_numbers
+from transferbounds.data.cells import as_labels, as_names, as_text, parse_numbers, plain_numbers
 from transferbounds.data.checks import values
 from transferbounds.data.checks.catalogue import Checks
+from transferbounds.data.checks.coded_rows import CodedColumn, CodedRows
+from transferbounds.data.checks.copied_tasks import check_copied_tasks
+from transferbounds.data.checks.leaks import check_leaks
+from transferbounds.data.checks.repeated_rows import check_repeated_rows
+from transferbounds.data.identity import task_names
 from transferbounds.data.media import image_endings
 from transferbounds.data.names import UNNAMED, row_labels
 from transferbounds.data.spelling import choice_lists
 from transferbounds.data.spellings import respell
-from transferbounds.data.table_columns import TableColumns
+from transferbounds.data.table_columns import TableColumns, row_times
 from transferbounds.data.target import target_text
 
 # What pandas and R call a nameless index when they make a column of it.
@@ -26,6 +33,7 @@ _UNSPACED = re.compile(r"[\u0e00-\u0e7f\u3040-\u30ff\u4e00-\u9fff]")
 _MANY_VALUES = 30
 _SENTENCE_WORDS = 6
 _USUAL_DEVIATIONS = 3
+_FEW_TARGETS = 10
 
 
 def check_table(frame: pd.DataFrame, columns: TableColumns, checks: Checks) -> pd.DataFrame:
@@ -53,28 +61,25 @@ def check_table(frame: pd.DataFrame, columns: TableColumns, checks: Checks) -> p
     columns = columns.resolve(frame)
     _note_nameless_columns(frame, columns, checks)
     frame = _with_task_names_merged(frame, columns.task, checks)
-    numbers = {}
-    for name in [*(columns.features or ()), columns.target]:
-        is_target = name == columns.target
-        declared = columns.target_type == "classes" if is_target else name in columns.categorical
-        found = _numbers_in(frame, name)
-        if is_target and found is not None:
-            values.check_minus_one(frame[name], found, checks)
-        if found is not None and (is_target or not declared):
-            values.check_gap_codes(frame[name], found, checks)
-            numbers[name] = found
-            if not declared and _has_commas(frame[name]):
-                values.check_choices(as_labels(frame[name]), True, checks)
-            continue
-        names = target_text(frame[name]) if is_target else as_labels(frame[name])
-        merged = values.merge_spellings(names, checks, are_classes=is_target)
-        if merged is not names:
-            frame[name] = merged
-        if is_target:
-            values.check_unknown_class(merged, checks)
-            values.check_several_labels(merged, checks)
-        elif not (declared or _note_unread(merged, checks)):
-            _check_categories(frame, merged, checks)
+    cells = {
+        name: _checked_feature(frame, name, columns, checks) for name in columns.features or ()
+    }
+    target = _checked_target(frame, columns, checks)
+    for name in [*columns.media, *columns.given]:
+        cells[name] = CodedColumn.of(name, as_text(frame[name]))
+
+    task = CodedColumn.of("task", task_names(frame, columns.task))
+    rows = CodedRows(frame.index, task, target, list(cells.values()))
+    usable = ~task.gaps & ~target.gaps
+    if not usable.all():
+        rows = rows.take(np.flatnonzero(usable))
+    if len(rows.task.values) < 2:
+        return frame  # The split refuses such a table, and says why.
+    check_repeated_rows(rows, checks)
+    check_copied_tasks(rows, checks)
+    order = None if columns.order is None else row_times(frame[usable], columns.order)
+    features = rows.features[: len(columns.features or ())]
+    check_leaks(replace(rows, features=features), _has_classes(target, columns), order, checks)
     return frame
 
 
@@ -141,6 +146,56 @@ def _with_task_names_merged(
     return frame
 
 
+def _checked_feature(
+    frame: pd.DataFrame, name: str, columns: TableColumns, checks: Checks
+) -> CodedColumn:
+    """Checks one feature's values, and merges their spellings in `frame`."""
+    declared = name in columns.categorical
+    if not declared and (numbers := _numbers_in(frame, name)) is not None:
+        values.check_gap_codes(frame[name], numbers, checks)
+        if _has_commas(frame[name]):
+            values.check_choices(as_labels(frame[name]), checks, read_as_numbers=True)
+        return CodedColumn.of(name, numbers + 0.0)
+    names = as_labels(frame[name])
+    merged = values.merge_spellings(names, checks)
+    if merged is not names:
+        frame[name] = merged
+    if not declared and not _note_unread(merged, checks):
+        _check_categories(frame, merged, checks)
+    return CodedColumn.of(name, merged)
+
+
+def _checked_target(frame: pd.DataFrame, columns: TableColumns, checks: Checks) -> CodedColumn:
+    """Checks the target's values, and merges the spellings of its classes in `frame`."""
+    name = columns.target
+    numbers = _numbers_in(frame, name)
+    if numbers is not None and not is_numeric_dtype(frame[name]):
+        # A word such as `none` is a gap in a feature, but in the target it is a class.
+        gaps = frame[name][np.isnan(numbers)]
+        if (target_text(gaps) != "").any():
+            numbers = None
+    if numbers is not None:
+        values.check_gap_codes(frame[name], numbers, checks)
+        if columns.target_range is None:
+            values.check_minus_one(frame[name], numbers, checks)
+        if _has_commas(frame[name]):
+            values.check_choices(as_labels(frame[name]), checks, read_as_numbers=True)
+        return CodedColumn.of(name, numbers + 0.0)
+    names = target_text(frame[name])
+    merged = values.merge_spellings(names, checks, are_classes=True)
+    if merged is not names:
+        frame[name] = merged
+    values.check_unknown_class(merged, checks)
+    values.check_several_labels(merged, checks)
+    return CodedColumn.of(name, merged)
+
+
+def _has_classes(target: CodedColumn, columns: TableColumns) -> bool:
+    """Whether to search for leaks as for classes. A number with few values is searched so too."""
+    is_declared = columns.target_type == "classes"
+    return is_declared or not target.is_numeric or len(target.values) <= _FEW_TARGETS
+
+
 def _numbers_in(frame: pd.DataFrame, name: str) -> np.ndarray | None:
     """None for categories. Bad numbers are left for the encoding to refuse, with its advice."""
     with suppress(InputError):
@@ -153,7 +208,7 @@ def _has_commas(column: pd.Series) -> bool:
 
 
 def _check_categories(frame: pd.DataFrame, names: pd.Series, checks: Checks) -> None:
-    if values.check_choices(names, False, checks):
+    if values.check_choices(names, checks):
         return
     try:
         parse_numbers(frame, only=[str(names.name)])

@@ -87,7 +87,7 @@ def check_gap_codes(
         checks: What the user allows.
         usual: Values that the column is known to take elsewhere.
     """
-    coded = np.isin(values, GAP_CODES)
+    coded = pd.Series(values).isin(GAP_CODES).to_numpy()
     if not coded.any():
         return
     others = np.r_[values[~coded & ~np.isnan(values)], usual]
@@ -165,7 +165,7 @@ def check_several_labels(names: pd.Series, checks: Checks) -> None:
         )
 
 
-def check_choices(names: pd.Series, read_as_numbers: bool, checks: Checks) -> bool:
+def check_choices(names: pd.Series, checks: Checks, read_as_numbers: bool = False) -> bool:
     """Whether a feature lists several choices in a cell. Stops if they may be decimal numbers."""
     lists = choice_lists([level for level in names.unique().tolist() if level])
     if lists and read_as_numbers:
