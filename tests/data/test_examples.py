@@ -1,14 +1,16 @@
 import shutil
+import struct
+from io import BytesIO
 
 import numpy as np
 import pandas as pd
 import pytest
-from PIL import Image
+from PIL import Image, ImageOps, features
 from tiny_models import class_folders
 
 from transferbounds import InputError
 from transferbounds.core.examples import Examples
-from transferbounds.data import limits
+from transferbounds.data import limits, media
 from transferbounds.data.examples import read_examples
 
 
@@ -135,6 +137,40 @@ def test_bad_arrays_are_refused(tmp_path, arrays, message):
         read(tmp_path / "a.npz")
 
 
-def test_an_example_in_two_classes_is_found_whatever_its_case(tmp_path):
-    (tmp_path / "t.csv").write_text("a,kind\nHi  there,x\nsame,x\nsame,x\nhi there,y\n")
-    assert read(tmp_path / "t.csv", label="kind", text="a").in_two_classes() == [[0, 3]]
+@pytest.mark.parametrize("bits", [8, 10, 12, 16])
+def test_a_16_bit_file_keeps_its_content_however_many_bits_it_uses(tmp_path, bits):
+    (tmp_path / "c").mkdir()
+    shades = np.arange(256, dtype=np.uint16).reshape(16, 16)
+    Image.fromarray(shades << (bits - 8)).save(tmp_path / "c/a.png")
+    assert (np.asarray(read(tmp_path).items()[0])[..., 0] == shades).all()
+
+
+@pytest.mark.parametrize("orientation", range(1, 9))
+@pytest.mark.parametrize("ending", ["jfif", "png", "tif", "webp", "avif"])
+def test_every_orientation_is_turned_as_pillow_turns_it(tmp_path, orientation, ending):
+    if ending == "avif" and not features.check("avif"):
+        pytest.skip("This Pillow cannot read AVIF.")
+    (tmp_path / "c").mkdir()
+    exif, path = Image.Exif(), tmp_path / f"c/a.{ending}"
+    exif[0x0112] = orientation
+    Image.fromarray(np.arange(72, dtype=np.uint8).reshape(4, 6, 3)).save(path, exif=exif)
+    upright = ImageOps.exif_transpose(Image.open(BytesIO(path.read_bytes())))
+    assert np.array_equal(read(tmp_path).items()[0], upright)
+
+
+def test_a_mistyped_exif_tag_does_not_stop_an_image(tmp_path):
+    (tmp_path / "c").mkdir()
+    # The orientation 6, and a resolution that is text where it should be a fraction.
+    tags = struct.pack("<HHHIIHHI4sI", 2, 0x0112, 3, 1, 6, 0x011A, 2, 3, b"72", 0)
+    Image.new("RGB", (4, 2)).save(tmp_path / "c/a.jpg", exif=b"Exif\0\0II*\0\x08\0\0\0" + tags)
+    assert read(tmp_path).items()[0].size == (2, 4)
+
+
+@pytest.mark.parametrize("ending", ["jpg", "png"])
+def test_a_large_photo_is_shrunk_as_it_is_opened(tmp_path, ending, monkeypatch):
+    monkeypatch.setattr(media, "SHORTER_SIDE", 32)
+    (tmp_path / "c").mkdir()
+    photo = Image.radial_gradient("L").resize((400, 200)).convert("RGB")
+    photo.save(tmp_path / f"c/a.{ending}")
+    small = np.asarray(read(tmp_path).items()[0], float)
+    assert np.abs(small - np.asarray(photo.resize((64, 32)))).mean() < 1

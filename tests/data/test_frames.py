@@ -89,3 +89,8 @@ def test_parquet_may_not_repeat_a_name(tmp_path):
     pq.write_table(pa.table([[1], [2]], ["x", "x"]), tmp_path / "t.parquet")
     with pytest.raises(InputError, match="2 columns named 'x'"):
         read_table(tmp_path / "t.parquet")
+
+
+def test_a_time_of_day_with_nanoseconds_is_read(tmp_path):
+    pq.write_table(pa.table({"at": pa.array([1, None], pa.time64("ns"))}), tmp_path / "t.parquet")
+    assert as_text(read_table(tmp_path / "t.parquet")["at"]).tolist() == ["00:00:00.000000001", ""]

@@ -179,3 +179,27 @@ def test_a_workbook_s_numbers_are_never_doubtful(tmp_path, strict):
         np.testing.assert_array_equal([*numbers.values()], [[2.375, 3, np.nan], [1.125, np.nan, 4]])
     write_table(frame, tmp_path / "out.parquet", ".parquet")
     assert pd.read_parquet(tmp_path / "out.parquet")["age"].tolist() == ["1.125", "NA", "4"]
+
+
+@pytest.mark.parametrize("name", ["t.jsonl", "t.NDJSON", "t.jsonl.gz"])
+def test_json_lines_read_like_any_table(tmp_path, name):
+    frame = read(tmp_path, CLEAN).assign(dose=DOSES)
+    frame.to_json(tmp_path / name, orient="records", lines=True)
+    assert_clean(read_table(tmp_path / name))
+
+
+def test_json_lines_keep_long_ids_and_line_numbers(tmp_path):
+    text = f'{{"site": {2**62 + 1}, "dose": 1.125}}\n\n{{"dose": 2, "tags": [1]}}\n'
+    frame = read(tmp_path, text, "t.jsonl")
+    assert as_text(frame["site"]).to_dict() == {1: str(2**62 + 1), 3: ""}
+    assert parse_numbers(frame, only=["dose"])["dose"].tolist() == [1.125, 2]
+    with pytest.raises(InputError, match="line 4 is not a JSON object"):
+        read(tmp_path, text + "[1, 2]\n", "t.jsonl")
+
+
+def test_a_long_cell_is_read_up_to_a_limit_that_names_itself(tmp_path, monkeypatch):
+    text = f"site,dose,note\na,1,{'x' * 200_000}\n"
+    assert len(read(tmp_path, text)["note"].iloc[0]) == 200_000
+    monkeypatch.setattr(limits, "CELL_CHARACTERS", 1000)
+    with pytest.raises(InputError, match=r"line 2: a cell has more than 1,000 .* Shorten it\.$"):
+        read(tmp_path, text)

@@ -29,6 +29,8 @@ from transferbounds.data.spelling import (
 )
 
 NO_LABEL = pa.array(["", "NA", "N/A", "n/a", "NaN", "nan", "NULL", "#N/A"], pa.large_string())
+UNSAVED_FORMULA = "#NO SAVED VALUE!"
+"""Stands in a workbook's cell whose formula was never calculated. Reading it is refused."""
 # A column with this share of numbers is numeric, and its other cells are mistakes.
 MOSTLY = 0.9
 OR_A_GAP = "If it stands for a gap, empty it or certify with {missing}."
@@ -43,10 +45,11 @@ class _Distinct(NamedTuple):
     typed: np.ndarray
     """Which of `texts` were stored as numbers that can have a fraction."""
 
-    def spread(self, texts: pa.Array, column: pd.Series) -> pd.Series:
+    def as_column(self, texts: pa.Array, column: pd.Series) -> pd.Series:
+        """The column with each row's text taken from `texts`, which match `self.texts`."""
         return pd.Series(texts.take(self.codes), column.index, "str", column.name)
 
-    def cell(self, chosen: np.ndarray, column: pd.Series) -> Hashable:
+    def first_line(self, chosen: np.ndarray, column: pd.Series) -> Hashable:
         """The first line that holds one of the chosen texts."""
         line: Hashable = column.index[chosen[self.codes].argmax()]
         return line
@@ -68,25 +71,33 @@ def _distinct(column: pd.Series) -> _Distinct:
         ) from None
     typed = np.zeros(len(values) + 1, bool)
     if isinstance(column.dtype, pd.StringDtype):
-        texts = pa.chunked_array([pa.array(values, pa.large_string()), NO_LABEL[:1]])
-        texts = texts.combine_chunks()
+        # Arrow gives one array or several chunks, by how pandas stores the column.
+        stored = pa.array(values, pa.large_string())
+        texts = pa.concat_arrays([*getattr(stored, "chunks", [stored]), NO_LABEL[:1]])
     else:
         try:
-            cells = pd.Index(values, tupleize_cols=False)
-            texts = pa.array([*map(str, cells), ""], pa.large_string())
+            stored = pd.Index(values, tupleize_cols=False)
+            texts = pa.array([*map(str, stored), ""], pa.large_string())
         except UnicodeEncodeError as error:
             raise InputError(
                 f"Column {column.name!r} has half a character, as in a cut emoji, in "
                 f"{error.object[: error.end][-60:]!r}. Remove it."
             ) from None
-        typed[:-1] = [isinstance(cell, float | np.floating | Decimal) for cell in cells]
+        typed[:-1] = [isinstance(cell, float | np.floating | Decimal) for cell in stored]
     if is_float_dtype(column):
         texts = pc.replace_substring_regex(texts, r"\.0$", "")
     texts = normalized(pc.utf8_trim(texts, " \t\r\n\0\xa0\u200b\ufeff"), "NFC")
     if pc.any(pc.starts_with(texts, "'")).as_py():
         # `write_table` puts an apostrophe before text that a spreadsheet would run.
         texts = pc.replace_substring_regex(texts, r"^'([=+@-])", r"\1")
-    return _Distinct(texts, codes % len(texts), typed)
+    cells = _Distinct(texts, codes % len(texts), typed)
+    if (unsaved := np.asarray(pc.equal(texts, UNSAVED_FORMULA))).any():
+        raise InputError(
+            f"Line {cells.first_line(unsaved, column)}, column {column.name!r} holds a formula "
+            "with no saved value, as a script writes it. Open the workbook in a spreadsheet "
+            "program and save it again, so that its formulas are calculated."
+        )
+    return cells
 
 
 def _names(texts: pa.Array) -> pa.Array:
@@ -101,13 +112,13 @@ def as_text(column: pd.Series) -> pd.Series:
     `007` and `NA` stay as they are. A stored number reads as it would be typed, 7.0 as `7`.
     """
     cells = _distinct(column)
-    return cells.spread(cells.texts, column)
+    return cells.as_column(cells.texts, column)
 
 
 def as_names(column: pd.Series) -> pd.Series:
     """As `as_text`, and `7.0` is `7`, as pandas writes it after a gap. `007` and `1.10` stay."""
     cells = _distinct(column)
-    return cells.spread(_names(cells.texts), column)
+    return cells.as_column(_names(cells.texts), column)
 
 
 def as_labels(column: pd.Series, tidy: Callable[[pa.Array], pa.Array] = lambda t: t) -> pd.Series:
@@ -118,7 +129,9 @@ def as_labels(column: pd.Series, tidy: Callable[[pa.Array], pa.Array] = lambda t
     cells = _distinct(column)
     texts = pc.if_else(pc.is_in(cells.texts, NO_LABEL), "", _names(cells.texts))
     lowered = pc.utf8_lower(texts)
-    return cells.spread(tidy(lowered if matching(lowered, "true|false|").all() else texts), column)
+    return cells.as_column(
+        tidy(lowered if matching(lowered, "true|false|").all() else texts), column
+    )
 
 
 def level_places(levels: Sequence[str], column: pd.Series) -> np.ndarray:
@@ -212,7 +225,7 @@ def _spelled(
     if not marks:
         counts = np.bincount(cells.codes, minlength=len(texts)) * matching(texts, ".+")
         if required or counts[fits["."] | fits[","]].sum() >= MOSTLY * counts.sum():
-            odd = cells.cell(~max(fits.values(), key=lambda fit: counts[fit].sum()), column)
+            odd = cells.first_line(~max(fits.values(), key=lambda fit: counts[fit].sum()), column)
             raise not_a_number(column, odd, advice)
         return None
     if marks == {","} and not required and "." in table_marks() and choice_lists(texts.to_pylist()):
@@ -229,12 +242,12 @@ def _refuse_doubtful_marks(
     commas, points = matching(texts, ".*,.*"), matching(texts, r".*\..*")
     if commas.any():
         raise InputError(
-            f"{cell_at(column, cells.cell(commas, column))} may hold a thousands comma or a "
+            f"{cell_at(column, cells.first_line(commas, column))} may hold a thousands comma or a "
             "decimal comma. Save the column without thousands separators and with a decimal point."
         )
     if wary or (~points & ~matching(texts, "0?")).any():
         raise InputError(
-            f"{cell_at(column, cells.cell(points, column))} may hold a thousands point or a "
+            f"{cell_at(column, cells.first_line(points, column))} may hold a thousands point or a "
             "decimal point. Save the column without thousands separators; if it has none, add a 0 "
             "to the end of this cell."
         )

@@ -2,18 +2,22 @@
 
 import re
 import zlib
+from dataclasses import replace
 from functools import partial
 from itertools import filterfalse
 from pathlib import Path, PurePosixPath
 from posixpath import commonpath
 from zipfile import BadZipFile, ZipFile, ZipInfo
 
+import pandas as pd
+
 from transferbounds.core.contents import files_in
 from transferbounds.core.errors import InputError
 from transferbounds.data import limits
-from transferbounds.data.media import StoredFile
+from transferbounds.data.example_set import ExampleSet
+from transferbounds.data.media import StoredFile, checked_text, image_endings
 
-_IMAGES = (".png", ".jpg", ".jpeg", ".bmp", ".gif", ".webp", ".tif", ".tiff", ".ppm", ".pgm")
+_SYSTEM_FILES = (".", "__MACOSX", "Thumbs.db", "desktop.ini")
 _SPLIT = re.compile(r"(?<![a-z])(train(ing)?|val(id(ation)?)?|dev|test(ing)?)(set)?(?![a-z])", re.I)
 
 
@@ -42,24 +46,42 @@ def _listing(path: Path) -> dict[PurePosixPath, StoredFile]:
     }
 
 
-def class_files(path: Path) -> tuple[str, list[StoredFile], list[str]]:
-    """The medium, the files, and the class of each: the path of its folder below the others'."""
+def folder_examples(path: Path) -> ExampleSet:
+    """The images in a folder or zip, or else its texts. A file's class is its folder's path."""
     listing = {
         name: file
         for name, file in sorted(_listing(path).items())
-        if len(name.parts) > 1
-        and not any(part.startswith((".", "__MACOSX")) for part in name.parts)
+        if not any(part.startswith(_SYSTEM_FILES) for part in name.parts)
     }
-    images = [name for name in listing if name.suffix.lower() in _IMAGES]
-    names = images or [name for name in listing if name.suffix.lower() == ".txt"]
+    in_folders = [name for name in listing if len(name.parts) > 1]
+    images = [name for name in in_folders if name.suffix.lower() in image_endings()]
+    texts = [name for name in in_folders if name.suffix.lower() == ".txt"]
+    # Images often come with a .txt file each, but one stray image makes no set of images.
+    if len(images) < len(texts) / 10:
+        images = []
+    names = images or texts
     if not names:
         raise InputError(
-            f"{path} has no folder of images or of .txt files. Give each class a folder in it."
+            f"{path} has no folder of .txt files, or of images in a format that Pillow reads, such "
+            "as PNG or JPEG. Give each class a folder in it."
         )
     limits.check_size(len(names), 1, str(path))
     shared = len(PurePosixPath(commonpath([name.parent.parent for name in names])).parts)
-    classes = _classes([name.parts[shared:-1] for name in names])
-    return "image" if images else "text", [listing[name] for name in names], classes
+    paths = pd.Index([str(name) for name in names], name="file")
+    classes = pd.Series(_classes([name.parts[shared:-1] for name in names]), paths)
+    files = [listing[name] for name in names]
+    if images:
+        examples = ExampleSet.of("image", files, classes)
+    else:
+        examples = ExampleSet.of("text", [_text(file) for file in files], classes)
+    return replace(examples, skipped=tuple(map(str, sorted(listing.keys() - set(names)))))
+
+
+def _text(file: StoredFile) -> str:
+    try:
+        return checked_text(file.content().decode("utf-8-sig"), file.name)
+    except UnicodeDecodeError:
+        raise InputError(f"{file.name} is not UTF-8 text. Save it as UTF-8.") from None
 
 
 def _classes(folders: list[tuple[str, ...]]) -> list[str]:

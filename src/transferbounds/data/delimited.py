@@ -3,18 +3,21 @@
 import csv
 import gzip
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from itertools import chain, islice
 from pathlib import Path
+from typing import TextIO
 
 import pandas as pd
 
 from transferbounds.core.errors import InputError
+from transferbounds.data import limits
 from transferbounds.data.rows import (
     HEADER_SEARCH,
     NUMBER,
     Row,
-    assemble,
-    fit,
+    build_table,
+    table_likeness,
     without_blank_columns,
 )
 
@@ -22,14 +25,31 @@ SEPARATORS = ",\t;|"
 
 
 def read_delimited(path: Path, expect: Sequence[str]) -> pd.DataFrame:
-    opener = gzip.open if path.suffix.lower() == ".gz" else open
-    with opener(path, "rt", encoding="utf-8-sig", newline="") as file:
+    """The table, split by the separator under which it best matches the names in `expect`."""
+    with open_text(path) as file, _long_cells():
         top = list(islice(file, HEADER_SEARCH))
-        separator = max(SEPARATORS, key=lambda mark: fit(_split(top, mark), expect))
+        separator = max(SEPARATORS, key=lambda mark: table_likeness(_split(top, mark), expect))
         # A cell too many is R's row name, unless an unquoted comma could have made it.
         row_names = separator != "," or all(line.startswith('"') for line in top[:2])
         rows = _split(chain(top, file), separator, path)
-        return without_blank_columns(assemble(rows, expect, str(path), row_names=row_names))
+        return without_blank_columns(build_table(rows, expect, str(path), row_names=row_names))
+
+
+def open_text(path: Path) -> TextIO:
+    """Opens UTF-8 text, gzipped if its name ends so."""
+    if path.suffix.lower() == ".gz":
+        return gzip.open(path, "rt", encoding="utf-8-sig", newline="")
+    return path.open(encoding="utf-8-sig", newline="")
+
+
+@contextmanager
+def _long_cells() -> Iterator[None]:
+    """Raises the csv module's limit on a cell, which the whole process shares, for a while."""
+    before = csv.field_size_limit(limits.CELL_CHARACTERS)
+    try:
+        yield
+    finally:
+        csv.field_size_limit(before)
 
 
 def _split(lines: Iterable[str], separator: str, path: Path | None = None) -> Iterator[Row]:
@@ -53,9 +73,13 @@ def _split(lines: Iterable[str], separator: str, path: Path | None = None) -> It
             line += len(record)
             record.clear()
     except csv.Error as error:
-        if path is not None:
-            fix = "Close or remove its quote, or save the table as xlsx."
-            raise InputError(f"{path}, line {line}: {error}. {fix}") from None
+        if path is None:
+            return
+        fault = f"{error}. Close or remove its quote, or save the table as xlsx."
+        if "field limit" in str(error):
+            fault = f"a cell has more than {limits.CELL_CHARACTERS:,} characters, the limit. "
+            fault += "Shorten it." if len(record) == 1 else "Shorten it, or close its quote."
+        raise InputError(f"{path}, line {line}: {fault}") from None
 
 
 def _swallows_rows(record: list[str], cells: list[str], separator: str, width: int) -> bool:
@@ -74,9 +98,8 @@ def _swallows_rows(record: list[str], cells: list[str], separator: str, width: i
 
 
 def _alike(first: str, second: str) -> bool:
+    """Whether two cells could be of one column: both numbers or neither, and spaced alike."""
     if {first.strip(), second.strip()} & {"", "NA"}:
         return True
-    return (
-        len({(text[0] == " ", bool(NUMBER.fullmatch(text.strip()))) for text in (first, second)})
-        < 2
-    )
+    are_numbers = {bool(NUMBER.fullmatch(text.strip())) for text in (first, second)}
+    return len(are_numbers) == 1 and first.startswith(" ") == second.startswith(" ")

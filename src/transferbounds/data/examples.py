@@ -1,6 +1,7 @@
 """Reads examples of classes from a table, an npz file, class folders or a known data set."""
 
 import json
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -9,8 +10,8 @@ import pandas as pd
 
 from transferbounds.core.errors import InputError
 from transferbounds.core.examples import Examples
-from transferbounds.data.cells import parse_numbers
-from transferbounds.data.class_folders import class_files
+from transferbounds.data.cells import as_labels, parse_numbers
+from transferbounds.data.class_folders import folder_examples
 from transferbounds.data.example_arrays import as_pictures, read_arrays
 from transferbounds.data.example_set import ExampleSet
 from transferbounds.data.media import StoredFile, checked_text, image_paths, texts_in
@@ -20,10 +21,12 @@ from transferbounds.data.shipped import shipped_images
 
 
 def is_table(path: Path) -> bool:
+    """Whether `path` is to be read as a table, and not as class folders or arrays."""
     return not path.is_dir() and path.suffix.lower() not in (".zip", ".npz")
 
 
 def read_examples(spec: Examples) -> ExampleSet:
+    """The examples that `spec` names, before any check of the data."""
     return _read(spec).first(spec.per_class)
 
 
@@ -39,15 +42,16 @@ def _read(spec: Examples) -> ExampleSet:
         frame = read_table(path, [name for name in named if name])
         return table_examples(frame, path.parent, spec.label, spec.text, spec.image, spec.features)
     is_arrays = path is not None and path.is_file() and path.suffix.lower() == ".npz"
-    if any(named[is_arrays:]):
+    # In an npz file, `label` names the array of classes.
+    if spec.text or spec.image or spec.features or (spec.label and not is_arrays):
         raise InputError(f"{spec.dataset or path} is no table, and has no columns. Name none.")
     if path is None:
         return array_examples(*shipped_images(str(spec.dataset)), spec.dataset)
     if spec.dataset:
         return _clinc(path)
-    return (
-        array_examples(*read_arrays(path, spec.label or "y"), path) if is_arrays else _folders(path)
-    )
+    if is_arrays:
+        return array_examples(*read_arrays(path, spec.label or "y"), path)
+    return folder_examples(path)
 
 
 def _clinc(path: Path) -> ExampleSet:
@@ -60,23 +64,14 @@ def _clinc(path: Path) -> ExampleSet:
 
 
 def array_examples(x: np.ndarray, y: np.ndarray | pd.Series, origin: object) -> ExampleSet:
+    """Texts, pixels or features `x` with the classes `y`. Messages name their `origin`."""
     if x.dtype.kind == "U":
         texts = [checked_text(str(text), f"{origin}: x[{row}]") for row, text in enumerate(x)]
         return ExampleSet.of("text", texts, y)
     pictures = as_pictures(x, origin)
-    return ExampleSet.of(*(("numbers", x) if pictures is None else ("image", pictures)), y)
-
-
-def _folders(path: Path) -> ExampleSet:
-    medium, files, classes = class_files(path)
-    return ExampleSet.of(medium, files if medium == "image" else [*map(_text, files)], classes)
-
-
-def _text(file: StoredFile) -> str:
-    try:
-        return checked_text(file.content().decode("utf-8-sig"), file.name)
-    except UnicodeDecodeError:
-        raise InputError(f"{file.name} is not UTF-8 text. Save it as UTF-8.") from None
+    if pictures is None:
+        return ExampleSet.of("numbers", x, y)
+    return ExampleSet.of("image", pictures, y)
 
 
 def table_examples(
@@ -87,9 +82,21 @@ def table_examples(
     image: str | None = None,
     features: Sequence[str] | None = None,
 ) -> ExampleSet:
-    """Paths of images start at `folder`."""
+    """The examples in a table, one for each row.
+
+    Args:
+        frame: The table.
+        folder: Where the paths of its images start.
+        label: The column of classes, if there is one.
+        text: The column of texts.
+        image: Or the column of image files.
+        features: Or the numeric columns; by default all but the label.
+
+    Raises:
+        InputError: If a column is absent, or an example is empty or unreadable.
+    """
     label = label and find_column(label, frame)
-    labels = frame[label] if label else [""] * len(frame)
+    labels = _table_labels(frame[label]) if label else pd.Series("", frame.index)
     others = [name for name in frame if name not in {label, *row_labels(frame)}]
     chosen = [text] if text else [image] if image else features or others
     names = [find_column(name, frame) for name in chosen]
@@ -104,9 +111,24 @@ def table_examples(
     advice = "If the column holds text or the paths of images, name it as `text` or `image`."
     numbers = parse_numbers(frame[names], required=names, advice=advice)
     x = np.column_stack([numbers[name] for name in names])
-    for row, column in np.argwhere(~np.isfinite(x))[:1]:
+    if not np.isfinite(x).all():
+        row, column = np.argwhere(~np.isfinite(x))[0]
         raise InputError(
             f"Row {frame.index[row]} has no value for {names[column]!r}. "
             "Fill it in, or remove the row."
         )
     return ExampleSet.of("numbers", x, labels, used)
+
+
+def _table_labels(column: pd.Series) -> pd.Series:
+    """The labels, with -1 read as no label, as Hugging Face's data sets and scikit-learn mean it.
+
+    It is a class where the labels are ±1, where others are negative too, and where it is one of
+    a few classes beside empty cells, which then mark the rows with no label.
+    """
+    labels = as_labels(column)
+    others = set(labels.unique()) - {"-1"}
+    has_negatives = any(re.fullmatch(r"-\d+", name) for name in others)
+    if others - {""} == {"1"} or has_negatives or ("" in others and len(others) <= 3):
+        return labels
+    return labels.mask(labels == "-1", "")

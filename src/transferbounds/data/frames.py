@@ -51,6 +51,7 @@ def check_frame(frame: pd.DataFrame, source: str) -> pd.DataFrame:
 
 
 def read_parquet(path: Path) -> pd.DataFrame:
+    """The table in a Parquet file, with its stored types."""
     # Only a copy of ours has a seal.
     if seal.matches(path, rows=True) is False:
         raise Damaged(path)
@@ -59,6 +60,10 @@ def read_parquet(path: Path) -> pd.DataFrame:
         check_size(file.metadata.num_rows, file.metadata.num_columns, str(path))
         column_names(file.schema_arrow.names, str(path))
         table = file.read()
+    for place, field in enumerate(table.schema):
+        # Python's times of day stop at microseconds, so finer ones are read as text.
+        if field.type == pa.time64("ns"):
+            table = table.set_column(place, field.name, table[place].cast(pa.string()))
     frame = table.to_pandas(types_mapper=_EXACT.get)
     for field in table.schema:
         if field.metadata == _STORED_POINTS:

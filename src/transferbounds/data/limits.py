@@ -7,9 +7,11 @@ COLUMNS = 5_000
 CELLS = 50_000_000
 CATEGORIES = 100_000
 CLASSES = 50
+LABELS = 1_000
 INPUTS = 5_000
 ENCODED_CELLS = 200_000_000
 TEXT_CHARACTERS = 100_000
+CELL_CHARACTERS = 10_000_000
 IMAGE_PIXELS = 50_000_000
 FILE_BYTES = 200_000_000
 ARRAY_BYTES = 2_000_000_000
@@ -24,6 +26,3 @@ def check_size(rows: int, columns: int, source: str) -> None:
     ):
         if count > limit:
             raise InputError(f"{source} has more than {limit:,} {what}, the limit. {fix}")
-
-
-LABELS = 1_000

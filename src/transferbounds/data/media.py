@@ -1,6 +1,7 @@
 """Texts and images, checked against the limits. An image is opened only when it is asked for."""
 
 import os
+import struct
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -12,11 +13,25 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 from pandas.api.types import is_string_dtype
-from PIL import Image, ImageOps
+from PIL import ExifTags, Image
 
 from transferbounds.core.errors import InputError
 from transferbounds.data import limits
 from transferbounds.data.cells import as_text
+
+SHORTER_SIDE = 1024
+"""Larger images are shrunk to this as they are opened. Encoders read far fewer pixels."""
+
+_TURNS = {
+    2: Image.Transpose.FLIP_LEFT_RIGHT,
+    3: Image.Transpose.ROTATE_180,
+    4: Image.Transpose.FLIP_TOP_BOTTOM,
+    5: Image.Transpose.TRANSPOSE,
+    6: Image.Transpose.ROTATE_270,
+    7: Image.Transpose.TRANSVERSE,
+    8: Image.Transpose.ROTATE_90,
+}
+"""What sets an image upright, by the value of its EXIF orientation."""
 
 
 @cache
@@ -72,6 +87,7 @@ class Lazy(Sequence[Any]):
 
 
 def checked_text(text: str, place: str) -> str:
+    """The trimmed `text`. An empty or overlong one is refused, by its `place` in the data."""
     if not text.strip():
         raise InputError(f"{place} is empty. Fill in its text, or remove it.")
     if len(text) > limits.TEXT_CHARACTERS:
@@ -98,6 +114,7 @@ def strings(column: pd.Series) -> pd.Series:
 
 
 def texts_in(column: pd.Series) -> list[str]:
+    """Each cell of a column of texts, trimmed and checked."""
     return [*map(checked_text, strings(column), _places(column))]
 
 
@@ -119,9 +136,9 @@ def image_paths(column: pd.Series, folder: Path) -> list[Path]:
 @contextmanager
 def _opened(file: StoredFile) -> Iterator[Image.Image]:
     large = f"{file.name} has more than {limits.IMAGE_PIXELS:,} pixels, the limit. Shrink it."
-    content = file.content()
+    content, formats = BytesIO(file.content()), sorted(set(image_formats().values()))
     try:
-        with warnings.catch_warnings(action="ignore"), Image.open(BytesIO(content)) as image:
+        with warnings.catch_warnings(action="ignore"), Image.open(content, "r", formats) as image:
             if image.width * image.height > limits.IMAGE_PIXELS:
                 raise Image.DecompressionBombError
             if image.mode == "F" or (image.mode == "I" and image.format != "PPM"):
@@ -145,12 +162,35 @@ def check_image(file: StoredFile) -> None:
 
 
 def open_image(file: StoredFile) -> Image.Image:
-    """Upright and in RGB, on white where it is transparent."""
+    """The image upright and in RGB, on white where it is transparent, and shrunk if it is large."""
     with _opened(file) as stored:
-        image = ImageOps.exif_transpose(stored)
-        if image.mode.startswith("I"):
-            image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
+        shrink = min(1, SHORTER_SIDE / min(stored.size))
+        size = round(stored.width * shrink), round(stored.height * shrink)
+        # A large JPEG is decoded at a fraction of its size.
+        stored.draft(None, size)
+        stored.load()
+        turn = _turn_to_upright(stored)
+        image = _with_8_bits(stored) if stored.mode.startswith("I") else stored
         if image.has_transparency_data:
             white = Image.new("RGBA", image.size, "white")
             image = Image.alpha_composite(white, image.convert("RGBA"))
-        return image.convert("RGB")
+        if image.mode != "RGB":
+            image = image.convert("RGB")
+        if shrink < 1:
+            image = image.resize(size, Image.Resampling.LANCZOS)
+        return image.copy() if turn is None else image.transpose(turn)
+
+
+def _turn_to_upright(image: Image.Image) -> Image.Transpose | None:
+    """From the camera's tag alone: `ImageOps.exif_transpose` fails if any other tag is mistyped."""
+    try:
+        return _TURNS.get(image.getexif().get(ExifTags.Base.Orientation, 1))
+    except (OSError, SyntaxError, ValueError, TypeError, struct.error):
+        return None
+
+
+def _with_8_bits(image: Image.Image) -> Image.Image:
+    """Cameras store 8 to 16 bits in a 16-bit file. This takes the fewest that hold its pixels."""
+    pixels = np.asarray(image)
+    bits = next(bits for bits in (8, 10, 12, 14, 16) if pixels.max() < 2**bits)
+    return Image.fromarray((pixels >> (bits - 8)).astype(np.uint8))

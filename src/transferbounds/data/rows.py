@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice, takewhile
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -22,36 +23,58 @@ NUMBER = re.compile(r"[+-]?[\d.,]*\d([eE][+-]?\d+)?")
 _TOTAL = re.compile(r"(grand )?totals?:?|sum:?", re.IGNORECASE)
 
 
-def _named(cells: Sequence[str], expect: Sequence[str]) -> int:
+def _names_found(cells: Sequence[str], expect: Sequence[str]) -> int:
     """How many of the expected names are among the cells. `A,B` may stand for two columns."""
     found = {fold(cell) for cell in cells}
     return sum(fold(name) in found or found >= set(map(fold, name.split(","))) for name in expect)
 
 
-def fit(rows: Iterable[Row], expect: Sequence[str]) -> tuple[int, int, int]:
-    """How well rows form a table: expected names found, rows of equal width, and that width."""
+class TableLikeness(NamedTuple):
+    """How well the first rows of a file form a table. The greater of two is the better."""
+
+    names_found: int
+    """The most expected column names in any one row."""
+    even_rows: int
+    """How many rows have the most common width."""
+    width: int
+
+
+def table_likeness(rows: Iterable[Row], expect: Sequence[str]) -> TableLikeness:
+    """Scores one way to read a file, so that its separator or its sheet can be chosen."""
     top = [cells for _, cells in islice(rows, HEADER_SEARCH)]
     widths = Counter(len(cells) for cells in top if len(cells) > 1)
     width, count = widths.most_common(1)[0] if widths else (0, 0)
-    return max((_named(cells, expect) for cells in top), default=0), count, width
+    names_found = max((_names_found(cells, expect) for cells in top), default=0)
+    return TableLikeness(names_found, count, width)
 
 
 def _header_position(top: Sequence[Row], expect: Sequence[str]) -> int:
     """The first row with the most expected names, and failing those the first full one."""
     filled = [sum(bool(cell.strip()) for cell in cells) for _, cells in top]
-    # A column of row names has no heading.
-    full = max(filled) - (max(filled) > 3 or (max(filled) == 3 and not top[0][1][0].strip()))
-    return max(range(len(top)), key=lambda i: (_named(top[i][1], expect), filled[i] >= full))
+    full = max(filled)
+    # A column of row names has no heading, so a header may have one cell fewer.
+    starts_with_a_gap = not top[0][1][0].strip()
+    if full > 3 or (full == 3 and starts_with_a_gap):
+        full -= 1
+    return max(range(len(top)), key=lambda i: (_names_found(top[i][1], expect), filled[i] >= full))
 
 
-def assemble(
+def build_table(
     rows: Iterator[Row],
     expect: Sequence[str],
     source: str,
     pad: bool = False,
     row_names: bool = False,
 ) -> pd.DataFrame:
-    """Every column, as text. Rows may be short if `pad`, and begin with a name if `row_names`."""
+    """The table below the header, as text, indexed by line number.
+
+    Args:
+        rows: The file's rows that hold anything.
+        expect: Column names that tell the header from a title above it.
+        source: The file's name, for messages.
+        pad: Whether a row may have fewer cells than the header.
+        row_names: Whether each row may begin with a name that has no heading, as R writes them.
+    """
     top = list(islice(rows, HEADER_SEARCH))
     if not top:
         raise InputError(f"{source} is empty.")
@@ -100,6 +123,7 @@ def assemble(
 
 
 def without_blank_columns(frame: pd.DataFrame) -> pd.DataFrame:
+    """The table without the columns that have neither a heading nor a value."""
     nameless = (name for name in frame.columns.tolist() if name.startswith(UNNAMED))
     return frame.drop(columns=[name for name in nameless if (frame[name] == "").all()])
 
@@ -147,7 +171,7 @@ def _refuse_further_headings(
         for place, cells in enumerate(column.tolist() for _, column in below.items())
         if len(set(cells)) < len(cells) / 3 or all(NUMBER.fullmatch(cell) for cell in cells if cell)
     }
-    needed = [place for place, name in enumerate(names) if _named([name], expect)]
+    needed = [place for place, name in enumerate(names) if _names_found([name], expect)]
 
     def is_heading(row: list[str]) -> bool:
         cells = dict(enumerate(row))
@@ -160,7 +184,8 @@ def _refuse_further_headings(
         )
 
     if count := len(list(takewhile(is_heading, first))):
-        lines = f"line{'s' * (count > 1)} {' and '.join(map(str, frame.index[:count]))}"
+        numbers = " and ".join(map(str, frame.index[:count]))
+        lines = f"lines {numbers}" if count > 1 else f"line {numbers}"
         raise InputError(
             f"{source}, {lines}: cells such as {max(first[0], key=len)[:60]!r} look like further "
             "headings or units, not data. Remove such a line, or move it down if it is data."

@@ -9,11 +9,13 @@ from transferbounds.core.errors import InputError
 
 FORMATS = (".csv", ".tsv", ".csv.gz", ".tsv.gz", ".parquet", ".xlsx")
 SHEET_ROWS = 1_048_575
+SHEET_CELL_CHARACTERS = 32_767
 # A sign before a number, or alone, is left as it is: no spreadsheet runs that.
 _FORMULA = r"(?s)^([ \t\r\n]*[=@].+|[ \t\r\n]*[+-].*[^\d.,eE %+-].*|[+-].*[^eE][+-].*)$"
 
 
 def table_format(path: Path) -> str:
+    """The one of `FORMATS` that the name of `path` ends in."""
     found = [ending for ending in FORMATS if path.name.lower().endswith(ending)]
     if not found:
         raise InputError(f"{path}: end the name with one of {', '.join(FORMATS)}.")
@@ -21,7 +23,19 @@ def table_format(path: Path) -> str:
 
 
 def write_table(frame: pd.DataFrame, path: Path, ending: str) -> int:
-    """Returns how many cells of a text file got an apostrophe, which `as_text` takes off again."""
+    """Writes a table.
+
+    Args:
+        frame: The table. Its index is not written.
+        path: The file to write, whose name need not show its format.
+        ending: The format, from `FORMATS`.
+
+    Returns:
+        How many cells of a text file got an apostrophe, which `as_text` takes off again.
+
+    Raises:
+        InputError: If a workbook cannot hold the table.
+    """
     if ending == ".parquet":
         # A column of a workbook may hold both numbers and text, and one of Parquet may not.
         mixed = [name for name, column in frame.items() if _holds_text_among_others(column)]
@@ -67,6 +81,15 @@ def _write_workbook(frame: pd.DataFrame, path: Path) -> None:
 
     if len(frame) > SHEET_ROWS:
         raise InputError(f"A sheet holds {SHEET_ROWS:,} rows. Write CSV or Parquet instead.")
+    for name, column in frame.items():
+        if (
+            column.dtype.kind == "O"
+            and (column.astype("str").str.len() > SHEET_CELL_CHARACTERS).any()
+        ):
+            raise InputError(
+                f"Column {name!r} has a text of more than {SHEET_CELL_CHARACTERS:,} characters, "
+                "which a workbook would cut short. Write CSV or Parquet instead."
+            )
     book = Workbook(write_only=True)
     sheet = book.create_sheet("predictions")
     sheet.append([cell(name) for name in frame.columns])
