@@ -34,14 +34,14 @@ bench: $(VENV)/.installed
 
 docs: $(VENV)/.installed
 	$(RUN) tools.reference
-	$(RUN) transferbounds.pipeline.snakemake.claims_pages
+	$(RUN) tools.claims_pages
 
 quotes: figures
 	rm -rf results/quoted
 	"$(VENV)/bin/python" tests/tutorials.py results/quoted
 	$(RUN) transferbounds certify --example --out results/quoted/example
 	$(RUN) transferbounds fewshot $(CLINC150) --out results/quoted/clinc
-	$(RUN) transferbounds.pipeline.snakemake.claims_pages results/claims.parquet
+	$(RUN) tools.claims_pages results/claims.parquet
 
 $(VENV)/.installed: $(LOCK) pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or newer is needed: make PYTHON=python3.11")'

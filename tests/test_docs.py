@@ -11,7 +11,8 @@ from tutorials import TUTORIALS, follow
 from workspace import REPOSITORY
 
 import transferbounds
-from tools import reference
+from tools import quotes, reference
+from tools.claims_pages import MARKED, pages
 from transferbounds.certification.certificate import Certificate
 from transferbounds.certification.episodic.certificate import FewshotCertificate
 from transferbounds.certification.sizing.answer import Plan
@@ -20,8 +21,6 @@ from transferbounds.learners.catalogue import OURS
 from transferbounds.learners.protocols import Support
 from transferbounds.pipeline.planner.describe import meaning
 from transferbounds.pipeline.planner.documents import read_yaml
-from transferbounds.pipeline.snakemake import quotes
-from transferbounds.pipeline.snakemake.claims_pages import MARKED, pages
 
 DOCS = REPOSITORY / "docs"
 PAGES = [REPOSITORY / "README.md", REPOSITORY / "config/README.md", *sorted(DOCS.glob("*.md"))]

@@ -1,7 +1,7 @@
 """Figures in print: their size, their fonts, their labels, and how they look in grey."""
 
 import re
-from itertools import combinations
+from itertools import combinations, product
 
 import pandas as pd
 import pytest
@@ -10,8 +10,8 @@ from matplotlib.figure import Figure
 
 from transferbounds import InputError
 from transferbounds.pipeline.figures.data import StudyData
-from transferbounds.pipeline.figures.plots import curves, heatmap, intervals
-from transferbounds.pipeline.figures.plots.legibility import faults
+from transferbounds.pipeline.figures.plots import charts
+from transferbounds.pipeline.figures.plots.lettering import faults
 from transferbounds.pipeline.figures.plots.page import draw_page
 from transferbounds.pipeline.figures.plots.style import LOOKS, RC
 from transferbounds.pipeline.figures.specs.figures import Curves, Heatmap, Intervals, PanelSpec
@@ -25,19 +25,19 @@ def styled():
         yield
 
 
-def page(*panels, learners=("frozen", "scratch"), places=(1, 2), width="auto"):
+def page(*panels, learners=("frozen", "scratch"), places=(1, 2), width="auto", apart=1, names=None):
     rows = [
-        {"learner": name, "labels": n, "replicate": 0, "value": (1 + i) / (9 + j)}
+        {"learner": name, "labels": n, "replicate": 0, "value": (1 + apart * i) / (9 + j)}
         for i, name in enumerate(learners)
         for j, n in enumerate(places)
     ]
     measured = pd.DataFrame(rows).assign(quantity="risk", role="truth")
-    data = StudyData(measured, pd.DataFrame(), [], [], [])
-    return draw_page("A caption.", width, 6, panels, data)
+    data = StudyData(measured, pd.DataFrame(), [], [], [], names or {})
+    return draw_page(panels, data, caption="A caption.", width=width, columns=6)
 
 
 def curve(**settings):
-    return Curves(**{"x": "labels", "series": {"by": "learner"}} | settings), curves.draw
+    return Curves(**{"x": "labels", "series": {"by": "learner"}} | settings), charts.curves
 
 
 @pytest.mark.parametrize(
@@ -57,8 +57,8 @@ def test_long_words_crowded_ticks_and_a_colour_bar_all_fit():
 
     drawn = page(
         curve(title=LONG, xlabel=LONG, ylabel=LONG, xscale="linear"),
-        (Intervals(series={"over": "labels"}, title="w" * 80), intervals.draw),
-        (Heatmap(x="labels", y="learner", of={"measured": {"labels": 10_000}}), heatmap.draw),
+        (Intervals(series={"over": "labels"}, title="w" * 80), charts.intervals),
+        (Heatmap(x="labels", y="learner", of={"measured": {"labels": 10_000}}), charts.heatmap),
         (PanelSpec(), own),
         learners=("frozen", LONG),
         places=(10_000, 20_000, 90_000),
@@ -90,6 +90,43 @@ def test_series_differ_without_colour_and_a_colour_means_one_thing():
 def test_panels_share_a_legend_only_if_it_is_true_of_both():
     solid, dotted = (curve(series={"by": "learner", "style": s}) for s in ("solid", "dotted"))
     assert len(page(solid, dotted).figure.legends) == 2
+
+
+def legend_of(drawn):
+    (legend,) = drawn.figure.legends
+    return [text.get_text() for text in legend.texts]
+
+
+def test_a_legend_has_words_and_a_study_may_give_its_own():
+    drawn = page(curve(), learners=("t_erm", "scratch", "my_own"), names={"scratch": "alone"})
+    assert legend_of(drawn) == ["with transfer (T-ERM)", "alone", "my own"]
+
+
+def test_a_curve_that_lies_under_another_is_drawn_wider():
+    under, over = page(curve(), apart=0).figure.axes[0].lines
+    assert under.get_linewidth() > over.get_linewidth() + 1
+    assert under.get_markersize() > over.get_markersize() + 2
+    lower, upper = page(curve()).figure.axes[0].lines
+    assert lower.get_linewidth() == upper.get_linewidth()
+
+
+def test_two_bounds_of_a_panel_never_share_a_colour():
+    rivals = ["pentina_lampert", "amit_meir", "pacoh", "guan_lu", "zakerinia", "nested_kl"]
+    versions = [
+        *product(["galanti_thm8", "galanti_thm12"], ["printed", "sound"]),
+        *product(["pac_bayes_network"], ["random", "learned"]),
+        *product(rivals, ["sound"]),
+    ]
+    rows = [
+        {"bound": bound, "variant": variant, "labels": n, "value": index + 1 / n}
+        for index, (bound, variant) in enumerate(versions)
+        for n in (1, 2)
+    ]
+    bounds = pd.DataFrame(rows).assign(replicate=0, quantity="risk", status="informative")
+    data = StudyData(pd.DataFrame(), bounds, [], [], [])
+    drawn = draw_page([curve(series={"bounds": {}})], data, caption="-", width="two", columns=1)
+    assert len({line.get_color() for line in drawn.figure.axes[0].lines}) == len(versions)
+    assert {"Theorem 8, as published", "Amit and Meir", "Guan and Lu"} < set(legend_of(drawn))
 
 
 def test_fonts_are_embedded_and_none_is_of_type_3(tmp_path):

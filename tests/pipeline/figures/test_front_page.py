@@ -13,7 +13,8 @@ from workspace import run_here, snakemake, write_study
 from transferbounds import InputError, load
 from transferbounds.pipeline.figures import latex
 from transferbounds.pipeline.figures.data import StudyData
-from transferbounds.pipeline.figures.findings import named_numbers
+from transferbounds.pipeline.figures.findings import describe_panels, named_numbers
+from transferbounds.pipeline.figures.scope import headlines, subject_order
 from transferbounds.pipeline.planner.plan import make_plan
 from transferbounds.pipeline.snakemake.publish import publish
 
@@ -84,6 +85,34 @@ def test_a_finding_is_printed_with_its_number_only_where_the_results_bear_it_out
 def test_a_run_at_toy_size_states_no_finding(folder):
     page = published(folder, "smoke")
     assert "It holds" not in page and "From 35" not in page and "gives no answer" in page
+    assert "the checks support" not in page
+
+
+def test_headlines_need_a_title_and_go_by_rank():
+    studies = {f"s{rank}": {"finding": {"title": "So", "rank": -rank}} for rank in range(7)}
+    studies |= {"plain": {"finding": {"title": "", "rank": -9}}, "silent": {"finding": None}}
+    assert headlines(studies) == ["s6", "s5", "s4", "s3", "s2"]
+
+
+def test_schematics_and_checks_of_assumptions_come_last():
+    order = [
+        "When does transfer help?",
+        "Mine",
+        "",
+        "Checks of assumptions and formulas",
+        "Schematics",
+    ]
+    assert sorted(set(order), key=subject_order) == order
+
+
+def test_a_study_with_no_finding_is_described_in_whole_sentences():
+    plotted = pd.DataFrame({"x": [10.0, 200.0], "mean": [0.25, 0.05]}).assign(
+        letter="a", series="frozen features", quantity="error", along="labels, n"
+    )
+    assert describe_panels(plotted) == [
+        "In panel (a), for “frozen features”, the mean error goes from 0.25 to 0.05 "
+        "as “labels” goes from 10 to 200."
+    ]
 
 
 def test_a_partial_run_names_what_it_lacks_and_keeps_no_stale_export(folder):
@@ -140,11 +169,29 @@ def test_latex_has_text_as_text_and_numbers_as_numbers():
         r"{[}a{]} 5\% \textbackslash{}x\{\ensuremath{\delta}\} \textsuperscript{2}-{}-"
     )
     values = [0.12345, 12345.6, -2e-9, float("inf"), float("nan"), *range(36)]
-    text = latex.tables("Why?", pd.DataFrame({"letter": "", "panel": "1", "mean": values}))
-    cells = ["$0.123$", "$12{,}346$", r"$-2\times10^{-9}$", r"$\infty$", "--"]
-    assert " \\\\\n".join(cells) in text and text.count(r"\caption{Why? Continued.}") == 1
+    text = latex.tables("Why?", pd.DataFrame({"letter": "", "panel": "1", "y": values}))
+    for cell in ["$0.123$", "$12{,}346$", r"$-2.00\times10^{-9}$", r"$\infty$", "--"]:
+        assert f"& {cell} \\\\\n" in text
+    assert text.count(r"\caption{Why? Continued.}") == 1
 
 
+def test_the_latex_table_is_wide_with_deviations_and_even_digits():
+    points = [("ours", 10, 0.2, 0.01), ("ours", 200, 0.03456, 0.0001), ("theirs", 200, 0.5, 0.25)]
+    plotted = pd.DataFrame(points, columns=["series", "x", "mean", "deviation"]).astype(
+        {"x": float}
+    )
+    plotted = plotted.assign(letter="", panel="1", along="labels", quantity="error", replicates=3)
+    lines = latex.tables("Why?", plotted).splitlines()
+    assert "standard deviation over 3 replicates" in lines[2]
+    assert lines[5:9] == [
+        r"labels & $10$ & $200$ \\",
+        r"\hline",
+        r"ours & $0.200 \pm 0.010$ & $0.035 \pm 0.000$ \\",
+        r"theirs & -- & $0.500 \pm 0.250$ \\",
+    ]
+
+
+@pytest.mark.slow
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
 def test_latex_compiles_the_figure_and_the_table(folder):
     published(folder)
@@ -159,6 +206,7 @@ def test_latex_compiles_the_figure_and_the_table(folder):
     assert done.returncode == 0, done.stdout[-2000:]
 
 
+@pytest.mark.slow
 def test_snakemake_s_report_holds_every_figure_with_its_caption(folder):
     snakemake(folder, "--report", "report.html")
     report = (folder / "report.html").read_text("utf-8")

@@ -123,7 +123,6 @@ def classes_in_a_plane(folder):
         "target.queries": 4,
         "target.tasks": {"certificate": 1000, "truth": 2},
         "bounds.kinds": [{"kind": "paired_gain", "baseline": "prior"}],
-        "numbers": {},
     }
 
 
@@ -320,6 +319,7 @@ def test_a_planted_error_refutes(claim, tmp_path, monkeypatch):
     # It is not drawn, and the study's own may need what was left out.
     document["figure"] = {"kind": "curves", "x": "replicate"}
     document.pop("finding", None)
+    document.pop("numbers", None)
     document["claims"] = {claim: document["claims"][claim] | {"also": []}}
     (sound,) = judge(tmp_path / "sound", document)
     assert sound["verdict"] != "refuted", sound["evidence"]

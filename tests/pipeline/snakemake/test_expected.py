@@ -5,10 +5,10 @@ import re
 import pytest
 from workspace import REPOSITORY, snakemake, write_study
 
+from tools.claims_pages import expected_claims, pages
 from transferbounds import InputError, load
-from transferbounds.pipeline.figures.tally import tally
+from transferbounds.pipeline.figures.tally import PREPRINT, find_faults, tally
 from transferbounds.pipeline.planner.documents import read_yaml
-from transferbounds.pipeline.snakemake.claims_pages import pages
 from transferbounds.pipeline.snakemake.expected import (
     COLUMNS,
     check_verdicts,
@@ -47,9 +47,22 @@ def test_the_file_and_the_counts_are_current():
 
 @pytest.mark.parametrize("page", ["README.md", "docs/errata.md", "docs/claims.md"])
 def test_each_page_has_the_counts_of_the_file(page):
-    counts = tally(EXPECTED)
+    counts = tally(expected_claims(CONFIG, {}))
+    assert PREPRINT in counts["paper"]
     assert counts.keys() == {"paper", "ours"}
     assert all(sentence in (REPOSITORY / page).read_text("utf-8") for sentence in counts.values())
+
+
+def test_every_refuted_statement_of_a_paper_names_its_fault():
+    faults = find_faults(expected_claims(CONFIG, {}))
+    assert all(claim["fault"] for fault in faults for claim in fault.claims)
+    assert [[claim["claim"] for claim in fault.claims] for fault in faults if fault.matters] == [
+        ["galanti-thm1", "galanti-eq9-11", "galanti-thm7"],
+        ["galanti-thm5"],
+        ["liu-eq11"],
+        ["liu-rate"],
+        ["liu-thm4"],
+    ]
 
 
 def test_every_shipped_claim_declares_its_origin_and_a_repair_is_ours():
@@ -107,6 +120,7 @@ def test_a_missing_file_checks_nothing_and_a_broken_one_says_so(tmp_path):
     assert check_verdicts(ROWS, config) == ""
 
 
+@pytest.mark.slow
 def test_a_run_ends_by_saying_whether_its_verdicts_are_the_expected_ones(tmp_path):
     def last_lines(result):
         return "\n".join(result.stdout.splitlines()[-8:])
@@ -118,6 +132,6 @@ def test_a_run_ends_by_saying_whether_its_verdicts_are_the_expected_ones(tmp_pat
     claims = load(tmp_path / "results/claims.parquet")
     assert claims[list(ROWS[0])].to_dict("records") == ROWS[::-1]
     page = (tmp_path / "results/index.html").read_text()
-    assert all(sentence in page for sentence in tally(ROWS).values())
+    assert all(sentence in page for sentence in tally(claims.to_dict("records")).values())
     configured(tmp_path)
     assert "All 2 verdicts are as" in last_lines(snakemake(tmp_path))

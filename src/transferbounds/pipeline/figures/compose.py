@@ -1,10 +1,9 @@
-"""The figure job: judges a study's claims, draws its page and stores both."""
+"""The figure job: judges a study's claims and its finding, draws its figure, and stores them."""
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-import pandas as pd
 from matplotlib import rc_context
 
 # Imported by name so that a warm process has it loaded.
@@ -19,75 +18,70 @@ from transferbounds.core.job import Cell
 from transferbounds.core.metadata import warnings_in
 from transferbounds.pipeline.figures.checks.claims import Kind, judge_claims
 from transferbounds.pipeline.figures.data import gather, published_bounds
-from transferbounds.pipeline.figures.findings import judge_finding, named_numbers
-from transferbounds.pipeline.figures.plots.legibility import faults
+from transferbounds.pipeline.figures.findings import describe_panels, judge_finding, named_numbers
+from transferbounds.pipeline.figures.plots.lettering import faults
 from transferbounds.pipeline.figures.plots.page import draw_page
 from transferbounds.pipeline.figures.plots.style import RC
-from transferbounds.pipeline.figures.selection import show
-
-_MOST_SERIES = 6
-
-
-def _answer(plotted: pd.DataFrame) -> list[str]:
-    """A line for each panel: where its first few series begin and end."""
-    if not {"mean", "series"} <= set(plotted):
-        return []
-    lines = []
-    for panel, rows in plotted.dropna(subset="mean").groupby("panel", sort=False):
-        parts = []
-        for name, points in list(rows.groupby("series", sort=False))[:_MOST_SERIES]:
-            ends = [points.iloc[i] for i in sorted({0, len(points) - 1})]
-            places = [end["x"] if pd.notna(end.get("x")) else end.get("name") for end in ends]
-            values = [
-                f"{end['mean']:.3g}" + ("" if place == name else f" at {show(place)}")
-                for end, place in zip(ends, places, strict=True)
-            ]
-            parts.append(f"{name} is {' and '.join(values)}")
-        lines.append(("" if panel.isdigit() else f"{panel}: ") + "; ".join(parts) + ".")
-    return lines
 
 
 def compose(
     params: Mapping[str, Any],
     kinds: Sequence[Kind],
     cells: Sequence[Cell],
-    wide: Sequence[Path],
+    study_wide: Sequence[Path],
     output: Path,
     table: Path,
     record: Mapping[str, Any],
 ) -> None:
-    """`kinds` holds the panels, every claim's checks in order, and then the finding's.
+    """Runs the figure job of one study.
 
-    The plotted numbers go to `table`, which will take the name `output`, and the rest beside that.
+    Args:
+        params: What the study declares about its figure, claims, numbers and finding.
+        kinds: The panels, then every claim's checks in order, and then the finding's checks.
+        cells: The study's cells, with their results.
+        study_wide: The results of bounds that read all cells at once.
+        output: The job's result. The pictures, the caption and the bounds are stored beside it.
+        table: Where to write the plotted numbers. The worker then renames it to `output`.
+        record: The lineage that is stored with each table.
     """
-    data = gather(cells, wide)
-    panels, checks = kinds[: len(params["panels"])], iter(kinds[len(params["panels"]) :])
+    data = gather(cells, study_wide, params["names"])
+    panel_count = len(params["panels"])
+    panels, checks = kinds[:panel_count], iter(kinds[panel_count:])
     with rc_context(RC):
         try:
             claims = list(judge_claims(params["claims"], checks, data))
             numbers = named_numbers(params["numbers"], data)
-            finding = params["finding"] and judge_finding(
-                params["finding"], checks, claims, numbers, data
-            )
-            figure, plotted, caption, width = draw_page(
-                params["caption"], params["width"], params["columns"], panels, data
-            )
+            finding = None
+            if params["finding"]:
+                finding = judge_finding(params["finding"], checks, claims, numbers, data)
+            layout = {key: params[key] for key in ("caption", "width", "columns")}
+            page = draw_page(panels, data, **layout)
         except InputError as error:
             raise InputError(f"study {params['study']}: {error}") from None
         with replacing(output.with_suffix(".png")) as temporary:
-            figure.savefig(temporary, format="png")
-        illegible = faults(figure)
+            page.figure.savefig(temporary, format="png")
+        # Labels have their places only once the figure has been drawn.
+        collisions = faults(page.figure)
         with replacing(output.with_suffix(".pdf")) as temporary:
-            figure.savefig(temporary, format="pdf", metadata={"CreationDate": None})
+            page.figure.savefig(temporary, format="pdf", metadata={"CreationDate": None})
     with replacing(output.with_suffix(".txt")) as temporary:
-        temporary.write_text(f"{params['question']}\n\n{caption}".strip() + "\n", "utf-8")
+        temporary.write_text(f"{params['question']}\n\n{page.caption}".strip() + "\n", "utf-8")
     bounds = published_bounds(params["study"], data)
     write_table(output.with_suffix(".bounds.parquet"), bounds, record)
-    pictures = {ending: checksum(output.with_suffix(ending)) for ending in (".png", ".pdf", ".txt")}
-    meta = {"claims": claims, "numbers": numbers, "finding": finding, "answer": _answer(plotted)}
-    meta |= {"caption": caption, "width": width, "faults": illegible}
-    doubts = (line for cell in cells for line in warnings_in(cell.factory_meta))
+
+    warnings = [line for cell in cells for line in warnings_in(cell.factory_meta)]
     populations = data.bounds[POPULATION].dropna() if POPULATION in data.bounds else ()
-    meta |= {"warnings": [*dict.fromkeys(doubts)], "populations": [*dict.fromkeys(populations)]}
-    meta["inches"] = figure.get_size_inches()
-    write_table(table, plotted, {**record, "pictures": pictures, "meta": meta})
+    meta = {
+        "claims": claims,
+        "numbers": numbers,
+        "finding": finding,
+        "answer": describe_panels(page.plotted),
+        "caption": page.caption,
+        "width": page.width,
+        "inches": page.figure.get_size_inches(),
+        "faults": collisions,
+        "warnings": list(dict.fromkeys(warnings)),
+        "populations": list(dict.fromkeys(populations)),
+    }
+    pictures = {ending: checksum(output.with_suffix(ending)) for ending in (".png", ".pdf", ".txt")}
+    write_table(table, page.plotted, {**record, "pictures": pictures, "meta": meta})

@@ -4,9 +4,9 @@ import math
 import re
 import unicodedata
 from collections.abc import Iterator, Mapping
-from numbers import Real
-from typing import Any
+from typing import Any, NamedTuple
 
+import numpy as np
 import pandas as pd
 
 _TEXT = {
@@ -37,12 +37,14 @@ _MATH |= {c: f"\\mathrm{{{a}}}" for c, a in zip("ΑΒΕΖΗΙΚΜΝΟΡΤΧ", "A
 _SCRIPTS = {"<super>": "textsuperscript", "<sub>": "textsubscript", "<font>": "textbf"}
 _ACCENTS = {"\u0302": "hat", "\u0303": "tilde", "\u0304": "bar", "\u0305": "bar", "\u0307": "dot"}
 # What fits on a page.
-_MOST_ROWS = 40
+_MOST_ROWS, _MOST_COLUMNS, _LONGEST_NAME = 40, 5, 28
+_WRAPPED_HEADING = r"\parbox[b]{0.13\textwidth}{\raggedleft %s\strut}"
+_BINOMIAL = "a 95% binomial interval"
 _DESCRIBING = ["letter", "panel", "quantity", "along", "spread"]
 
 
 def _letter(letter: str) -> str:
-    """It may carry one of the accents that Unicode has not joined to it, as in R̂."""
+    """One letter in LaTeX. It may carry an accent that Unicode has not joined to it, as in R̂."""
     if accent := _ACCENTS.get(letter[1:]):
         return f"\\ensuremath{{\\{accent}{{\\mbox{{{_letter(letter[0])}}}}}}}"
     kind, _, code = unicodedata.decomposition(letter).partition(" ")
@@ -59,57 +61,161 @@ def _letter(letter: str) -> str:
 
 
 def escape(text: str) -> str:
-    """Letters of other alphabets stay as they are, for an engine that has their fonts."""
+    """Text that LaTeX prints as it is. Other alphabets than Latin and Greek need their fonts."""
     joined = unicodedata.normalize("NFC", " ".join(text.split()))
     letters = re.findall(f".[{''.join(_ACCENTS)}]?", joined)
     return re.sub("-(?=-)", "-{}", "".join(map(_letter, letters)))
 
 
-def _cell(value: Any, digits: int) -> str:
-    if pd.isna(value):
-        return "--"
-    if not isinstance(value, Real):
-        return escape(str(value))
-    value = float(value)
+def _number(value: float, decimals: int | None) -> str:
+    """For math mode. Without a number of `decimals`, it has three significant digits."""
     if math.isinf(value):
-        return f"${'-' * (value < 0)}\\infty$"
-    if 10**digits - 0.5 <= abs(value) < 1e7:
-        return f"${value:,.0f}$".replace(",", "{,}")
-    return "$" + re.sub(r"e\+?(-?)0*(\d+)", r"\\times10^{\1\2}", f"{value:.{digits}g}") + "$"
+        return "\\infty" if value > 0 else "-\\infty"
+    if decimals is not None:
+        # Adding zero turns a rounded "-0.000" into "0.000".
+        return f"{round(value, decimals) + 0.0:,.{decimals}f}".replace(",", "{,}")
+    if 999.5 <= abs(value) < 1e7:
+        return _number(value, 0)
+    text = f"{value:#.3g}".removesuffix(".")
+    return re.sub(r"e\+?(-?)0*(\d+)", r"\\times10^{\1\2}", text)
 
 
-def _tabular(rows: pd.DataFrame, along: str) -> Iterator[str]:
-    numeric = [pd.api.types.is_numeric_dtype(column) for _, column in rows.items()]
-    yield f"\\begin{{tabular}}{{{''.join('lr'[each] for each in numeric)}}}"
-    heads = [along if along and name in ("x", "name") else str(name) for name in rows]
-    yield "\\hline\n" + " & ".join(map(escape, heads)) + " \\\\\n\\hline"
-    for row in rows.to_dict("records"):
-        yield " & ".join(_cell(v, 6 if name == "x" else 3) for name, v in row.items()) + " \\\\"
+def _common_decimals(values: pd.Series) -> int | None:
+    """The decimals that give a typical value three digits; None if no one number suits them all."""
+    finite = values[np.isfinite(values)]
+    sizes = finite[finite != 0].abs()
+    if (sizes % 1 == 0).all() and not (sizes >= 1e7).any():
+        return 0
+    decimals = max(0, 2 - math.floor(math.log10(sizes.median())))
+    if sizes.max() < 1:
+        # Error rates are read to a tenth of a percent, unless all of them are tiny.
+        decimals = min(decimals, max(3, 2 - math.floor(math.log10(sizes.max()))))
+    elif sizes.max() >= 1e7 or sizes.max() / sizes.min() > 1e4:
+        return None
+    return decimals if decimals <= 6 else None
+
+
+def _mean_cell(point: Mapping[str, Any], decimals: int | None) -> str:
+    if pd.isna(point["mean"]):
+        return "--"
+    mean = _number(point["mean"], decimals)
+    if point.get("spread") == _BINOMIAL:
+        return f"${mean}$ $[{_number(point['low'], decimals)}, {_number(point['high'], decimals)}]$"
+    if pd.isna(point.get("deviation")):
+        return f"${mean}$"
+    return f"${mean} \\pm {_number(point['deviation'], decimals)}$"
+
+
+class _Table(NamedTuple):
+    """Cells that are ready for LaTeX, and what the caption says of them."""
+
+    cells: pd.DataFrame
+    note: str = ""
+
+
+def _wide_table(panel: pd.DataFrame) -> _Table:
+    """Means with their deviations: a row for each series or name, and a column for each point."""
+    is_share = "spread" in panel and (panel["spread"] == _BINOMIAL).all()
+    decimals = 3 if is_share else _common_decimals(panel["mean"].astype(float))
+    if decimals == 0 and "deviation" in panel and (panel["deviation"].dropna() % 1).any():
+        decimals = 1 if panel["mean"].max() < 100 else 0
+    along = panel["along"].iloc[0] if "along" in panel else ""
+    cells: dict[str, dict[str, str]] = {}
+    for point in panel.to_dict("records"):
+        if "x" in panel:
+            row, column = point["series"], _x_heading(point["x"])
+        elif point.get("name", point["series"]).startswith(point["series"]):
+            row, column = point["series"], "mean"
+        else:
+            row, column = point["name"], escape(point["series"])
+        cells.setdefault(escape(row), {})[column] = _mean_cell(point, decimals)
+    table = pd.DataFrame.from_dict(cells, orient="index").loc[list(cells)].fillna("--")
+    if "x" in panel:
+        table = table[[*dict.fromkeys(map(_x_heading, sorted(panel["x"].unique())))]]
+    table.index.name = escape(along)
+
+    if is_share:
+        return _Table(table, "Brackets hold a 95% binomial interval.")
+    if "deviation" not in panel:
+        return _Table(table)
+    fewest, most = int(panel["replicates"].min()), int(panel["replicates"].max())
+    replicates = most if fewest == most else f"{fewest} to {most}"
+    return _Table(table, f"Cells hold the mean ± standard deviation over {replicates} replicates.")
+
+
+def _x_heading(x: float) -> str:
+    if x.is_integer() and abs(x) < 1e7:
+        return f"${_number(x, 0)}$"
+    return "$" + re.sub(r"e\+?(-?)0*(\d+)", r"\\times10^{\1\2}", f"{x:.6g}") + "$"
+
+
+def _long_table(panel: pd.DataFrame) -> _Table:
+    """For points that are no means, as of a scatter plot or a plugin: a row for each."""
+    columns = {}
+    for name, values in panel.drop(columns=_DESCRIBING, errors="ignore").items():
+        if pd.api.types.is_numeric_dtype(values):
+            decimals = _common_decimals(values.astype(float))
+            cells = [f"${_number(float(v), decimals)}$" if pd.notna(v) else "--" for v in values]
+        else:
+            cells = [escape(str(value)) if pd.notna(value) else "--" for value in values]
+        heading = panel["along"].iloc[0] if name == "x" and "along" in panel else name
+        columns[escape(str(heading))] = cells
+    return _Table(pd.DataFrame(columns).rename_axis(None).set_axis([""] * len(panel)))
+
+
+def _tabular(cells: pd.DataFrame) -> Iterator[str]:
+    """Long names wrap within their columns, so that the table fits the page."""
+    longest = max(len(name) for name in [cells.index.name or "", *cells.index])
+    first = "l" if longest <= _LONGEST_NAME else "p{0.22\\textwidth}"
+    headings = [
+        heading if len(heading) <= 14 or "$" in heading else _WRAPPED_HEADING % heading
+        for heading in cells.columns
+    ]
+    yield f"\\begin{{tabular}}{{{first}{'r' * len(headings)}}}"
+    yield "\\hline\n" + " & ".join([cells.index.name or "", *headings]) + " \\\\\n\\hline"
+    for row in cells.itertuples():
+        yield " & ".join(row) + " \\\\"
     yield "\\hline\n\\end{tabular}"
 
 
+def _pages(cells: pd.DataFrame) -> Iterator[pd.DataFrame]:
+    """The parts of a table that is too long or too wide for one page."""
+    has_powers = any("times" in cell for cell in cells.to_numpy().flat)
+    has_brackets = any("[" in cell for cell in cells.to_numpy().flat)
+    most_columns = 3 if has_powers or has_brackets else _MOST_COLUMNS
+    columns = math.ceil(cells.shape[1] / math.ceil(cells.shape[1] / most_columns))
+    for left in range(0, cells.shape[1], columns):
+        for top in range(0, len(cells), _MOST_ROWS):
+            yield cells.iloc[top : top + _MOST_ROWS, left : left + columns]
+
+
 def tables(question: str, plotted: pd.DataFrame) -> str:
-    """One for each panel, which a long one continues."""
+    """A table for each panel of a figure.
+
+    Args:
+        question: The study's question, which opens each caption.
+        plotted: The figure's numbers.
+    """
     lines = []
     for (letter, title), panel in plotted.groupby(["letter", "panel"], sort=False):
-        first = panel.reindex(columns=_DESCRIBING).astype(object).fillna("").iloc[0]
-        rows = panel.drop(columns=_DESCRIBING, errors="ignore").dropna(axis=1, how="all")
-        if {"name", "series"} <= set(rows) and rows["name"].equals(rows["series"]):
-            rows = rows.drop(columns="name")
+        panel = panel.dropna(axis=1, how="all")
+        cells, note = _wide_table(panel) if {"mean", "series"} <= set(panel) else _long_table(panel)
+        if cells.empty:
+            continue
+        # A panel with no title has its number in place of one.
         name = " ".join(filter(None, [letter and f"({letter})", "" if title.isdigit() else title]))
-        what = f"{name or 'Values'}: {first['quantity']}" if first["quantity"] else name
-        spread = first["spread"] and f"Low and high: {first['spread']}."
-        caption = " ".join(filter(None, [question, what and f"{what}.", spread]))
-        for start in range(0, len(rows), _MOST_ROWS):
+        if "quantity" in panel:
+            name = f"{name or 'Values'}: {panel['quantity'].iloc[0]}"
+        caption = escape(" ".join(filter(None, [question, name and f"{name}.", note])))
+        for number, page in enumerate(_pages(cells)):
             lines += ["\\begin{table*}", "\\centering\\small"]
-            lines.append(f"\\caption{{{escape(caption)}{' Continued.' * (start > 0)}}}")
-            lines += _tabular(rows.iloc[start : start + _MOST_ROWS], first["along"])
-            lines += ["\\end{table*}", ""]
+            lines.append(f"\\caption{{{caption}{' Continued.' if number else ''}}}")
+            lines += [*_tabular(page), "\\end{table*}", ""]
     return "\n".join(lines)
 
 
 def figure(study: Mapping[str, Any]) -> str:
-    """At its own size, so that the fonts keep theirs."""
+    """Includes a study's PDF at its own size, so that the fonts keep theirs."""
     environment = "figure*" if study["width"] == "two" else "figure"
     return (
         f"\\begin{{{environment}}}\n\\centering\n\\includegraphics{{{study['study']}.pdf}}\n"

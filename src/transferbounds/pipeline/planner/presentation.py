@@ -11,12 +11,13 @@ from transferbounds.core.specs import Count, Number, Settings, Several
 from transferbounds.pipeline.figures.specs.checks import CheckSpec
 from transferbounds.pipeline.figures.specs.figures import PanelSpec
 from transferbounds.pipeline.figures.specs.numbers import PLACEHOLDER, NamedNumber
+from transferbounds.pipeline.figures.specs.schematics import Schematic
 from transferbounds.pipeline.planner.documents import KeyProblem, validate
 from transferbounds.pipeline.planner.kinds import build
 
 # YAML reads a bare `false` as a Boolean.
 Severity = Annotated[
-    Literal["false", "conditional", "typo"],
+    Literal["false", "conditional", "degenerate", "typo"],
     BeforeValidator(lambda value: "false" if value is False else value),
 ]
 _PARTS = ("given", "checks", "also")
@@ -33,6 +34,9 @@ class FigureLayout(Settings):
     """Columns of a paper: 3.25 or 6.75 inches. `auto` is one for a single panel."""
     caption: str = ""
     """What a reader must know to read the figure. It stands beside it, as text."""
+    names: dict[str, str] = Field(default_factory=dict)
+    """Words to show in place of a case, a learner, a bound, another value or a column. For a
+    column of numbers, `{}` marks the place of the number, as in `"{} hidden unit(s)"`."""
 
 
 class ClaimLayout(Settings):
@@ -43,8 +47,13 @@ class ClaimLayout(Settings):
     origin: Literal["paper", "ours"] = "ours"
     """`paper` only for a paper's own statement, under its own conditions and quantifiers."""
     severity: Severity = "false"
-    """What a refutation would mean: the counter-example meets every stated condition, it needs a
-    reading of the statement, or the paper's own final statement is right."""
+    """What a refutation would mean. `false`: the counter-example meets every stated condition.
+    `conditional`: it needs a reading of the statement. `degenerate`: only a trivial case fails.
+    `typo`: the paper's own final statement is right."""
+    fault: str = ""
+    """The paper's mistake, in a few words. Refuted claims with the same words count as one."""
+    matters: bool = False
+    """Whether that mistake would mislead someone who relies on the paper."""
     note: str = ""
     """Words that open the evidence. A `conditional` claim names its reading here."""
     doubt: str = ""
@@ -66,12 +75,12 @@ class ClaimLayout(Settings):
 class FindingLayout(Settings):
     """A study's `finding`. Its words are printed only by a run that meets its conditions."""
 
-    title: str
-    """The finding in a line."""
     text: str
-    """A few sentences. Here and in the title, `{name}` stands for one of the study's `numbers`."""
+    """The finding in a sentence. `{name}` stands for one of the study's `numbers`."""
+    title: str = ""
+    """Its headline, which may quote numbers too. Only a finding with one can open the page."""
     rank: Number = 0
-    """The page opens with the five findings of the lowest rank."""
+    """The page opens with the five headlines of the lowest rank."""
     verdicts: dict[str, Literal["supported", "refuted", "inconclusive"]] = Field(
         default_factory=dict
     )
@@ -79,17 +88,13 @@ class FindingLayout(Settings):
     checks: Several[dict[str, Any]] = ()
     """Further checks, all of which must be supported."""
 
-    @model_validator(mode="after")
-    def _could_fail(self) -> Self:
-        if not self.verdicts and not self.checks:
-            raise ValueError("A finding rests on results. Give `verdicts` or `checks`")
-        return self
-
 
 @dataclass(frozen=True)
 class Claim:
-    # The keys of its layout that are words, and those that list checks.
-    words: dict[str, str]
+    """A validated claim."""
+
+    # What it declares, such as its statement; and its checks, under `given`, `checks` and `also`.
+    words: dict[str, str | bool]
     parts: dict[str, list[CheckSpec]]
 
     @property
@@ -99,6 +104,8 @@ class Claim:
 
 @dataclass(frozen=True)
 class Presentation:
+    """A study's validated figure, claims, numbers and finding."""
+
     # All that the figure job needs besides its kinds, as plain values.
     words: dict[str, Any]
     panels: list[PanelSpec]
@@ -106,7 +113,7 @@ class Presentation:
     finding_checks: list[CheckSpec]
 
 
-def _lifted(values: Any, layout: type[Settings], key: str) -> Any:
+def _as_listed(values: Any, layout: type[Settings], key: str) -> Any:
     """Moves a lone `kind` and its settings into the list under `key`."""
     if not isinstance(values, Mapping) or key in values:
         return values
@@ -115,7 +122,8 @@ def _lifted(values: Any, layout: type[Settings], key: str) -> Any:
 
 
 def claim_layout(name: str, values: Any) -> ClaimLayout:
-    return validate(ClaimLayout, _lifted(values, ClaimLayout, "checks"), f"claims.{name}")
+    """Validates the `values` that a study's `claims` have under this `name`."""
+    return validate(ClaimLayout, _as_listed(values, ClaimLayout, "checks"), f"claims.{name}")
 
 
 def _finding(
@@ -138,7 +146,16 @@ def present(
     finding: Mapping[str, Any] | None,
     **headings: str,
 ) -> Presentation:
-    layout = validate(FigureLayout, _lifted(figure, FigureLayout, "panels"), "figure")
+    """Validates the sections of a study that its figure job reads.
+
+    Args:
+        figure: The study's `figure`.
+        claims: Its `claims`.
+        numbers: Its `numbers`.
+        finding: Its `finding`, if it has one.
+        **headings: Its `question`, `paper` and `subject`.
+    """
+    layout = validate(FigureLayout, _as_listed(figure, FigureLayout, "panels"), "figure")
     judged = {}
     for name, values in claims.items():
         claim = claim_layout(name, values)
@@ -149,6 +166,9 @@ def present(
         judged[name] = Claim(claim.model_dump(exclude=set(_PARTS)), parts)
     panels = [build("figure", panel, "figure") for panel in layout.panels]
     found = None if finding is None else _finding(finding, claims, numbers)
+    has_results = not all(isinstance(panel, Schematic) for panel in panels)
+    if found and has_results and not (found.verdicts or found.checks):
+        raise KeyProblem("finding", "a finding rests on results. Give `verdicts` or `checks`.")
     words = {
         **headings,
         **layout.model_dump(exclude={"panels"}),

@@ -9,6 +9,8 @@ from scipy.special import betaincinv, stdtrit
 
 
 class Interval(NamedTuple):
+    """An estimate, with the ends of its confidence interval."""
+
     mean: float
     low: float
     high: float
@@ -19,8 +21,14 @@ class Interval(NamedTuple):
         return f"{self.mean:.3g} [{self.low:.3g}, {self.high:.3g}]"
 
 
-def mean_interval(values: ArrayLike, risk: float = 0.05, exact: bool = False) -> Interval:
-    """Student's interval. Its ends are NaN for one value, unless that is `exact`."""
+def mean_interval(values: ArrayLike, alpha: float = 0.05, exact: bool = False) -> Interval:
+    """Student's interval for a mean.
+
+    Args:
+        values: One for each replicate. Missing ones are left out.
+        alpha: The chance that the interval misses.
+        exact: The values have no sampling error. Otherwise the ends are NaN for a single value.
+    """
     each = np.asarray(values, dtype=float)
     each = each[~np.isnan(each)]
     if not each.size:
@@ -30,12 +38,12 @@ def mean_interval(values: ArrayLike, risk: float = 0.05, exact: bool = False) ->
         return Interval(each[0], each[0], each[0])
     if each.size == 1 or math.isinf(mean):
         return Interval(mean, math.nan, math.nan)
-    half = float(stdtrit(each.size - 1, 1 - risk / 2) * each.std(ddof=1) / math.sqrt(each.size))
+    half = float(stdtrit(each.size - 1, 1 - alpha / 2) * each.std(ddof=1) / math.sqrt(each.size))
     return Interval(mean, mean - half, mean + half)
 
 
-def share_interval(hits: int, trials: int, risk: float = 0.05) -> Interval:
-    """The Clopper–Pearson interval."""
-    low = float(betaincinv(hits, trials - hits + 1, risk / 2)) if hits else 0.0
-    high = float(betaincinv(hits + 1, trials - hits, 1 - risk / 2)) if hits < trials else 1.0
+def share_interval(hits: int, trials: int, alpha: float = 0.05) -> Interval:
+    """The Clopper–Pearson interval for `hits` in `trials`, which misses with chance `alpha`."""
+    low = float(betaincinv(hits, trials - hits + 1, alpha / 2)) if hits else 0.0
+    high = float(betaincinv(hits + 1, trials - hits, 1 - alpha / 2)) if hits < trials else 1.0
     return Interval(hits / trials, low, high)

@@ -1,141 +1,183 @@
-"""Places panels and legends on a figure of a given width. Lengths are inches.
+"""Fits panels and legends into a figure of a given width. Lengths are in inches.
 
-The width and the fonts are those of print, so it is the height that gives way.
+Matplotlib's constrained layout places the panels. This module adds what that lacks: it wraps long
+labels, lets panels share a legend below them, and finds the figure's height.
 """
 
+import math
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from typing import Any, NamedTuple
 
+from matplotlib import rcParams
 from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
+from matplotlib.font_manager import FontProperties
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.legend import Legend
-from matplotlib.transforms import Bbox, BboxTransform
+from matplotlib.lines import Line2D
 
-from transferbounds.pipeline.figures.plots import legends
-from transferbounds.pipeline.figures.plots.lettering import fit_rows, fit_ticks, wrap
+from transferbounds.pipeline.figures.plots.lettering import (
+    fit_row_names,
+    fit_ticks,
+    text_width,
+    wrap,
+    wrapped,
+)
 from transferbounds.pipeline.figures.plots.style import DPI
 
-_EDGE, _BETWEEN, _ABOVE_LEGEND = 0.03, 0.12, 0.05
-# Half of a tick's label may stand past the end of an axis.
-_LAST_TICK = 0.14
-# The axes of a column line up, unless that would cost one of them more than this.
-_ALIGNED = 0.3
+# Kept free around each panel and legend.
+_PAD = 0.05
+_TALLEST_PANEL = 2.2
+# The handles of a legend, by their labels and their looks.
+Entries = dict[tuple[str, str], Any]
 
 
-@dataclass
-class Slot:
-    axes: Axes
-    # The panel's axes, and those that its function added, such as a colour bar.
-    parts: list[Axes]
-    box: Bbox = field(default_factory=Bbox.unit)
-    # What its labels need to the left and to the right.
-    margins: tuple[float, float] = (0, 0)
-
-    def move(self, left: float, top: float, width: float, height: float) -> None:
-        """`top` is measured down from the top of the figure."""
-        figure = self.axes.figure
-        self.box = Bbox.from_bounds(left, figure.bbox.height / DPI - top - height, width, height)
-        places = [part.get_position(original=True) for part in self.parts]
-        wanted = self.box.transformed(figure.dpi_scale_trans - figure.transSubfigure)
-        change = BboxTransform(Bbox.union(places), wanted)
-        for part, place in zip(self.parts, places, strict=True):
-            part.set_position(place.transformed(change))
-
-    def fill(self, start: float, end: float, height: float) -> None:
-        """Takes that part of the figure's width, and fits its words to it."""
-        left, right = self.margins
-        self.move(start + left, 0, end - right - start - left, height)
-        wrap(self.axes.title, end - start)
-        self.axes.title.set(ha="left", x=-left * DPI / self.axes.bbox.width)
-        wrap(self.axes.xaxis.label, self.axes.bbox.width / DPI + 2 * min(left, right))
-        fit_ticks(self.axes.xaxis)
-
-    def overhang(self) -> tuple[float, ...]:
-        """How far its labels reach to the left, down, to the right and up."""
-        boxes = [part.get_tightbbox(for_layout_only=True) for part in self.parts]
-        reach = Bbox.union([box for box in boxes if box]).get_points() / DPI - self.box.get_points()
-        return tuple(max(0, length) for length in (*-reach[0], *reach[1]))
+class _SharedLegend(NamedTuple):
+    entries: Entries
+    # It stands below the columns from `first` to `last`.
+    first: int
+    last: int
 
 
-def _heights(grid: Sequence[Sequence[Slot]], room: float) -> list[float]:
-    """Of the axes in each row."""
-    heights = []
-    for row in grid:
-        usual = min(0.3 * room + 0.9, 2.2) if any(s.axes.axison for s in row) else 2.2
-        heights.append(max(usual, *(fit_rows(slot.axes, 0.42 * room) for slot in row)))
-    return heights
+def _look(handle: Any) -> str:
+    if not isinstance(handle, Line2D):
+        return type(handle).__name__
+    marker = handle.get_marker(), handle.get_markerfacecolor()
+    return repr((handle.get_color(), handle.get_linestyle(), marker))
 
 
-def _columns(
-    grid: Sequence[Sequence[Slot]], heights: Sequence[float], whole: float
-) -> list[tuple[float, float]]:
-    """Where each column begins and ends. Gives each slot its `margins` within that."""
-    count = len(grid[0])
-    for row, height in zip(grid, heights, strict=True):
-        for slot in row:
-            slot.move(0, 0, 0.7 * whole / count, height)
-            for part in slot.parts:
-                wrap(part.yaxis.label, height)
-                fit_ticks(part.yaxis)
-            left, _, right, _ = slot.overhang()
-            slot.margins = left, max(right, _LAST_TICK * slot.axes.axison)
-    needs = []
-    for column in range(count):
-        slots = [row[column] for row in grid if column < len(row)]
-        lefts, rights = zip(*(slot.margins for slot in slots), strict=True)
-        for slot, own in zip(slots, lefts, strict=True):
-            slot.margins = max(left for left in lefts if left <= own + _ALIGNED), max(rights)
-        needs.append(max(lefts) + max(rights))
-    width = (whole - 2 * _EDGE - (count - 1) * _BETWEEN - sum(needs)) / count
-    starts = [_EDGE + sum(needs[:c]) + c * (width + _BETWEEN) for c in range(count)]
-    return [(start, start + need + width) for start, need in zip(starts, needs, strict=True)]
+def _entries(axes: Axes) -> Entries:
+    """Empty where a panel has drawn a legend of its own."""
+    pairs = () if axes.get_legend() else zip(*axes.get_legend_handles_labels(), strict=True)
+    return {(label, _look(handle)): handle for handle, label in pairs}
 
 
-def _neighbours(
-    row: Sequence[legends.Entries], spans: Sequence[tuple[float, float]]
-) -> list[tuple[legends.Entries, float, float]]:
-    runs: list[tuple[legends.Entries, float, float]] = []
-    for each, (start, end) in zip(row, spans, strict=False):
-        if runs and each and runs[-1][0] and (shared := legends.common([runs[-1][0], each])):
-            runs[-1] = shared, runs[-1][1], end
-        else:
-            runs.append((each, start, end))
-    return runs
+def _serving_all(panels: Sequence[Entries]) -> Entries | None:
+    """The entries of one of these panels, if they include those of all the others."""
+    most = max(panels, key=len)
+    return most if all(each.keys() <= most.keys() for each in panels) else None
 
 
-def _legends(
-    figure: Figure, grid: Sequence[Sequence[Slot]], spans: Sequence[tuple[float, float]]
-) -> list[list[tuple[Legend, float]]]:
-    """Those below each row, with their middles: one for the figure, or for neighbouring panels."""
-    shown = [[legends.entries(slot.axes) for slot in row] for row in grid]
-    filled = [each for row in shown for each in row if each]
-    places = [_neighbours(row, spans) for row in shown]
-    if len(filled) > 1 and (shared := legends.common(filled)):
-        places = [*([] for _ in grid[1:]), [(shared, spans[0][0], spans[-1][1])]]
-    return [
-        [(legends.legend(figure, each, b - a), (a + b) / 2) for each, a, b in row if each]
-        for row in places
-    ]
+def _shared_legends(grid: Sequence[Sequence[Axes]]) -> list[list[_SharedLegend]]:
+    """The legends below each row: one for the figure if it can serve, or else for neighbours."""
+    entries = [[_entries(axes) for axes in row] for row in grid]
+    needed = [each for row in entries for each in row if each]
+    legends: list[list[_SharedLegend]] = [[] for _ in grid]
+    if len(needed) > 1 and (shared := _serving_all(needed)):
+        legends[-1].append(_SharedLegend(shared, 0, len(grid[0]) - 1))
+        return legends
+    for row, below in zip(entries, legends, strict=True):
+        for column, own in enumerate(row):
+            has_neighbour = own and below and below[-1].last == column - 1
+            if has_neighbour and (shared := _serving_all([below[-1].entries, own])):
+                below[-1] = _SharedLegend(shared, below[-1].first, column)
+            elif own:
+                below.append(_SharedLegend(own, column, column))
+    return legends
 
 
-def arrange(figure: Figure, slots: Sequence[Slot], columns: int) -> None:
-    whole = figure.get_figwidth()
-    grid = [slots[start : start + columns] for start in range(0, len(slots), columns)]
-    heights = _heights(grid, whole / columns)
-    spans = _columns(grid, heights, whole)
-    below = _legends(figure, grid, spans)
-    top, tops, feet = _EDGE, [], []
-    for row, height, keys in zip(grid, heights, below, strict=True):
-        for slot, span in zip(row, spans, strict=False):
-            slot.fill(*span, height)
-        _, downs, _, ups = zip(*(slot.overhang() for slot in row), strict=True)
-        tops.append(top + max(ups))
-        feet.append(tops[-1] + height + max(downs) + _ABOVE_LEGEND)
-        depth = max((key.get_window_extent().height / DPI for key, _ in keys), default=0)
-        top = feet[-1] + depth + _BETWEEN
-    figure.set_figheight(bottom := top - _BETWEEN + _EDGE)
-    for row, top, foot, keys in zip(grid, tops, feet, below, strict=True):
-        for slot in row:
-            slot.move(slot.box.x0, top, *slot.box.size)
-        for key, middle in keys:
-            key.set_bbox_to_anchor((middle / whole, 1 - foot / bottom))
+def _draw_legend(figure: Figure, entries: Entries, room: float) -> Legend:
+    """In as few lines as fit into `room` inches."""
+    font = FontProperties(size=rcParams["legend.fontsize"])
+    em = font.get_size_in_points() / 72
+    handle = em * (rcParams["legend.handlelength"] + rcParams["legend.handletextpad"])
+    labels = [wrapped(label, font, room - handle) for label, _ in entries]
+    widths = [handle + text_width(label, font) for label in labels]
+
+    def width(columns: int) -> float:
+        # As matplotlib fills them: the first columns take what is left over.
+        rows, longer = divmod(len(widths), columns)
+        starts = [column * rows + min(column, longer) for column in range(columns + 1)]
+        spaces = (columns - 1) * em * rcParams["legend.columnspacing"]
+        return spaces + sum(max(widths[starts[c] : starts[c + 1]]) for c in range(columns))
+
+    choices = (math.ceil(len(labels) / rows) for rows in range(1, len(labels) + 1))
+    columns = next((columns for columns in choices if width(columns) <= room), 1)
+    return figure.legend([*entries.values()], labels, loc="upper center", ncols=columns)
+
+
+def _words_height(row: Sequence[Axes]) -> float:
+    """What the titles above these panels and the labels below them take."""
+    below = [axes.xaxis.get_tightbbox() for axes in row if axes.axison]
+    titles = max(axes.title.get_window_extent().height for axes in row)
+    return (titles + max((box.height for box in below if box), default=0)) / DPI
+
+
+def _fit_words(axes: Axes) -> None:
+    """Fits the title and the labels to a panel that has its width."""
+    fit_ticks(axes.yaxis)
+    fit_ticks(axes.xaxis)
+    labels = axes.yaxis.get_tightbbox() if axes.axison else None
+    margin = max(0, axes.bbox.x0 - labels.x0) if labels else 0
+    # The title starts above the labels of the vertical axis.
+    wrap(axes.title, (margin + axes.bbox.width) / DPI)
+    axes.title.set(ha="left", x=-margin / axes.bbox.width)
+    wrap(axes.xaxis.label, axes.bbox.width / DPI + _PAD)
+
+
+class PanelGrid:
+    """A figure with empty panels, which `arrange` puts in order once they are drawn."""
+
+    def __init__(self, panels: int, columns: int, width: float) -> None:
+        self._engine = ConstrainedLayoutEngine(w_pad=_PAD, h_pad=_PAD / 2, wspace=0, hspace=0)
+        self.figure = Figure((width, 2), dpi=DPI, layout=self._engine)
+        FigureCanvasAgg(self.figure)
+        rows = math.ceil(panels / columns)
+        self._column_width = width / columns
+        # Below each row of panels is a row for their legends.
+        self._cells = self.figure.add_gridspec(2 * rows, columns)
+        self.panels = [
+            self.figure.add_subplot(self._cells[2 * (index // columns), index % columns])
+            for index in range(panels)
+        ]
+        self._rows = [self.panels[start : start + columns] for start in range(0, panels, columns)]
+
+    def _row_height(self, row: Sequence[Axes]) -> float:
+        """The height of these panels' axes. Fits their vertical labels to it."""
+        height = min(0.3 * self._column_width + 0.9, _TALLEST_PANEL)
+        if not any(axes.axison for axes in row):
+            height = _TALLEST_PANEL
+        height = max(height, *(fit_row_names(axes, 0.42 * self._column_width) for axes in row))
+        for axes in row:
+            wrap(axes.yaxis.label, height)
+        return height
+
+    def _draw_legends(self, shared: Sequence[_SharedLegend]) -> dict[Legend, float]:
+        """One row's legends, each with its middle as a share of the figure's width."""
+        legends = {}
+        for entries, first, last in shared:
+            room = (last + 1 - first) * self._column_width - 2 * _PAD
+            legend = _draw_legend(self.figure, entries, room)
+            legends[legend] = (first + last + 1) / 2 / self._cells.ncols
+        return legends
+
+    def arrange(self) -> None:
+        """Adds the legends, and makes the figure as tall as its contents need."""
+        figure, heights, spacers = self.figure, [], []
+        legends = [self._draw_legends(shared) for shared in _shared_legends(self._rows)]
+        for index, (row, below) in enumerate(zip(self._rows, legends, strict=True)):
+            depth = max((legend.get_window_extent().height / DPI for legend in below), default=0)
+            heights += [self._row_height(row), depth + _PAD / 2]
+            # Empty axes hold the legends' place in the layout.
+            spacers.append(figure.add_subplot(self._cells[2 * index + 1, 0]))
+            spacers[-1].set_axis_off()
+        self._cells.set_height_ratios(heights)
+
+        # The first pass gives each panel its width, and shows what height the labels take.
+        figure.set_figheight(sum(heights) + 0.55 * len(self._rows))
+        self._engine.execute(figure)
+        shortfall = sum(heights) * (1 - self.panels[0].bbox.height / DPI / heights[0])
+        shortfall -= sum(map(_words_height, self._rows))
+        for axes in self.panels:
+            _fit_words(axes)
+        shortfall += sum(map(_words_height, self._rows))
+        figure.set_figheight(figure.get_figheight() + shortfall)
+        self._engine.execute(figure)
+
+        for spacer, below in zip(spacers, legends, strict=True):
+            for legend, middle in below.items():
+                legend.set_bbox_to_anchor((middle, spacer.get_position().y1))
+            spacer.remove()
+        # So that the PNG and the PDF do not each lay it out again.
+        figure.set_layout_engine("none")

@@ -1,6 +1,7 @@
 """Drawings of a neuron, a network and a factory, from the settings that experiments run on."""
 
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -80,18 +81,15 @@ def _network(axes: Axes, layout: Layout, sharing: bool) -> dict[str, int]:
                 axes.text(*at, "⋮", ha="center", va="center")
                 continue
             columns[-1][index] = at
-            name = "y" if is_output else "  " if x else f"x{_subscript(index + 1)}"
-            axes.plot(
-                *at, "s" if index == size else "o", color="white", mec="black", ms=16, zorder=3
-            )
-            axes.text(*at, "1" if index == size else name, ha="center", va="center", zorder=4)
-        words = (
-            "output"
-            if is_output
-            else f"{size} {layout.activation}\nunits"
-            if x
-            else f"{size}\ninputs"
-        )
+            is_constant = index == size
+            axes.plot(*at, "s" if is_constant else "o", color="white", mec="black", ms=16, zorder=3)
+            if is_constant or is_output or x == 0:
+                name = "1" if is_constant else "y" if is_output else f"x{_subscript(index + 1)}"
+                axes.text(*at, name, ha="center", va="center", zorder=4)
+        if is_output:
+            words = "output"
+        else:
+            words = f"{size} {layout.activation}\nunits" if x else f"{size}\ninputs"
         axes.annotate(words, (x, 0), xycoords=("data", "axes fraction"), ha="center", va="bottom")
     for layer, (starts, ends) in zip(layout.layers, pairwise(columns), strict=True):
         for start, here in starts.items():
@@ -120,7 +118,7 @@ def _network(axes: Axes, layout: Layout, sharing: bool) -> dict[str, int]:
     return {"shared_weights": layout.shared_weights, "head_weights": layout.head_weights}
 
 
-def _edge(shared: bool) -> dict:
+def _edge(shared: bool) -> dict[str, Any]:
     if shared:
         return {"color": _SHARED, "lw": 1.4, "zorder": 2}
     return {"color": _SPECIFIC, "lw": 0.9, "linestyle": "dashed", "zorder": 1}
@@ -133,7 +131,7 @@ def _factory(axes: Axes, cell: Cell) -> dict[str, int]:
     members = _shown(tasks, 4)
     new = len(members) + 0.3
     top = (new / 2, 2.0)
-    _node(axes, top, f"factory D: {cell.factory['kind'].replace('_', ' ')}", "round")
+    _node(axes, top, "factory of tasks, D", "round")
     branches = [
         (float(x), f"d{_subscript(index + 1)}", f"s{_subscript(index + 1)}")
         for x, index in enumerate(members)
@@ -157,6 +155,7 @@ def _factory(axes: Axes, cell: Cell) -> dict[str, int]:
 
 
 def draw(spec: Schematic, data: StudyData, axes: Axes) -> pd.DataFrame:
+    """Draws what `spec` names on the `axes`, from the first cell of `data`."""
     cell = data.cells[0]
     axes.set_axis_off()
     if spec.of == "factory":

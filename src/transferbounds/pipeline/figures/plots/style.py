@@ -1,8 +1,7 @@
 """The look that all figures share. A word keeps its colour and marker in every figure."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from itertools import cycle
-from numbers import Real
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -53,6 +52,8 @@ RC: dict[Any, Any] = {
 
 
 class Look(NamedTuple):
+    """How a series is drawn."""
+
     colour: str
     # What tells it from the others in grey.
     marker: str
@@ -74,9 +75,17 @@ LOOKS = {
     "pooled": Look("#882255", ">"),
     "random_features": Look("#999933", "p"),
     "teacher_features": Look("#555555", "*"),
+    # The bounds of other authors.
+    "pentina_lampert": Look("#AA4499", "v"),
+    "amit_meir": Look("#DDAA33", "d"),
+    "pacoh": Look("#117733", "P"),
+    "guan_lu": Look("#33BBEE", "<"),
+    "zakerinia": Look("#663300", ">"),
+    "nested_kl": Look("#EE6677", "h"),
 }
 # What `certify` calls learning from scratch.
 LOOKS["target_only"] = LOOKS["scratch"]
+LOOKS["pac_bayes_network"] = LOOKS["sound"]
 MEANINGS = {word: look.colour for word, look in LOOKS.items()}
 # For words that have no fixed meaning; the legend names them. Each is far from those before it and
 # from the colours above, under simulated red and green blindness too.
@@ -91,34 +100,19 @@ _SPARE = (
     Look("#6633AA", "X"),
 )
 
-AXIS_WORDS = {
-    "labels": "labels of the new task, n",
-    "tasks": "source tasks, k",
-    "factory.tasks": "source tasks, k",
-    "samples": "samples of each source task, m",
-    "factory.samples": "samples of each source task, m",
-    "risk": "error on a new task",
-}
 
-
-def looks(keys: Iterable[Mapping[str, Any]], words: list[str]) -> list[Look]:
-    """For each key: that of a word in it that has one, a place on a ramp for numbers, or a spare.
-
-    `words` are those that have taken spare colours in this figure, and new ones are added to it.
-    """
-    keys = list(keys)
-    found = [next((LOOKS[v] for v in key.values() if v in LOOKS), None) for key in keys]
-    leading = [next(iter(key.values()), "") for key in keys]
-    open_values = list(dict.fromkeys(v for v, c in zip(leading, found, strict=True) if c is None))
-    numbers = sorted(value for value in open_values if isinstance(value, Real) and value == value)
-    # Its lightness rises steadily, so the order shows in grey.
-    ramp = colormaps["viridis"](np.linspace(0.05, 0.85, len(numbers)))
-    given: dict[Any, Look] = {
-        value: Look(to_hex(colour), marker)
-        for value, colour, marker in zip(numbers, ramp, cycle(MARKERS), strict=False)
+def number_looks(numbers: Iterable[Any]) -> dict[Any, Look]:
+    """Places on a ramp of colours. Its lightness rises steadily, so the order shows in grey."""
+    ordered = sorted(set(numbers))
+    ramp = colormaps["viridis"](np.linspace(0.05, 0.85, len(ordered)))
+    return {
+        number: Look(to_hex(colour), marker)
+        for number, colour, marker in zip(ordered, ramp, cycle(MARKERS), strict=False)
     }
-    words += [str(v) for v in open_values if v not in given and str(v) not in words]
-    return [
-        look or given.get(value) or _SPARE[words.index(str(value)) % len(_SPARE)]
-        for look, value in zip(found, leading, strict=True)
-    ]
+
+
+def spare_look(word: str, taken: list[str]) -> Look:
+    """The look of a word with no fixed one. `taken` lists such words of its figure, and grows."""
+    if word not in taken:
+        taken.append(word)
+    return _SPARE[taken.index(word) % len(_SPARE)]

@@ -44,7 +44,7 @@ class Trend(SelectingCheck):
     """How `y` changes from the least `x` to the greatest, paired by replicate."""
 
     kind = "trend"
-    run = "transferbounds.pipeline.figures.checks.shapes:trend"
+    run = "transferbounds.pipeline.figures.checks.comparisons:trend"
 
     x: str
     """The column that varies."""
@@ -58,7 +58,7 @@ class Slope(SelectingCheck):
     """The least-squares slope of `y` in `x` lies in a range."""
 
     kind = "slope"
-    run = "transferbounds.pipeline.figures.checks.shapes:slope"
+    run = "transferbounds.pipeline.figures.checks.comparisons:slope"
 
     x: str
     """The column that varies."""
@@ -72,7 +72,7 @@ class Optimum(SelectingCheck):
     """The best `x` lies between the ends, and beats both; the interval pays for the choice."""
 
     kind = "optimum"
-    run = "transferbounds.pipeline.figures.checks.shapes:optimum"
+    run = "transferbounds.pipeline.figures.checks.comparisons:optimum"
 
     x: str
     """The column that varies."""
@@ -84,7 +84,7 @@ class Correlation(SelectingCheck):
     """Spearman's correlation of `y` with `x`, within each replicate, lies in a range."""
 
     kind = "correlation"
-    run = "transferbounds.pipeline.figures.checks.shapes:correlation"
+    run = "transferbounds.pipeline.figures.checks.comparisons:correlation"
 
     x: str
     """The other column, such as `against`. Name in `over` the columns along which both vary."""
@@ -96,7 +96,7 @@ class Threshold(SelectingCheck):
     """The mean of `y` is below or above a level, or between two."""
 
     kind = "threshold"
-    run = "transferbounds.pipeline.figures.checks.levels:threshold"
+    run = "transferbounds.pipeline.figures.checks.comparisons:threshold"
 
     below: Number | None = None
     """The upper level."""
@@ -114,7 +114,7 @@ class Difference(SelectingCheck):
     """`y` is lower or higher than the selection `against`, or close to it, paired by replicate."""
 
     kind = "difference"
-    run = "transferbounds.pipeline.figures.checks.levels:difference"
+    run = "transferbounds.pipeline.figures.checks.comparisons:difference"
 
     direction: Literal["lower", "higher", "close"]
     """`close`: the difference is within `margin` of zero."""
@@ -132,7 +132,7 @@ class Equals(SelectingCheck):
     """Every selected `y` equals `to`, or else the selection `against`."""
 
     kind = "equals"
-    run = "transferbounds.pipeline.figures.checks.levels:equals"
+    run = "transferbounds.pipeline.figures.checks.comparisons:equals"
 
     to: Number | None = None
     """The expected number."""

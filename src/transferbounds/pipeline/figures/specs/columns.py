@@ -6,7 +6,7 @@ from typing import Any
 
 # Computed from each row of bounds.
 DERIVED = ("slack", "missed")
-# The source's facts and a bound's terms, which only their jobs can name.
+# The source's metadata and a bound's terms, which only their jobs can name.
 OPEN_PREFIXES = ("model.", "terms.")
 
 
@@ -32,6 +32,15 @@ def cell_columns(
     params: Mapping[str, Any],
     model: Mapping[str, Any] | None = None,
 ) -> dict[str, Any]:
+    """The columns that say which cell a row is from.
+
+    Args:
+        factory: The settings of the cell's factory.
+        source: The settings of its source.
+        case: The name of its case.
+        params: Its swept values.
+        model: The metadata of the model that the source learned, once that is known.
+    """
     return {
         "case": case,
         "params": json.dumps(params),

@@ -65,7 +65,7 @@ class Curves(PlotSpec):
     """
 
     kind = "curves"
-    run = "transferbounds.pipeline.figures.plots.curves:draw"
+    run = "transferbounds.pipeline.figures.plots.charts:curves"
 
     x: str
     """The column along the horizontal axis."""
@@ -75,7 +75,7 @@ class Intervals(PlotSpec):
     """One row for each group: its mean, and its spread as a bar."""
 
     kind = "intervals"
-    run = "transferbounds.pipeline.figures.plots.intervals:draw"
+    run = "transferbounds.pipeline.figures.plots.charts:intervals"
 
     rows: Several[str] = ()
     """Columns that name a row, which several series then share. By default each group is one."""
@@ -85,7 +85,7 @@ class Scatter(PlotSpec):
     """Every replicate as a point."""
 
     kind = "scatter"
-    run = "transferbounds.pipeline.figures.plots.scatter:draw"
+    run = "transferbounds.pipeline.figures.plots.charts:scatter"
 
     x: str
     """The column along the horizontal axis, such as `truth` or `against`."""
@@ -97,7 +97,7 @@ class Heatmap(PanelSpec):
     """The mean over replicates on a grid of two columns."""
 
     kind = "heatmap"
-    run = "transferbounds.pipeline.figures.plots.heatmap:draw"
+    run = "transferbounds.pipeline.figures.plots.charts:heatmap"
 
     x: str
     """The column across."""

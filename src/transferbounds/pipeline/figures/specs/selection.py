@@ -11,8 +11,9 @@ class Selection(Settings):
     """Rows of one of the two tables, and a column of them.
 
     Both tables have `case`, `replicate`, `learner`, `labels`, `tasks`, `samples`, `quantity`, every
-    setting by its dotted name (`factory.noise`, `source.network.hidden.0`) and the source's facts
-    (`model.shared_weights`). Rows that differ in more than `replicate` form separate groups.
+    setting by its dotted name (`factory.noise`, `source.network.hidden.0`) and the source's
+    metadata (`model.shared_weights`). Rows that differ in more than `replicate` form separate
+    groups.
     """
 
     measured: dict[str, Any] | None = None
