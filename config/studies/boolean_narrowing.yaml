@@ -1,6 +1,6 @@
 question: Does narrowing lower the dimension of the Boolean functions?
 paper: Galanti, Wolf and Hazan
-subject: Adversary model
+subject: What can transfer do against an adversary?
 factory:
   kind: adversary
   family: {kind: boolean, variables: 3, concentration: 0.5, distributions: 32}
@@ -24,18 +24,19 @@ cases:
 replicates: 60
 figure:
   caption: >-
-    The two biases differ in the value at (0, ..., 0), so narrowing saves one dimension of 2ⁿ, and one point's worth
-    of error. Middle and right: three variables. The proof asks for k = 21 and m = 22 at ε = 0.1 and δ = 0.2; the right
-    panel has those, and the riskiest ERM. Bands are 95% intervals over replicates.
+    Narrowing uses the source tasks to keep one of two biases, which differ in the value at (0, ..., 0). With d
+    variables that saves one dimension of 2^d, and one point's worth of error. Middle and right: three variables. The
+    proof asks for k = 21 tasks of m = 22 samples at ε = 0.1 and δ = 0.2; the right panel has those, and each learner
+    returns its riskiest best fit. Bands are 95% intervals over replicates.
   panels:
     - kind: curves
       title: Exact dimensions
       x: factory.family.variables
-      xlabel: Boolean variables, n
+      xlabel: Boolean variables, d
       ylabel: VC dimension
       series:
         - {measured: {quantity: vc_dimension, case: dimensions}, label: all functions, colour: scratch}
-        - {measured: {quantity: bias_vc_dimension}, label: one bias, colour: frozen}
+        - {measured: {quantity: bias_vc_dimension}, label: narrowed class, colour: frozen}
     - kind: curves
       title: What narrowing loses
       x: tasks
@@ -43,16 +44,16 @@ figure:
       ylabel: error of the best function kept
       series: {measured: {quantity: narrowing_loss, case: learning}, label: narrowed class, colour: frozen}
     - kind: curves
-      title: What it gains
+      title: What narrowing gains
       x: labels
       spread: mean
       series:
-        - {measured: {quantity: risk, case: learning, tasks: 21, learner: erm}, label: ERM, colour: scratch}
-        - {measured: {quantity: risk, case: learning, tasks: 21, learner: t_erm}, label: T-ERM, colour: frozen}
+        - {measured: {quantity: risk, case: learning, tasks: 21, learner: erm}, label: no transfer (ERM), colour: scratch}
+        - {measured: {quantity: risk, case: learning, tasks: 21, learner: t_erm}, label: with transfer (T-ERM), colour: frozen}
 claims:
   galanti-lemma3:
     origin: paper
-    statement: Some binary setting transfers non-trivially. The Boolean functions have VC dimension 2ⁿ, and transfer VC dimension at most 2ⁿ − 1.
+    statement: Some binary setting transfers non-trivially. The Boolean functions have VC dimension 2^d in d variables, and transfer VC dimension at most 2^d − 1.
     note: Non-trivial has the second of section 4.2's two meanings, that the dimensions differ, as in the proof.
     checks:
       - kind: difference
@@ -61,7 +62,7 @@ claims:
         against: {measured: {quantity: vc_dimension, case: dimensions}}
         direction: lower
         exact: true
-      - {kind: equals, label: At n = 3 the narrowed class has dimension 7, measured: {quantity: vc_dimension, case: learning, learner: t_erm}, to: 7}
+      - {kind: equals, label: With three variables the narrowed class has dimension 7, measured: {quantity: vc_dimension, case: learning, learner: t_erm}, to: 7}
       - {kind: covers, label: At the k and m of the proof narrowing loses at most ε, bounds: {bound: promised_error}}
     also:
       kind: difference
@@ -69,6 +70,14 @@ claims:
       measured: {quantity: risk, case: learning, tasks: 21, labels: 8, learner: t_erm}
       against: {measured: {quantity: risk, case: learning, tasks: 21, labels: 8, learner: erm}}
       direction: lower
+numbers:
+  whole: {measured: {quantity: vc_dimension, case: dimensions, factory.family.variables: 3}, format: .0f}
+  narrowed: {measured: {quantity: bias_vc_dimension, factory.family.variables: 3}, format: .0f}
+finding:
+  text: >-
+    Narrowing lowers the VC dimension of the Boolean functions of three variables from {whole} to {narrowed}, which is
+    the small gain that Lemma 3 promises.
+  verdicts: {galanti-lemma3: supported}
 scales:
   smoke:
     replicates: 2

@@ -1,6 +1,6 @@
 question: Does too wide a representation hurt when labels are few?
 paper: Galanti, Wolf and Hazan
-subject: Tasks, samples and labels needed
+subject: When does transfer help?
 factory: {kind: teacher, inputs: 32, network: {hidden: [4], activation: tanh}, noise: 0.05, tasks: 64, samples: 100}
 source: {kind: joint_erm, network: {activation: tanh}, steps: 200}
 target: {kinds: [frozen], labels: [10, 40, 160], tasks: {validation: 32, certificate: 0, truth: 100}}
@@ -20,11 +20,11 @@ figure:
       series: {measured: {quantity: risk, role: truth}, by: labels}
     - kind: curves
       x: source.network.hidden.0
-      title: What the bound asks for
+      title: What Theorem 11 asks for
       xlabel: width of the representation
       ylabel: labels needed
       yscale: log
-      series: {bounds: {}, by: variant, label: Theorem 11}
+      series: {bounds: {}, by: variant}
 claims:
   galanti-bottleneck:
     origin: paper
@@ -40,6 +40,15 @@ claims:
       label: The same with 160 labels
       measured: {quantity: risk, role: truth, labels: 160}
       x: source.network.hidden.0
+numbers:
+  narrow: {measured: &narrow {quantity: risk, role: truth, labels: 10, source.network.hidden.0: 1}, format: .0%}
+  right: {measured: &right {<<: *narrow, source.network.hidden.0: 4}, format: .0%}
+  wide: {measured: &wide {<<: *narrow, source.network.hidden.0: 64}, format: .0%}
+finding:
+  text: >-
+    With 10 labels, a representation as wide as the 4 features that the tasks depend on gives an error of {right},
+    against {narrow} for a single unit and {wide} for 64.
+  verdicts: {galanti-bottleneck: supported}
 scales:
   smoke:
     sweep.source.network.hidden: [[1], [4]]

@@ -1,6 +1,6 @@
 question: Are the three forms of self-taught learning the same problem?
 paper: Liu, Yang and Tao
-subject: Self-taught learning
+subject: Checks of assumptions and formulas
 factory: {kind: sparse_features, inputs: 16, atoms: 4, samples: 200, source_labels: none}
 source: {kind: sparse_bases, atoms: 16, r1: 1}
 target:
@@ -29,9 +29,14 @@ cases:
 replicates: 5
 figure:
   caption: >-
-    Inputs have 16 features, so 48 atoms are overcomplete; n = 100 and λ = 0.01. Up to 16 atoms the curves of
-    (3) and (4) coincide. The counter-example has three atoms in the plane, which are also its data.
+    Inputs have 16 features, so 48 bases are overcomplete; n = 100 and λ = 0.01. Up to 16 bases the curves of
+    (3) and (4) coincide. The counter-example has three bases in the plane, which are also its data.
     Bands span the replicates.
+  names:
+    source.atoms: bases
+    (3) codes: problem (3), on codes
+    (4) reconstructions: problem (4), on reconstructions
+    (5) inputs: problem (5), on inputs
   panels:
     - &objective
       kind: curves
@@ -51,6 +56,7 @@ claims:
     origin: paper
     statement: Problems (3) and (4) are equivalent if we write v = Bᵀw, where B may be overcomplete.
     severity: conditional
+    fault: Liu's problems (3) and (4) can differ if the bases are overcomplete.
     note: >-
       This reads "equivalent" as having the same minimum, with v free in (3). If v is confined to the form Bᵀw, the two
       are one problem. Theorem 2 holds for both either way.
@@ -71,6 +77,14 @@ claims:
       label: With independent bases
       measured: {quantity: objective, learner: (3) codes, source.atoms: [8, 16]}
       against: {measured: {quantity: objective, learner: (4) reconstructions, source.atoms: [8, 16]}}
+numbers:
+  codes: {measured: &codes {quantity: objective, case: three points, learner: (3) codes}, format: .3f}
+  reconstructions: {measured: {<<: *codes, learner: (4) reconstructions}, format: .3f}
+finding:
+  text: >-
+    Problems (3) and (4) have the same minimum if the bases are linearly independent, but not if they are
+    overcomplete: with three bases in the plane, their minima are {codes} and {reconstructions}.
+  verdicts: {liu-eq3-eq4: refuted, liu-eq3-eq4-repaired: supported}
 scales:
   smoke:
     cases.synthetic.sweep.source.atoms: [8]

@@ -1,5 +1,5 @@
 question: Over redraws of the whole experiment, does each certificate miss less often than δ?
-subject: Certificates
+subject: Do the certificates keep their promise?
 cases:
   exact:
     factory: &teacher
@@ -38,51 +38,54 @@ replicates: 200
 figure:
   caption: >-
     Every task is redrawn and every model retrained 200 times, with δ = 0.2. Bars on the left are 95% binomial
-    intervals, and on the right they span the redraws. Pooling queries across tasks is wrong on purpose. Exact, sampled:
-    Gaussian posteriors on 120 tasks, by their training error. Digits: 30 tasks. Rare failures: 6 tasks, whose head is
+    intervals, and on the right they span the redraws. Pooling queries across tasks is wrong on purpose. Above:
+    Gaussian posteriors on 120 tasks, whose training error is exact or sampled. Digits: 30 tasks. Rare failures: 6 tasks, whose head is
     perfect unless its 4 labels all agree.
+  names:
+    exact: exact error
+    sampled: sampled error
   columns: 2
   panels:
     - kind: intervals
-      title: Misses of the bounds on R(Q)
-      rows: [case, bound]
+      title: Misses of the bounds on the best head
+      rows: [bound, case]
       xlabel: share of redraws
       spread: binomial
-      lines: {at: 0.2, label: δ}
+      lines: {at: 0.2, label: "share allowed, δ"}
       series:
-        - {bounds: &printed {quantity: best_head_risk, variant: printed}, y: missed, label: printed, colour: printed}
-        - {bounds: &sound {quantity: best_head_risk, variant: sound}, y: missed, label: sound, colour: sound}
+        - {bounds: &printed {quantity: best_head_risk, variant: printed}, y: missed, label: as published, colour: printed}
+        - {bounds: &sound {quantity: best_head_risk, variant: sound}, y: missed, label: our version, colour: sound}
     - kind: intervals
       title: Their room to spare
-      rows: [case, bound]
-      xlabel: from truth to bound
+      rows: [bound, case]
+      xlabel: distance from true value to bound
       lines: {at: 0}
       series:
-        - {bounds: *printed, y: slack, label: printed, colour: printed}
-        - {bounds: *sound, y: slack, label: sound, colour: sound}
+        - {bounds: *printed, y: slack, label: as published, colour: printed}
+        - {bounds: *sound, y: slack, label: our version, colour: sound}
     - kind: intervals
-      title: Misses for the learned head
-      rows: [case, bound]
+      title: Misses of the bounds on the learned head
+      rows: [bound, case]
       xlabel: share of redraws
       spread: binomial
-      lines: {at: 0.2, label: δ}
+      lines: {at: 0.2, label: "share allowed, δ"}
       series:
         - bounds: &upper {case: [digits, rare_failures], variant: sound, side: upper}
           over: [learner, quantity]
           y: missed
-          label: sound
+          label: our version
           colour: sound
-        - {bounds: {side: lower}, y: missed, label: "sound, lower side", colour: sound, style: dashed}
-        - {bounds: {variant: invalid}, y: missed, label: invalid, colour: invalid}
+        - {bounds: {side: lower}, y: missed, label: "our version, a lower bound", colour: sound, style: dashed}
+        - {bounds: {variant: invalid}, y: missed, label: wrong on purpose, colour: invalid}
     - kind: intervals
       title: Their room to spare
-      rows: [case, bound]
-      xlabel: from truth to bound
+      rows: [bound, case]
+      xlabel: distance from true value to bound
       lines: {at: 0}
       series:
-        - {bounds: *upper, over: [learner, quantity], y: slack, label: sound, colour: sound}
-        - {bounds: {side: lower}, y: slack, label: "sound, lower side", colour: sound, style: dashed}
-        - {bounds: {variant: invalid}, y: slack, label: invalid, colour: invalid}
+        - {bounds: *upper, over: [learner, quantity], y: slack, label: our version, colour: sound}
+        - {bounds: {side: lower}, y: slack, label: "our version, a lower bound", colour: sound, style: dashed}
+        - {bounds: {variant: invalid}, y: slack, label: wrong on purpose, colour: invalid}
 claims:
   certificate-coverage:
     origin: ours
@@ -94,11 +97,9 @@ numbers:
   control_missed: {bounds: {variant: invalid}, y: missed, over: [learner, quantity], format: .0%}
   allowed: {bounds: {variant: invalid}, y: delta, over: [learner, quantity], format: .0%}
 finding:
-  rank: 6
-  title: The certificates keep their promise
   text: >-
-    Over redraws of the whole experiment, each missed the truth in no more than the {allowed} of them that it may. A control
-    that pools the queries of different tasks missed in {control_missed}.
+    Over redraws of the whole experiment, every certificate missed in no more than the {allowed} of them that it may,
+    while a control that is wrong on purpose missed in {control_missed}.
   verdicts: {certificate-coverage: supported}
 scales:
   smoke: {replicates: 2}

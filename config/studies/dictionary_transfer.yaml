@@ -1,6 +1,6 @@
 question: Does a dictionary learned from other tasks help, and is learning to learn stable?
 paper: Liu, Yang and Tao
-subject: Learning to learn
+subject: How stable is learning with a source?
 factory: {kind: sparse_features, inputs: 16, atoms: 4, tasks: 24, samples: 100, source_labels: unrelated}
 source: {kind: task_dictionary, atoms: 4, code_limit: 4}
 target:
@@ -42,9 +42,9 @@ cases:
 replicates: 3
 figure:
   caption: >-
-    Above, the worst change found, a lower estimate of uniform stability, beside Theorem 4's β: for the whole of
-    problem (16), and for the sub-problem that refits only the shared code. In the counter-example one target point
-    lies along e2, the rest along e1, and the source covers both. Below, problem (15) with 64 source tasks of
+    Above, the worst change found, a lower estimate of uniform stability, beside Theorem 4's β: when all of
+    problem (16) is refitted, and when only the shared code is. In the counter-example one target point
+    lies along one axis, the rest along the other, and the source covers both. Below, problem (15) with 64 source tasks of
     their own rules, and 30 target labels. Bands span the replicates.
   panels:
     - &beta
@@ -55,46 +55,48 @@ figure:
       yscale: log
       guess: false
       series:
-        - {bounds: &whole {case: counter-example, variant: printed}, label: "(16): printed β", colour: printed}
-        - {bounds: *whole, y: truth, label: "(16): worst found", colour: printed}
-        - {bounds: &frozen {case: counter-example, variant: sound}, label: "shared code: β", colour: sound}
-        - {bounds: *frozen, y: truth, label: "shared code: worst found", colour: sound}
+        - {bounds: &whole {case: counter-example, variant: printed}, label: "all refitted: published β", colour: printed}
+        - {bounds: *whole, y: truth, label: "all refitted: worst change found", colour: printed}
+        - {bounds: &frozen {case: counter-example, variant: sound}, label: "shared code refitted: β", colour: sound}
+        - {bounds: *frozen, y: truth, label: "shared code refitted: worst change found", colour: sound}
     - <<: *beta
       title: Synthetic
       series:
-        - {bounds: {case: synthetic, variant: printed}, label: "(16): printed β", colour: printed}
-        - {bounds: {case: synthetic, variant: printed}, y: truth, label: "(16): worst found", colour: printed}
-        - {bounds: {case: synthetic, variant: sound}, label: "shared code: β", colour: sound}
-        - {bounds: {case: synthetic, variant: sound}, y: truth, label: "shared code: worst found", colour: sound}
+        - {bounds: {case: synthetic, variant: printed}, label: "all refitted: published β", colour: printed}
+        - {bounds: {case: synthetic, variant: printed}, y: truth, label: "all refitted: worst change found", colour: printed}
+        - {bounds: {case: synthetic, variant: sound}, label: "shared code refitted: β", colour: sound}
+        - {bounds: {case: synthetic, variant: sound}, y: truth, label: "shared code refitted: worst change found", colour: sound}
     - <<: *beta
       title: Digits
       series:
-        - {bounds: {case: digits, variant: printed}, label: "(16): printed β", colour: printed}
-        - {bounds: {case: digits, variant: printed}, y: truth, label: "(16): worst found", colour: printed}
-        - {bounds: {case: digits, variant: sound}, label: "shared code: β", colour: sound}
-        - {bounds: {case: digits, variant: sound}, y: truth, label: "shared code: worst found", colour: sound}
+        - {bounds: {case: digits, variant: printed}, label: "all refitted: published β", colour: printed}
+        - {bounds: {case: digits, variant: printed}, y: truth, label: "all refitted: worst change found", colour: printed}
+        - {bounds: {case: digits, variant: sound}, label: "shared code refitted: β", colour: sound}
+        - {bounds: {case: digits, variant: sound}, y: truth, label: "shared code refitted: worst change found", colour: sound}
     - &error
       kind: curves
       title: Many synthetic tasks
       x: factory.match
       xlabel: match of source to target features
       series:
-        - {measured: {case: many synthetic tasks, quantity: risk, learner: dictionary_code}, label: code over the dictionary, colour: frozen}
-        - {measured: {case: many synthetic tasks, quantity: risk, learner: plain_ridge}, label: plain ridge, colour: scratch}
+        - {measured: {case: many synthetic tasks, quantity: risk, learner: dictionary_code}, label: code over the learned dictionary, colour: frozen}
+        - {measured: {case: many synthetic tasks, quantity: risk, learner: plain_ridge}, label: ridge regression alone, colour: scratch}
     - <<: *error
       title: Many digit tasks
       series:
-        - {measured: {case: many digit tasks, quantity: risk, learner: dictionary_code}, label: code over the dictionary, colour: frozen}
-        - {measured: {case: many digit tasks, quantity: risk, learner: plain_ridge}, label: plain ridge, colour: scratch}
+        - {measured: {case: many digit tasks, quantity: risk, learner: dictionary_code}, label: code over the learned dictionary, colour: frozen}
+        - {measured: {case: many digit tasks, quantity: risk, learner: plain_ridge}, label: ridge regression alone, colour: scratch}
 claims:
   liu-thm4:
     origin: paper
     statement: Algorithms that solve the two-task dictionary problem (16) are uniformly stable, with the β of Equation 17.
     severity: conditional
+    fault: Liu's Theorem 4 holds only if the shared code alone is refitted.
+    matters: true
     note: >-
       This reads the theorem as its first sentence does: all of (16) is solved again when an example is replaced. If only
       γ0 is refitted, as the notation of Equation 17 suggests, and the rest has not seen the target sample, it holds.
-    checks: {kind: covers, label: Printed, bounds: {bound: liu_thm4_beta, variant: printed}}
+    checks: {kind: covers, label: As published, bounds: {bound: liu_thm4_beta, variant: printed}}
   liu-thm4-repaired:
     origin: ours
     statement: Equation 17 holds when only the shared code is refitted, and the dictionary and offsets have not seen the target sample.
@@ -105,6 +107,14 @@ claims:
         measured: {quantity: risk, factory.match: 1, learner: dictionary_code}
         against: {measured: {quantity: risk, factory.match: 1, learner: plain_ridge}}
         direction: lower
+numbers:
+  published: {bounds: &broken {<<: *whole, labels: 1000}, format: .2g}
+  change: {bounds: *broken, y: truth, format: .2f}
+finding:
+  text: >-
+    If the whole dictionary problem is solved again, replacing one of 1,000 examples can change the loss by {change}
+    where Theorem 4 allows {published}; the theorem holds if only the shared code is refitted.
+  verdicts: {liu-thm4: refuted, liu-thm4-repaired: supported}
 scales:
   smoke:
     target.labels: [30]

@@ -1,6 +1,6 @@
 question: Can disks in R³ be learned, and does narrowing lower their dimension?
 paper: Galanti, Wolf and Hazan
-subject: Adversary model
+subject: What can transfer do against an adversary?
 factory: {kind: adversary, family: {kind: disks}, tasks: 32, samples: 4}
 source: {kind: positive_span}
 target:
@@ -21,20 +21,20 @@ cases:
 replicates: 50
 figure:
   caption: >-
-    As printed, inputs are Gaussian in R³ and never meet a disk. Otherwise 80% of them lie on four planes, one of
+    In Example 1 as published, inputs are Gaussian in R³ and never meet a disk. Otherwise 80% of them lie on four planes, one of
     which is the subject. Each learner returns its riskiest consistent disk, and risks are exact. Source tasks
     have 4 samples. Dimensions are counted on 27 lattice points, which proves lower bounds only; the errata
     give the upper ones. Bands are 95% intervals over replicates.
   panels:
     - kind: curves
-      title: Example 1
+      title: Learning a disk
       x: labels
       spread: mean
       guess: false
       series:
-        - {measured: {quantity: risk, case: mass_on_planes, learner: erm}, label: ERM, colour: scratch}
-        - {measured: {quantity: risk, case: mass_on_planes, learner: t_erm}, label: T-ERM, colour: frozen}
-        - {measured: {quantity: risk, case: as_printed}, label: T-ERM on the example as printed, colour: printed}
+        - {measured: {quantity: risk, case: mass_on_planes, learner: erm}, label: no transfer (ERM), colour: scratch}
+        - {measured: {quantity: risk, case: mass_on_planes, learner: t_erm}, label: with transfer (T-ERM), colour: frozen}
+        - {measured: {quantity: risk, case: as_printed}, label: the example as published (no label is positive), colour: printed}
     - kind: curves
       title: "Lemma 4: what narrowing loses"
       x: tasks
@@ -55,8 +55,8 @@ claims:
     statement: Disks in R³ with Gaussian inputs form a K-factory, the paper's running example of transfer.
     doubt: it holds only vacuously. A plane has Gaussian measure zero, so no label is positive and there is nothing to learn.
     checks:
-      - {kind: equals, label: As printed no source label is positive so the span is empty, measured: {quantity: vc_dimension, case: as_printed, learner: t_erm}, to: 0}
-      - {kind: equals, label: As printed every risk is zero, measured: {quantity: risk, case: as_printed}, to: 0}
+      - {kind: equals, label: As published no source label is positive so the span is empty, measured: {quantity: vc_dimension, case: as_printed, learner: t_erm}, to: 0}
+      - {kind: equals, label: As published every risk is zero, measured: {quantity: risk, case: as_printed}, to: 0}
   galanti-example1-repaired:
     origin: ours
     statement: With a share of the inputs on the planes, the disks of Example 1 can be learned.
@@ -79,6 +79,15 @@ claims:
       y: truth
       against: {bounds: {side: lower, learner: erm}, y: truth}
       direction: lower
+numbers:
+  alone: {measured: &alone {quantity: risk, case: mass_on_planes, learner: erm, labels: 8}, format: .1%}
+  transfer: {measured: &transfer {<<: *alone, learner: t_erm}, format: .1%}
+finding:
+  text: >-
+    Once some inputs lie on the disks' planes, narrowing lowers the VC dimension from 2 to 1 as Lemma 4 says, and the
+    error from 8 labels from {alone} to {transfer}.
+  verdicts: {galanti-lemma4: supported}
+  checks: {kind: difference, label: Transfer lowers the error, measured: *transfer, against: {measured: *alone}, direction: lower}
 scales:
   smoke: {replicates: 2, cases.redrawn.replicates: 2, cases.randomized.sweep: {factory.tasks: [64]}, target.labels: [1, 64], target.tasks.truth: 2}
   full: {replicates: 1000, cases.randomized.sweep: {factory.tasks: [1, 2, 4, 8, 16, 32, 64, 128]}}

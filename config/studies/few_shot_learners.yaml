@@ -1,5 +1,5 @@
 question: Does training on six digits help to tell four others apart from a few examples?
-subject: When transfer helps
+subject: When does transfer help?
 factory: {kind: n_way, examples: {dataset: digits, per_class: 100}, ways: 4, held_out: 0.4, validation: 0, tasks: 1}
 target: {kinds: [adapted], shots: [1, 5], queries: 20, tasks: {certificate: 0, truth: 60}}
 cases:
@@ -13,9 +13,9 @@ sweep: {seed: [2, 3, 4]}
 replicates: 1
 figure:
   caption: >-
-    Each seed holds out four digits, and the learners train on the other six; the first two rows use the pixels as
+    Each seed holds out four digits, and the learners train on the other six; the nearest mean and the logistic probe use the pixels as
     they are. All meet the same tasks, and a guess errs on 75%. These learners are meant for many more classes, and at
-    the default scale the networks train briefly on 8×8 images, so this does not rank them. The full scale takes MNIST.
+    the default scale the networks train briefly on 8×8 images, so this does not rank them. Bars span the three seeds. The full scale takes MNIST.
   kind: intervals
   rows: case
   facet: shots
@@ -23,6 +23,14 @@ figure:
   guess: false
   lines: {at: 0}
   series: {measured: {quantity: risk, role: truth}, over: [learner]}
+numbers:
+  pixels: {measured: &pixels {quantity: risk, role: truth, shots: 1, case: nearest mean}, over: [learner], format: .0%}
+  protonet: {measured: {<<: *pixels, case: ProtoNet}, over: [learner], format: .0%}
+finding:
+  text: >-
+    From one example each of four unseen digits, the nearest mean of the raw pixels errs on {pixels} and a ProtoNet
+    trained on the other six digits on {protonet}; three splits of ten digits are too few to rank the learners.
+  checks: {kind: threshold, label: Both beat guessing, measured: {<<: *pixels, case: [nearest mean, ProtoNet]}, over: [learner], below: 0.75}
 scales:
   smoke:
     factory.examples.per_class: 10

@@ -1,5 +1,5 @@
 question: On digits that the source never saw, how much of the network should a new task move?
-subject: When transfer helps
+subject: When does transfer help?
 factory: {kind: class_pairs, dataset: mnist, tasks: 64, samples: 400}
 source:
   kind: joint_erm
@@ -36,8 +36,8 @@ figure:
       series: {bounds: {bound: heldout_mean_betting}}
     - kind: curves
       x: labels
-      title: Gain over scratch
-      ylabel: error from scratch minus error
+      title: Gain over learning from scratch
+      ylabel: fall in error through transfer
       guess: false
       lines: {at: 0, label: no gain}
       series:
@@ -64,6 +64,15 @@ claims:
         bounds: {bound: paired_gain, side: lower, learner: full}
         y: truth
         above: 0
+numbers:
+  frozen: {measured: &frozen {quantity: risk, role: truth, labels: 10, learner: frozen}, format: .1%}
+  full: {measured: {<<: *frozen, learner: full}, format: .1%}
+  scratch: {measured: &scratch {<<: *frozen, learner: scratch}, format: .1%}
+finding:
+  text: >-
+    With 10 labels of two unseen digits, frozen features err on {frozen}, full fine-tuning on {full}, and learning
+    from scratch on {scratch}.
+  checks: {kind: threshold, label: All beat guessing, measured: {<<: *frozen, learner: [frozen, full, scratch]}, below: 0.5}
 scales:
   smoke:
     factory.tasks: 4

@@ -1,6 +1,6 @@
 question: Does a larger head cost samples, or tasks?
 paper: Galanti, Wolf and Hazan
-subject: Tasks, samples and labels needed
+subject: How many tasks, samples and labels are needed?
 factory: {kind: sign_teacher, points: 256, concepts: 128, spread: 0.8, noise: 0.1, tasks: 128, samples: 1024}
 target: {kinds: [worst_layer], restarts: 3, steps: 40}
 bounds: {kinds: [size_needed], epsilon: 0.08}
@@ -63,6 +63,15 @@ claims:
       bounds: {quantity: samples_needed}
       x: terms.head_weights
       between: [0.5, 2.5]
+numbers:
+  small: {bounds: &measured {quantity: samples_needed, variant: printed, terms.head_weights: 2}, y: truth, format: .0f}
+  large: {bounds: &large {<<: *measured, terms.head_weights: 5}, y: truth, format: .0f}
+  asked: {bounds: *large, format: ",.0f"}
+finding:
+  text: >-
+    A head of 2 weights needs about {small} samples a task and one of 5 about {large}, where Theorem 11 asks for
+    {asked}.
+  checks: {kind: threshold, label: The theorem asks for more, bounds: *large, y: slack, above: 0}
 scales:
   smoke:
     cases: {by m: {bounds.sizes: samples, sweep: {factory.samples: [8, 32]}}, by k: {bounds.sizes: tasks, sweep: {factory.tasks: [2, 4]}}}

@@ -1,6 +1,6 @@
 question: Do the source's labels matter to stability, and to accuracy?
 paper: Liu, Yang and Tao
-subject: Domain adaptation
+subject: How stable is learning with a source?
 factory: {kind: sparse_features, inputs: 16, atoms: 4, samples: 300}
 target:
   kinds: [{kind: weighted_adaptation, search: true, gain: true}]
@@ -29,6 +29,8 @@ figure:
     Weighted domain adaptation with α = 0.3, 100 target labels, a logistic target loss and a square source loss.
     The source's inputs are the same in every row. The worst change found is a lower estimate of uniform
     stability. Bars span the replicates.
+  names:
+    same: target's rule
   panels:
     - &stability
       kind: intervals
@@ -38,20 +40,20 @@ figure:
       ylabel: source labels
       guess: false
       series:
-        - {bounds: &synthetic {variant: sound, case: synthetic}, label: sound β, colour: sound}
-        - {bounds: *synthetic, y: truth, label: worst found, colour: truth}
+        - {bounds: &synthetic {variant: sound, case: synthetic}, label: our β, colour: sound}
+        - {bounds: *synthetic, y: truth, label: worst change found, colour: truth}
     - <<: *stability
       title: "Stability: digits"
       series:
-        - {bounds: &digits {variant: sound, case: digits}, label: sound β, colour: sound}
-        - {bounds: *digits, y: truth, label: worst found, colour: truth}
+        - {bounds: &digits {variant: sound, case: digits}, label: our β, colour: sound}
+        - {bounds: *digits, y: truth, label: worst change found, colour: truth}
     - &accuracy
       kind: intervals
-      title: "Accuracy: synthetic"
+      title: "Error: synthetic"
       rows: factory.source_labels
       ylabel: source labels
       series: {measured: {quantity: risk, case: synthetic}, label: "", colour: truth}
-    - {<<: *accuracy, title: "Accuracy: digits", series: {measured: {quantity: risk, case: digits}, label: "", colour: truth}}
+    - {<<: *accuracy, title: "Error: digits", series: {measured: {quantity: risk, case: digits}, label: "", colour: truth}}
 claims:
   liu-label-independence:
     origin: paper
@@ -62,11 +64,20 @@ claims:
     origin: ours
     statement: With a logistic target loss and a ridge, stability survives shuffled, unrelated and flipped source labels, but accuracy does not.
     checks:
-      - {kind: covers, label: The sound β under each labelling, bounds: {variant: sound, case: [synthetic, digits]}}
+      - {kind: covers, label: Our β under each labelling, bounds: {variant: sound, case: [synthetic, digits]}}
       - kind: threshold
         label: The gain over the target alone is negative
         measured: {quantity: gain, factory.source_labels: [shuffled, unrelated, flipped]}
         below: 0
+numbers:
+  same: {measured: &same {quantity: risk, case: digits, factory.source_labels: same}, format: .0%}
+  flipped: {measured: &flipped {<<: *same, factory.source_labels: flipped}, format: .0%}
+finding:
+  text: >-
+    The bound on stability holds whatever the source's labels are, but accuracy depends on them: on digits, flipping
+    them raises the error from {same} to {flipped}.
+  verdicts: {liu-label-independence: supported, liu-label-independence-repaired: supported}
+  checks: {kind: difference, label: Flipping raises the error, measured: *flipped, against: {measured: *same}, direction: higher}
 scales:
   smoke: {sweep: {factory.source_labels: [same, flipped]}, target.queries: 50, replicates: 2}
   full: {replicates: 100}

@@ -1,5 +1,5 @@
 question: How low is a PAC-Bayes certificate for the head learned from 50 labelled digits?
-subject: Certificates
+subject: What can be guaranteed for a deep network?
 factory: {kind: class_splits, dataset: digits, tasks: 1000, samples: 100}
 source: {kind: episodic_prior, network: {hidden: [64, 16], activation: relu}, labels: 50}
 target: {kinds: [ridge_head, episodic_posterior], labels: [50], queries: 50, tasks: {truth: 1000}, steps: 100, passes: 10}
@@ -16,13 +16,12 @@ figure:
   xlabel: tasks behind the certificate
   ylabel: error of the learned head on a new task
   guess: false
-  lines: {at: 0.04, label: "0.04"}
   series:
-    - {bounds: {bound: episodic_pac_bayes}, label: "posterior: PAC-Bayes", colour: sound}
-    - {bounds: {bound: episodic_pac_bayes}, y: truth, label: "posterior: truth", colour: sound}
-    - {bounds: {bound: heldout_mean_kl}, label: "prior's mean: held-out kl", colour: frozen}
-    - {bounds: {bound: heldout_mean_betting}, label: "prior's mean: held-out betting", colour: frozen, style: dotted}
-    - {bounds: {bound: heldout_mean_kl}, y: truth, label: "prior's mean: truth", colour: frozen}
+    - {bounds: {bound: episodic_pac_bayes}, label: "posterior: PAC-Bayes certificate", colour: sound}
+    - {bounds: {bound: episodic_pac_bayes}, y: truth, label: "posterior: true error", colour: sound}
+    - {bounds: {bound: heldout_mean_kl}, label: "prior's mean: held-out kl bound", colour: heldout_kl}
+    - {bounds: {bound: heldout_mean_betting}, label: "prior's mean: held-out betting bound", colour: frozen}
+    - {bounds: {bound: heldout_mean_kl}, y: truth, label: "prior's mean: true error", colour: frozen}
 claims:
   open-learned-head:
     origin: ours
@@ -42,6 +41,17 @@ claims:
         bounds: {bound: heldout_mean_kl, terms.T: 2000}
         against: {bounds: {bound: episodic_pac_bayes, terms.T: 2000}}
         direction: lower
+numbers:
+  certified: {bounds: &certified {bound: episodic_pac_bayes, terms.T: 2000}, format: .1%}
+  error: {bounds: *certified, y: truth, format: .1%}
+  held_out: {bounds: &held_out {bound: heldout_mean_kl, terms.T: 2000}, format: .1%}
+finding:
+  text: >-
+    From 2,000 tasks, PAC-Bayes certifies an error of at most {certified} for a head learned from 50 labelled digits,
+    whose true error is {error}; holding the same tasks out of training certifies less still, {held_out}.
+  checks:
+    - {kind: threshold, label: The certificate is above the true error, bounds: *certified, y: slack, above: 0}
+    - {kind: difference, label: The held-out bound is lower, bounds: *held_out, against: {bounds: *certified}, direction: lower}
 scales:
   smoke:
     sweep: {target.tasks.certificate: [2000]}

@@ -1,5 +1,5 @@
 question: When do source tasks become too unrelated to help?
-subject: When transfer helps
+subject: When does transfer help?
 factory: {kind: teacher, inputs: 16, network: {hidden: [3], activation: tanh}, noise: 0.05, tasks: 64, samples: 100}
 source: {kind: joint_erm, network: {hidden: [3], activation: tanh}, steps: 200}
 target:
@@ -11,8 +11,11 @@ sweep: {factory.relatedness: [0, 0.5, 0.8, 0.9, 1]}
 replicates: 5
 figure:
   caption: >-
-    Each task's hidden weights have this correlation with a common teacher's. A new task has 30 labels,
-    5% of them flipped. Teacher features are an oracle. Each bound has δ = 0.05. Bands span the replicates.
+    Relatedness is the correlation of each task's hidden weights with those of a common teacher network.
+    A new task has 30 labels,
+    5% of them flipped. The true features are the teacher's, which no learner could know. Each bound has δ = 0.05. Bands span the replicates.
+  names:
+    factory.relatedness: relatedness of the tasks
   panels:
     - kind: curves
       x: factory.relatedness
@@ -20,12 +23,12 @@ figure:
       series: {measured: {quantity: risk, role: truth}}
     - kind: curves
       x: factory.relatedness
-      title: Gain of frozen features over scratch
-      ylabel: error from scratch minus error
+      title: Gain of frozen features over learning from scratch
+      ylabel: fall in error through transfer
       guess: false
       lines: {at: 0, label: no gain}
       series:
-        - {bounds: {bound: paired_gain, learner: frozen, side: lower}, y: truth, label: truth, colour: truth}
+        - {bounds: {bound: paired_gain, learner: frozen, side: lower}, y: truth, label: true gain, colour: truth}
         - {bounds: {bound: paired_gain, learner: frozen, side: upper}, label: upper bound, colour: frozen, style: dotted}
         - {bounds: {bound: paired_gain, learner: frozen, side: lower}, label: lower bound, colour: frozen}
 claims:
@@ -57,9 +60,9 @@ finding:
   rank: 2
   title: Unrelated sources hurt, and a bound tells which case you are in
   text: >-
-    On synthetic tasks, learning alone has an error of {scratch}. Transferred features lower it to {related} when the tasks
-    share their structure, and raise it to {unrelated} when they do not. At both ends, a bound on the gain from held-out
-    tasks has the right sign.
+    On synthetic tasks, transferred features lower the error from {scratch} to {related} when the tasks share their
+    structure and raise it to {unrelated} when they do not, and at both ends a bound on the gain from held-out tasks
+    has the right sign.
   verdicts: {open-negative-transfer: supported}
   checks:
     - {kind: threshold, label: Unrelated tasks lose, bounds: {bound: paired_gain, learner: frozen, side: lower, factory.relatedness: 0}, y: truth, below: 0}

@@ -1,6 +1,6 @@
 question: Do the samples and tasks that are needed grow with the weights as Equations 7 and 8 say?
 paper: Galanti, Wolf and Hazan
-subject: Tasks, samples and labels needed
+subject: How many tasks, samples and labels are needed?
 factory: {kind: teacher, input_law: signs, network: {hidden: [1], activation: sign}}
 source: {kind: gaussian_posterior, network: {hidden: [1], activation: sign}, steps: 120, batch: 2048}
 target: {kinds: [posterior_best_head], labels: 60, queries: 60, tasks: {truth: 600}}
@@ -23,50 +23,59 @@ cases:
 replicates: 3
 figure:
   caption: >-
-    Sign networks with one shared hidden unit and more and more inputs of ±1. "Measured" is the size at which a rule's
-    true R(Q) falls to ε = 0.25. Each equation takes that ε, and the KL that the posterior has there. Left: 2,000
+    Sign networks with one shared hidden unit and more and more inputs of ±1. "Measured" is the size at which the best head's
+    true error falls to ε = 0.25. Each equation takes that ε, and the KL that the posterior has there. Left: 2,000
     tasks, Theorem 13. Right: 32 samples a task, Theorem 12. Bands span the replicates.
   panels:
     - kind: curves
       x: weights
-      title: Samples
+      title: Samples needed
       xlabel: all weights, E
       ylabel: samples of each task, m
       xscale: log
       yscale: log
       series:
-        - {bounds: &printed {case: printed_rule, variant: printed}, label: Equation 7, colour: printed}
-        - {bounds: *printed, y: truth, label: "measured, printed rule", colour: printed}
-        - {bounds: &sound {case: sound_rule, variant: sound}, label: "Equation 7, sound", colour: sound}
-        - {bounds: *sound, y: truth, label: "measured, sound rule", colour: sound}
+        - {bounds: &printed {case: printed_rule, variant: printed}, label: "Equation 7, as published", colour: printed}
+        - {bounds: *printed, y: truth, label: "measured, trained on the published bound", colour: printed}
+        - {bounds: &sound {case: sound_rule, variant: sound}, label: "Equation 7, our version", colour: sound}
+        - {bounds: *sound, y: truth, label: "measured, trained on our version", colour: sound}
     - kind: curves
       x: weights
-      title: Tasks
+      title: Tasks needed
       xlabel: shared weights, I
       ylabel: source tasks, k
       xscale: log
       yscale: log
       series:
-        - {bounds: &shared {case: shared_rule, variant: printed}, label: Equation 8, colour: printed}
-        - {bounds: *shared, y: truth, label: "measured, printed rule", colour: printed}
-        - {bounds: {case: shared_rule, variant: sound}, label: "Equation 8, sound", colour: sound}
+        - {bounds: &shared {case: shared_rule, variant: printed}, label: "Equation 8, as published", colour: printed}
+        - {bounds: *shared, y: truth, label: "measured, trained on the published bound", colour: printed}
+        - {bounds: {case: shared_rule, variant: sound}, label: "Equation 8, our version", colour: sound}
 claims:
   measured-eq7:
     origin: ours
-    statement: In practice the KL is proportional to the weights, and so are the samples that the printed rule needs.
+    statement: In practice the KL is proportional to the weights, and so are the samples that the published rule needs.
     note: Equation 7 sizes a term of the bound, and says nothing of what a rule needs.
     checks:
       - {kind: slope, label: The shared KL at that risk has an exponent near 1, bounds: *printed, y: terms.kl, x: model.shared_weights, between: [0.6, 1.4]}
       - {kind: slope, label: So has the measured need, bounds: *printed, y: truth, x: weights, between: [0.6, 1.4]}
     also:
-      - {kind: threshold, label: The sound rule needs fewer than 10 samples, bounds: *sound, y: truth, over: weights, below: 10}
+      - {kind: threshold, label: Training on our version needs fewer than 10 samples, bounds: *sound, y: truth, over: weights, below: 10}
   measured-eq8:
     origin: ours
-    statement: In practice the KL is proportional to the shared weights, and so are the tasks that the printed rule needs.
+    statement: In practice the KL is proportional to the shared weights, and so are the tasks that the published rule needs.
     note: Equation 8 sizes a term of the bound, and says nothing of what a rule needs.
     checks:
       - {kind: slope, label: The KL at that risk has an exponent near 1, bounds: *shared, y: terms.kl, x: weights, between: [0.6, 1.4]}
       - {kind: slope, label: So has the measured need, bounds: *shared, y: truth, x: weights, between: [0.6, 1.4]}
+numbers:
+  published: {bounds: &published {<<: *printed, factory.inputs: 24}, y: truth, format: .0f}
+  ours: {bounds: &ours {<<: *sound, factory.inputs: 24}, y: truth, format: .0f}
+  asked: {bounds: *published, format: ",.0f"}
+finding:
+  text: >-
+    To reach an error of 0.25 on 24 inputs, a network trained on the published bound needs about {published} samples a
+    task and one trained on our version about {ours}, where Equation 7 asks for {asked}.
+  checks: {kind: threshold, label: Equation 7 asks for more than is needed, bounds: *published, y: slack, above: 0}
 scales:
   smoke:
     cases.printed_rule.factory.tasks: 8

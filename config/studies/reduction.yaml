@@ -1,6 +1,6 @@
 question: Can a transfer learner be made to learn without source labels?
 paper: Galanti, Wolf and Hazan
-subject: Adversary model
+subject: What can transfer do against an adversary?
 factory: {kind: adversary, family: {kind: juntas, variables: 6, concentration: null}, tasks: 2, samples: 9}
 source: {kind: class_erm}
 target: {kinds: [t_erm, guessed_sources, erm], labels: [2, 4, 8, 16, 32, 64], tasks: {truth: 5}}
@@ -15,8 +15,8 @@ replicates: 50
 figure:
   columns: 2
   caption: >-
-    Left: functions of two among six Boolean variables. The reduction runs T-ERM under all 2¹⁸ labellings of the source inputs, on
-    half of the target's labels, and lets the other half choose. T-ERM alone levels off where 18 source labels chose the wrong bias.
+    Left: functions of two among six Boolean variables. To guess the source labels, T-ERM runs under all 2¹⁸ labellings of the source inputs, on
+    half of the target's labels, and the other half choose among the runs. T-ERM alone levels off where 18 source labels chose the wrong bias.
     Bands are 95% intervals. Right: the two constants share a bias, and every other function is a bias of its own. One label
     transfers at every size of the domain, while the class shatters all of it.
   panels:
@@ -25,11 +25,11 @@ figure:
       x: labels
       spread: mean
       series:
-        - {measured: {quantity: risk, case: juntas, learner: erm}, label: ERM, colour: scratch}
-        - {measured: {quantity: risk, case: juntas, learner: t_erm}, label: T-ERM with source labels, colour: frozen}
-        - {measured: {quantity: risk, case: juntas, learner: guessed_sources}, label: the reduction without them, colour: reduction}
+        - {measured: {quantity: risk, case: juntas, learner: erm}, label: no transfer (ERM), colour: scratch}
+        - {measured: {quantity: risk, case: juntas, learner: t_erm}, label: with transfer (T-ERM), colour: frozen}
+        - {measured: {quantity: risk, case: juntas, learner: guessed_sources}, label: T-ERM with guessed source labels, colour: reduction}
     - kind: curves
-      title: Only the constants can
+      title: Only two constant functions can be targets
       x: factory.family.points
       xlabel: points of the domain
       ylabel: VC dimension
@@ -40,7 +40,8 @@ claims:
   galanti-thm3:
     origin: paper
     statement: For binary classification, finite transfer dimension, PAC-transferability and PAC-learnability are equivalent.
-    severity: false
+    severity: degenerate
+    fault: Galanti's Theorem 3 needs every concept to be a possible target.
     note: >-
       The example is degenerate. All but two concepts are alone in their bias, and so are never a target. Its sizes do not
       depend on the domain, so on an infinite one the class transfers and cannot be learned. The errata give the conditions
@@ -62,6 +63,14 @@ claims:
         direction: higher
         margin: 0.02
         negate: true
+numbers:
+  few_labels: {measured: &guessed {quantity: risk, learner: guessed_sources, labels: 2}, format: .1%}
+  many_labels: {measured: {<<: *guessed, labels: 64}, format: .1%}
+finding:
+  text: >-
+    A transfer learner that has to guess its source labels still learns, with an error that falls from {few_labels} at
+    2 labels to {many_labels} at 64; Theorem 3, which rests on this, fails only on degenerate classes.
+  verdicts: {galanti-thm3: refuted, galanti-thm3-repaired: supported}
 scales:
   smoke: {replicates: 2, factory.samples: 4, cases.lone concepts.sweep: {factory.family.points: [2]}, cases.lone concepts.replicates: 2}
   full: {replicates: 1000}

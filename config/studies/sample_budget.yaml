@@ -1,6 +1,6 @@
 question: With 4,096 source samples in all, how many should each task get?
 paper: Galanti, Wolf and Hazan
-subject: Tasks, samples and labels needed
+subject: How many tasks, samples and labels are needed?
 factory: {kind: sign_teacher, inputs: 16, units: 2, points: 512, concepts: 256, noise: 0.1}
 source: {kind: c_erm, units: 2}
 target: {kinds: [best_head]}
@@ -17,9 +17,12 @@ cases:
 replicates: 40
 figure:
   caption: >-
-    C-ERM with I = 34 and J = 3. At spread 0 all tasks have the same hidden units; at 0.8 each has its own perturbed
+    A sign network with 34 shared weights and a head of 3, trained to the least error. At spread 0 all tasks have the
+    same hidden units; at 0.8 each has its own perturbed
     copy. The bounds see only the weights, and so give both the same advice. Theorem 13 is given a KL of 0.5 for
     each weight, and the closed forms a constant of 1. Bands and bars span the replicates.
+  names:
+    factory.spread: "tasks' spread {}"
   panels:
     - kind: curves
       x: samples
@@ -33,9 +36,9 @@ figure:
       xscale: log
       series:
         - {bounds: {bound: galanti_thm11_expected_gap, factory.spread: 0}, by: variant, label: Theorem 11}
-        - {bounds: {bound: galanti_thm13, factory.spread: 0}, label: "Theorem 13, printed", colour: printed}
-        - {bounds: {bound: galanti_thm11_closed_form, factory.spread: 0}, label: "Theorem 11, closed form", colour: printed}
-        - {bounds: {bound: galanti_thm13_closed_form, factory.spread: 0}, label: "Theorem 13, closed form", colour: printed}
+        - {bounds: {bound: galanti_thm13, factory.spread: 0}, label: "Theorem 13, as published", colour: printed}
+        - {bounds: {bound: galanti_thm11_closed_form, factory.spread: 0}, label: "Theorem 11, closed form", colour: closed_form}
+        - {bounds: {bound: galanti_thm13_closed_form, factory.spread: 0}, label: "Theorem 13, closed form", colour: closed_form}
         - {bounds: {bound: galanti_thm13}, y: truth, by: factory.spread, label: measured, colour: truth}
 claims:
   galanti-budget:
@@ -48,11 +51,20 @@ claims:
       - &near {kind: threshold, label: Doublings from them to the best m, bounds: {bound: *closed}, y: terms.doublings_off, above: -2, below: 2}
   galanti-budget-repaired:
     origin: ours
-    statement: On one small network the best m lies between the extremes, within a factor 4 of the exact minimisers of the printed Theorems 11 and 13.
+    statement: On one small network the best m lies between the extremes, within a factor 4 of the exact minimisers of the published Theorems 11 and 13.
     checks:
       - *interior
       - {<<: *near, label: Doublings from the minimisers to the best m, bounds: {bound: [galanti_thm11_expected_gap, galanti_thm13], variant: printed}}
-    also: {<<: *near, label: The same for the sound Theorem 11, bounds: {variant: sound}}
+    also: {<<: *near, label: The same for our version of Theorem 11, bounds: {variant: sound}}
+numbers:
+  many_tasks: {measured: &risk {quantity: best_head_risk, factory.spread: 0.8, samples: 4}, format: .0%}
+  between: {measured: {<<: *risk, samples: 64}, format: .0%}
+  one_task: {measured: {<<: *risk, samples: 4096}, format: .0%}
+finding:
+  text: >-
+    The best split of a fixed budget lies between the extremes: on tasks that differ, the error is {between} with 64
+    samples a task, against {many_tasks} with 4 a task and {one_task} with all samples on one task.
+  verdicts: {galanti-budget-repaired: supported}
 scales:
   smoke:
     cases: {m = 4: {factory.tasks: 16, factory.samples: 4}}

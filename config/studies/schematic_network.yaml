@@ -8,3 +8,6 @@ figure:
   caption: >-
     Every unit reads the whole layer before it and a constant (square), and every edge has a weight.
     After Figure 2 of Galanti, Wolf and Hazan.
+finding:
+  text: >-
+    A feed-forward network is a stack of layers, each of which reads the one before it.

@@ -8,3 +8,6 @@ figure:
   caption: >-
     A neuron weighs its inputs, adds them and applies its activation. The constant input makes the last weight
     an intercept, and it counts as a weight in every bound. After Figure 1 of Galanti, Wolf and Hazan.
+finding:
+  text: >-
+    A neuron computes a weighted sum of its inputs, and passes it through an activation function.

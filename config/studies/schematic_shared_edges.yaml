@@ -15,3 +15,6 @@ figure:
   caption: >-
     Any set of edges may be shared, so one unit can have weights of both kinds. Fixing the shared weights gives a
     bias. The PAC-Bayes bounds cover this, and the VC bounds do not. After Figure 3 of Galanti, Wolf and Hazan.
+finding:
+  text: >-
+    Tasks can share any set of weights, and keep the rest for themselves.

@@ -8,3 +8,6 @@ figure:
   caption: >-
     The first layers are shared whole, and each task has its own network on their outputs. Theorems 10 and 11
     assume this split: I costs tasks, and J costs samples. After Figure 4 of Galanti, Wolf and Hazan.
+finding:
+  text: >-
+    In the usual split, all tasks share the first layers, and each task has its own last layers.

@@ -1,6 +1,6 @@
 question: Do bases learned from unlabelled data help a target that has few labels?
 paper: Liu, Yang and Tao
-subject: Self-taught learning
+subject: When does transfer help?
 factory: {kind: sparse_features, samples: 400, source_labels: none}
 source: {kind: sparse_bases, atoms: 32, r1: 1}
 target:
@@ -19,29 +19,31 @@ figure:
   columns: 2
   caption: >-
     The source is 400 unlabelled inputs; synthetic inputs have 32 features and digits 64, so the larger
-    number of atoms is overcomplete. Each learner chooses its penalty, and PCA its number of components,
+    number of bases is overcomplete. Each learner chooses its penalty, and PCA its number of components,
     by leave-one-out loss. Bands are 95% intervals for the mean over replicates.
+  names:
+    source.atoms: "{} bases"
   panels:
     - kind: curves
-      title: 100 labels
+      title: With 100 labels
       facet: case
       x: factory.match
       xlabel: match of source to target features
       spread: mean
       guess: false
       series:
-        - {measured: {quantity: risk, labels: 100, learner: self_taught}, label: sparse codes}
-        - {measured: {quantity: risk, labels: 100, learner: principal_ridge}, over: source.atoms, label: PCA, colour: pca}
-        - {measured: {quantity: risk, labels: 100, learner: plain_ridge}, over: source.atoms, label: plain ridge, colour: scratch}
+        - {measured: {quantity: risk, labels: 100, learner: self_taught}, label: self-taught codes}
+        - {measured: {quantity: risk, labels: 100, learner: principal_ridge}, over: source.atoms, label: principal components, colour: pca}
+        - {measured: {quantity: risk, labels: 100, learner: plain_ridge}, over: source.atoms, label: ridge regression alone, colour: scratch}
     - kind: curves
-      title: Full match
+      title: With a fully matching source
       facet: case
       x: labels
       spread: mean
       series:
-        - {measured: {quantity: risk, factory.match: 1, learner: self_taught}, label: sparse codes}
-        - {measured: {quantity: risk, factory.match: 1, learner: principal_ridge}, over: source.atoms, label: PCA, colour: pca}
-        - {measured: {quantity: risk, factory.match: 1, learner: plain_ridge}, over: source.atoms, label: plain ridge, colour: scratch}
+        - {measured: {quantity: risk, factory.match: 1, learner: self_taught}, label: self-taught codes}
+        - {measured: {quantity: risk, factory.match: 1, learner: principal_ridge}, over: source.atoms, label: principal components, colour: pca}
+        - {measured: {quantity: risk, factory.match: 1, learner: plain_ridge}, over: source.atoms, label: ridge regression alone, colour: scratch}
 claims:
   liu-self-taught:
     origin: ours
@@ -69,6 +71,15 @@ claims:
         measured: {quantity: risk, labels: 100, case: synthetic, factory.match: 1, learner: self_taught}
         against: {measured: {quantity: risk, labels: 100, case: synthetic, factory.match: 1, learner: plain_ridge}}
         direction: lower
+numbers:
+  codes: {measured: &codes {quantity: risk, labels: 100, case: digits, factory.match: 1, learner: self_taught}, over: source.atoms, format: .1%}
+  unmatched: {measured: {<<: *codes, factory.match: 0}, over: source.atoms, format: .1%}
+  ridge: {measured: {<<: *codes, learner: plain_ridge}, over: source.atoms, format: .1%}
+finding:
+  text: >-
+    With 100 labelled digits, bases learned from matching unlabelled images lower the error of ridge regression from
+    {ridge} to {codes}, while bases from unrelated images give {unmatched}.
+  verdicts: {liu-self-taught: supported}
 scales:
   smoke:
     sweep: {factory.match: [1]}

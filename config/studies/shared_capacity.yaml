@@ -1,6 +1,6 @@
 question: How many tasks does a larger shared layer cost?
 paper: Galanti, Wolf and Hazan
-subject: Tasks, samples and labels needed
+subject: How many tasks, samples and labels are needed?
 factory: {kind: sign_teacher, units: 2, points: 512, concepts: 256, noise: 0.1}
 bounds: {kinds: [size_needed], sizes: tasks}
 sweep: {factory.inputs: [3, 15, 63]}
@@ -23,16 +23,18 @@ figure:
   columns: 2
   caption: >-
     Two shared sign units on 3 to 63 inputs, with J = 3. Top: tasks differ in their hidden units, and we search for the
-    worst gap over all layers. Bottom: tasks have the same hidden units, and we measure how far C-ERM is from the best layer
+    worst gap over all layers. Bottom: tasks have the same hidden units, and we measure how far the learned layer is from the best layer
     found. Both are lower estimates. Right: where the curves on the left cross 0.08, beside the k that brings
     Theorem 11's task term there. Bands span the replicates.
+  names:
+    factory.inputs: "{} inputs"
   panels:
     - &measured
       kind: curves
       x: tasks
       title: 1,024 samples of each task
       ylabel: worst gap over all layers
-      lines: {at: 0.08, label: wanted}
+      lines: {at: 0.08, label: level wanted}
       series: {measured: {quantity: worst_gap}, by: factory.inputs}
     - &needed
       kind: curves
@@ -47,7 +49,7 @@ figure:
         - {bounds: &many {case: many samples, variant: printed}, y: truth, label: measured, colour: truth}
     - <<: *measured
       title: 16 samples of each task
-      ylabel: excess error of C-ERM
+      ylabel: excess error of the learned layer
       yscale: linear
       series: {measured: {quantity: excess}, by: factory.inputs}
     - <<: *needed
@@ -71,6 +73,15 @@ claims:
         between: [0.5, 2]
       - {<<: *slope, label: "The same with 1,024 samples, from a searched supremum", bounds: *many}
     also: {<<: *slope, label: Exponent of the k that Theorem 11 asks for, bounds: {case: many samples}, y: value}
+numbers:
+  small: {bounds: {<<: *few, factory.inputs: 3}, y: truth, format: .0f}
+  large: {bounds: &large {<<: *few, factory.inputs: 63}, y: truth, format: .0f}
+  asked: {bounds: *large, format: ",.0f"}
+finding:
+  text: >-
+    With 16 samples a task, a shared layer on 3 inputs needs about {small} tasks and one on 63 about {large}, where
+    Theorem 11 asks for {asked}.
+  checks: {kind: threshold, label: The theorem asks for more, bounds: *large, y: slack, above: 0}
 scales:
   smoke:
     sweep.factory.inputs: [3]

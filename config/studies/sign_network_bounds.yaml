@@ -1,6 +1,6 @@
 question: When do Theorems 10 and 11 say something about a tiny sign network?
 paper: Galanti, Wolf and Hazan
-subject: VC bounds for networks
+subject: What do the bounds give on small networks?
 factory: {kind: sign_teacher, inputs: 2, units: 2, points: 12, noise: 0.02}
 source: {kind: c_erm, units: 2}
 target: {kinds: [best_head, worst_layer]}
@@ -22,56 +22,65 @@ figure:
     - &gap
       kind: curves
       x: tasks
-      title: "Theorem 11: ERM heads"
+      title: "Theorem 11: heads of least training error"
       xlabel: tasks k, and samples m of each
       ylabel: worst gap over all layers
       yscale: log
       guess: false
-      lines: {at: 0.5, label: largest possible}
+      lines: {at: 0.5, label: largest possible gap}
       series:
         - {bounds: {bound: galanti_thm11_expected_gap, source.head_rule: erm}, by: variant}
-        - {measured: {quantity: worst_gap, source.head_rule: erm}, label: truth, colour: truth}
+        - {measured: {quantity: worst_gap, source.head_rule: erm}, label: true value, colour: truth}
     - <<: *gap
       title: "Theorem 10: half-sample heads"
       series:
         - {bounds: {bound: galanti_thm10_expected_gap, source.head_rule: half_sample}, by: variant}
-        - {measured: {quantity: worst_gap, source.head_rule: half_sample}, label: truth, colour: truth}
+        - {measured: {quantity: worst_gap, source.head_rule: half_sample}, label: true value, colour: truth}
     - &risk
       kind: curves
       x: tasks
-      title: "Theorem 11's certificate: ERM heads"
+      title: "Theorem 11's certificate: heads of least training error"
       xlabel: tasks k, and samples m of each
       ylabel: error of the best head on a new task
       yscale: log
       series:
-        - {bounds: {bound: galanti_thm11_certificate, source.head_rule: erm}, label: sound, colour: sound}
-        - {measured: {quantity: best_head_risk, source.head_rule: erm}, label: truth, colour: truth}
+        - {bounds: {bound: galanti_thm11_certificate, source.head_rule: erm}, label: our version, colour: sound}
+        - {measured: {quantity: best_head_risk, source.head_rule: erm}, label: true value, colour: truth}
     - <<: *risk
       title: "Theorem 10's certificate: half-sample heads"
       series:
-        - {bounds: {bound: galanti_thm10_certificate, source.head_rule: half_sample}, label: sound, colour: sound}
-        - {measured: {quantity: best_head_risk, source.head_rule: half_sample}, label: truth, colour: truth}
+        - {bounds: {bound: galanti_thm10_certificate, source.head_rule: half_sample}, label: our version, colour: sound}
+        - {measured: {quantity: best_head_risk, source.head_rule: half_sample}, label: true value, colour: truth}
 claims:
   galanti-thm10:
     origin: paper
     statement: For sign networks with any head learner that meets Equations 2 and 3, Theorem 10 bounds the expected worst gap.
     doubt: &flaw it rests on Theorem 7, whose proof misapplies Hoeffding's inequality. We know no counter-example.
-    checks: {kind: covers, label: As printed, bounds: &ten {bound: galanti_thm10_expected_gap, variant: printed, source.head_rule: half_sample}}
+    checks: {kind: covers, label: As published, bounds: &ten {bound: galanti_thm10_expected_gap, variant: printed, source.head_rule: half_sample}}
   galanti-thm10-repaired:
     origin: ours
-    statement: Theorem 10 holds with the split lemma's task term, which for large networks is about √2 times the printed one.
-    checks: {kind: covers, label: Sound, bounds: {<<: *ten, variant: sound}}
+    statement: Theorem 10 holds with the split lemma's task term, which for large networks is about √2 times the published one.
+    checks: {kind: covers, label: Our version, bounds: {<<: *ten, variant: sound}}
     also: {kind: covers, label: Its certificate, bounds: {bound: galanti_thm10_certificate, source.head_rule: half_sample}}
   galanti-thm11:
     origin: paper
     statement: For sign networks with ERM heads, Theorem 11 bounds the expected worst gap.
     doubt: *flaw
-    checks: {kind: covers, label: As printed, bounds: &eleven {bound: galanti_thm11_expected_gap, variant: printed, source.head_rule: erm}}
+    checks: {kind: covers, label: As published, bounds: &eleven {bound: galanti_thm11_expected_gap, variant: printed, source.head_rule: erm}}
   galanti-thm11-repaired:
     origin: ours
     statement: Theorem 11 holds with both terms from the split lemma.
-    checks: {kind: covers, label: Sound, bounds: {<<: *eleven, variant: sound}}
+    checks: {kind: covers, label: Our version, bounds: {<<: *eleven, variant: sound}}
     also: {kind: covers, label: Its certificate, bounds: {bound: galanti_thm11_certificate, source.head_rule: erm}}
+numbers:
+  published: {bounds: &largest {<<: *eleven, tasks: 2500}, format: .2f}
+  gap: {bounds: *largest, y: truth, format: .3f}
+finding:
+  text: >-
+    Even for a network of 9 weights, Theorem 11 needs millions of samples to say much: with 2,500 tasks of 2,500 it
+    bounds the gap between training and true error by {published}, where the gap is {gap}.
+  verdicts: {galanti-thm11-repaired: supported}
+  checks: {kind: threshold, label: The bound is above the gap, bounds: *largest, y: slack, above: 0}
 scales:
   smoke:
     cases: {k = m = 10: {factory.tasks: 10, factory.samples: 10}}

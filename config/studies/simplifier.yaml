@@ -1,6 +1,6 @@
-question: Is C-ERM a simplifier, whose excess transfer risk falls with tasks and samples?
+question: Does the bias of least training error (C-ERM) approach the best one, as tasks and samples grow?
 paper: Galanti, Wolf and Hazan
-subject: Randomized model
+subject: Do the general bounds hold?
 factory: {kind: random_concepts, family: {kind: juntas}, noise: 0.2}
 source: {kind: class_erm}
 target: {kinds: [transfer_risk]}
@@ -22,7 +22,7 @@ figure:
   x: tasks
   spread: mean
   guess: false
-  ylabel: excess transfer risk
+  ylabel: excess error of the chosen bias
   series: {measured: &excess {quantity: excess_transfer_risk, case: sizes}, by: samples}
 claims:
   galanti-lemma5:
@@ -37,6 +37,14 @@ claims:
     origin: paper
     statement: If every source sample is ε/2-representative, C-ERM is within ε of the best bias on the source tasks.
     checks: {kind: covers, label: With the least such ε, bounds: {bound: galanti_lemma9}}
+numbers:
+  little_data: {measured: {<<: *excess, tasks: 2, samples: 2}, format: .3f}
+  much_data: {measured: {<<: *excess, tasks: 128, samples: 18}, format: .3f}
+finding:
+  text: >-
+    The excess error of the chosen bias over the best one falls with both tasks and samples, as Lemma 5 says, from
+    {little_data} with 2 tasks of 2 samples to {much_data} with 128 tasks of 18.
+  verdicts: {galanti-lemma5: supported}
 scales:
   smoke: {replicates: 2, cases.redrawn.replicates: 2, cases.sizes.sweep: {factory.samples: [2, 18], factory.tasks: [64]}}
   full: {replicates: 200, cases.sizes.sweep: {factory.samples: [2, 4, 6, 12, 18, 50], factory.tasks: [2, 8, 32, 128, 512]}}

@@ -1,6 +1,6 @@
 question: Can a regression class be transferred though it cannot be learned?
 paper: Galanti, Wolf and Hazan
-subject: Adversary model
+subject: What can transfer do against an adversary?
 factory: {kind: adversary, family: {kind: sines}, tasks: 1, samples: 1}
 source: {kind: other_member}
 target:
@@ -37,17 +37,17 @@ figure:
       xscale: linear
       yscale: linear
       series:
-        - {bounds: {side: lower, learner: erm}, y: truth, label: ERM, colour: scratch}
-        - {bounds: {side: lower, learner: t_erm}, y: truth, label: T-ERM, colour: frozen}
+        - {bounds: {side: lower, learner: erm}, y: truth, label: no transfer (ERM), colour: scratch}
+        - {bounds: {side: lower, learner: t_erm}, y: truth, label: with transfer (T-ERM), colour: frozen}
     - kind: curves
-      title: T-ERM when inputs are rare
+      title: Transfer when most inputs are rare
       x: labels
       ylabel: squared loss on a new task
       spread: mean
       yscale: linear
       series:
-        - {measured: {quantity: risk, case: lines_at_rare_inputs}, label: lines as printed, colour: printed}
-        - {measured: {quantity: risk, case: constants_at_rare_inputs}, label: bounded constants, colour: sound}
+        - {measured: {quantity: risk, case: lines_at_rare_inputs}, label: waves and lines (as published), colour: printed}
+        - {measured: {quantity: risk, case: constants_at_rare_inputs}, label: waves and constants (our version), colour: sound}
 claims:
   galanti-lemma2:
     origin: paper
@@ -65,6 +65,14 @@ claims:
     checks:
       - *unlearnable
       - {kind: equals, label: The loss of T-ERM is zero at rare inputs too, measured: {quantity: risk, case: constants_at_rare_inputs}, to: 0}
+numbers:
+  few_inputs: {bounds: &alone {side: lower, learner: erm, factory.family.points: 4}, y: truth, format: .0f}
+  many_inputs: {bounds: {<<: *alone, factory.family.points: 36}, y: truth, format: .0f}
+finding:
+  text: >-
+    Without transfer the labels needed grow with the domain, from about {few_inputs} on 4 inputs to about
+    {many_inputs} on 36, while in our version of Lemma 2's example transfer needs a single label.
+  verdicts: {galanti-lemma2-repaired: supported}
 scales:
   smoke: {replicates: 2, cases.lines.sweep: {factory.family.points: [12]}}
   full: {replicates: 500, cases.lines.sweep: {factory.family.points: [4, 8, 12, 16, 24, 36]}}

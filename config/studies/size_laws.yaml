@@ -1,6 +1,6 @@
-question: Are the rates of section 6.3 those of the bounds that they come from?
+question: Do the growth rates that the paper quotes follow from its bounds?
 paper: Galanti, Wolf and Hazan
-subject: Tasks, samples and labels needed
+subject: Checks of assumptions and formulas
 bounds:
   kinds:
     - {kind: size_laws, decades: [12, 24, 36, 48, 60]}
@@ -9,36 +9,53 @@ replicates: 1
 figure:
   columns: 2
   caption: >-
-    Each curve is the exact size that a printed bound asks for, over the paper's rate for it, as one size grows until
-    lower-order terms fade. A rate hides a constant, so a level means nothing; a right rate gives a curve that levels off. M is the budget
-    k·m. Equation 5 holds where the last x that breaks its inequality is below its threshold. Nothing here is measured.
+    Nothing here is measured. The paper sums up each bound by a rate, such as “J log J samples for a head of J
+    weights”. In (a) to (c), one quantity grows to 60 digits, and a curve is the exact size that the bound asks for,
+    divided by the paper's rate. If the rate is right, the curve levels off; its height is a constant that the rate
+    hides. In (d), Equation 5 gives a threshold past which an inequality holds, so the last x at which it fails must
+    lie below that threshold.
+  names:
+    m by J: samples, as the head grows
+    k by I: tasks, as the shared part grows
+    k by J: tasks, as the head grows
+    k by ln m: tasks, as the samples grow
+    (7) by weights: samples, as the weights grow
+    (7) by 1/ε: samples, as 1/ε grows
+    (8) by weights: tasks, as the weights grow
+    (8) by 1/ε: tasks, as 1/ε grows
+    Theorem 11's m by M: Theorem 11, as the budget grows
+    Theorem 11's m by I: Theorem 11, as the shared part grows
+    Theorem 11's m by J: Theorem 11, as the head grows
+    Theorem 13's m by M: Theorem 13, as the budget grows
+    Theorem 13's m by I: Theorem 13, as the shared part grows
+    Theorem 13's m by J: Theorem 13, as the head grows
   panels:
     - &ratio
       kind: curves
-      title: From Theorem 11
+      title: Sizes that Theorem 11 asks for
       x: decade
-      xlabel: power of ten of the size that grows
-      ylabel: exact size over the rate
+      xlabel: digits of the quantity that grows
+      ylabel: exact size ÷ the paper's rate (level if the rate is right)
       xscale: linear
       yscale: log
       series: {bounds: {law: [m by J, k by I, k by ln m]}, y: terms.ratio, by: law, style: solid}
     - <<: *ratio
-      title: Equations 7 and 8
+      title: Sizes that Equations 7 and 8 ask for
       series: {bounds: {law: [(7) by weights, (7) by 1/ε, (8) by weights, (8) by 1/ε]}, y: terms.ratio, by: law, style: solid}
     - <<: *ratio
-      title: The best m at a fixed budget
+      title: Best samples a task, at a fixed budget
       series:
         bounds: &splits
           law: [Theorem 11's m by M, Theorem 11's m by I, Theorem 11's m by J, Theorem 13's m by M, Theorem 13's m by I, Theorem 13's m by J]
         y: terms.ratio
         by: law
     - kind: curves
-      title: Equation 5
+      title: "Equation 5: does x ≥ a·ln x + b hold past its threshold?"
       x: a
-      ylabel: last root over the threshold
+      ylabel: last x that fails ÷ the threshold
       xscale: log
       yscale: linear
-      lines: {at: 1, label: threshold}
+      lines: {at: 1, label: Equation 5 holds below this line}
       series: {bounds: {bound: galanti_eq5, b: [1e-9, 10, 1e8]}, y: terms.share, by: b}
 claims:
   galanti-eq5:
@@ -75,5 +92,19 @@ claims:
     statement: At a fixed budget M = k·m, the closed forms of sections 6.3 and 6.3.1 give the best m and k for Theorems 11 and 13, up to constants.
     note: k is M/m, so one ratio serves both. The paper neglects log(1/ε), so a larger network gets the budget that keeps its ε.
     checks: {<<: *law, label: The exact minimiser over the closed form levels off, bounds: *splits, by: law}
+numbers:
+  small: {bounds: {law: m by J, decade: 12}, y: terms.ratio, format: .0f}
+  large: {bounds: {law: m by J, decade: 60}, y: terms.ratio, format: .0f}
+finding:
+  text: >-
+    Every rate that the paper quotes follows from its bounds: for example, the samples that Theorem 11 asks for are
+    {small} times J ln J for a head of J = 10¹² weights, and still {large} times at 10⁶⁰.
+  verdicts:
+    galanti-head-capacity: supported
+    galanti-shared-capacity: supported
+    galanti-task-overfitting: supported
+    galanti-eq7: supported
+    galanti-eq8: supported
+    galanti-closed-form: supported
 scales:
   smoke: {bounds.kinds: [{kind: size_laws, decades: [3, 6]}, {kind: log_inequality, b: [1e-9, 10, 1e8]}]}

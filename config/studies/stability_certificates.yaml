@@ -1,6 +1,6 @@
 question: How many labels does it take for a stability certificate to say something?
 paper: Liu, Yang and Tao
-subject: Domain adaptation
+subject: How stable is learning with a source?
 factory: {kind: scrambled_digits, classes: 2, components: 16, samples: 500}
 target:
   kinds:
@@ -50,8 +50,9 @@ replicates: 3
 figure:
   caption: >-
     Pairs of digits with 16 features; the truth is exact on the pool. Each certificate has δ = 0.05 and pays for every
-    choice that it makes (α and the margin, or the prior). Solid lines are the true errors of the certified models. PAC-Bayes
-    is for one weight vector, so it is twice the Gibbs bound. Coverage: 200 redraws of 300 labels at δ = 0.2, with 95% binomial intervals;
+    choice that it makes (α and the margin, or the prior). Dashed lines are certificates, and solid lines of the same colour are the true errors of the
+    certified models. PAC-Bayes
+    is for one weight vector, so it is twice the Gibbs bound. Misses: 200 redraws of 300 labels at δ = 0.2, with 95% binomial intervals;
     the control takes β as 0 for an overfitted ridge on synthetic data.
   columns: 2
   panels:
@@ -59,25 +60,25 @@ figure:
       kind: curves
       title: The source has the target's rule
       x: labels
-      ylabel: error
+      ylabel: error, true (solid) and certified (dashed)
       yscale: linear
       series:
-        - {bounds: &a {case: related, bound: liu_thm1_zero_one}, label: stability, colour: sound}
+        - {bounds: &a {case: related, bound: liu_thm1_zero_one}, label: stability certificate, colour: sound}
         - {bounds: *a, y: truth, label: "", colour: sound}
-        - {bounds: &b {case: related, bound: one_model_pac_bayes, quantity: risk}, label: PAC-Bayes, colour: pac_bayes}
+        - {bounds: &b {case: related, bound: one_model_pac_bayes, quantity: risk}, label: PAC-Bayes certificate, colour: pac_bayes}
         - {bounds: *b, y: truth, label: "", colour: pac_bayes}
-        - {bounds: &c {case: related, bound: test_set_upper}, label: test set of half the labels, colour: test_set}
+        - {bounds: &c {case: related, bound: test_set_upper}, label: certificate from half the labels as a test set, colour: test_set}
         - {bounds: *c, y: truth, label: "", colour: test_set}
     - <<: *certificates
       title: The source's labels are shuffled
       series:
-        - {bounds: {<<: *a, case: shuffled}, label: stability, colour: sound}
+        - {bounds: {<<: *a, case: shuffled}, label: stability certificate, colour: sound}
         - {bounds: {<<: *a, case: shuffled}, y: truth, label: "", colour: sound}
-        - {bounds: {<<: *a, case: no source}, label: "stability, plain ridge with no source", colour: scratch}
+        - {bounds: {<<: *a, case: no source}, label: "stability certificate, with no source", colour: scratch}
         - {bounds: {<<: *a, case: no source}, y: truth, label: "", colour: scratch}
-        - {bounds: {<<: *b, case: shuffled}, label: PAC-Bayes, colour: pac_bayes}
+        - {bounds: {<<: *b, case: shuffled}, label: PAC-Bayes certificate, colour: pac_bayes}
         - {bounds: {<<: *b, case: shuffled}, y: truth, label: "", colour: pac_bayes}
-        - {bounds: {<<: *c, case: shuffled}, label: test set of half the labels, colour: test_set}
+        - {bounds: {<<: *c, case: shuffled}, label: certificate from half the labels as a test set, colour: test_set}
         - {bounds: {<<: *c, case: shuffled}, y: truth, label: "", colour: test_set}
     - kind: curves
       title: Rates, for the square loss at α = 0.1
@@ -86,13 +87,13 @@ figure:
       guess: false
       series:
         - {bounds: &excess {case: rate, bound: liu_thm1}, y: terms.excess, label: Theorem 1 minus training loss, colour: printed, style: dashed}
-        - {bounds: &beta {case: rate, bound: liu_thm3_beta, variant: sound}, label: β, colour: sound}
+        - {bounds: &beta {case: rate, bound: liu_thm3_beta, variant: sound}, label: stability β, colour: sound}
         - {bounds: *beta, y: truth, label: worst change found, colour: truth}
     - kind: intervals
-      title: Coverage
+      title: Misses over redraws
       xlabel: share of redraws missed
       spread: binomial
-      lines: {at: 0.2, label: δ}
+      lines: {at: 0.2, label: "share allowed, δ"}
       series:
         - {bounds: {case: coverage, bound: liu_thm1}, y: missed, label: "Theorem 1, logistic loss", colour: printed}
         - {bounds: {case: coverage, bound: liu_thm1_zero_one}, y: missed, label: "Theorem 1, 0-1 error", colour: sound}
@@ -115,6 +116,8 @@ claims:
     origin: paper
     statement: The generalisation bound of Theorem 1 is of order 1/n.
     severity: false
+    fault: Liu's bound falls as 1/√n, not as 1/n.
+    matters: true
     note: This is a remark in section 4. Theorem 1 itself is right, and so is the order 1/n of β.
     checks: {kind: slope, label: The bound above the training loss, bounds: *excess, y: terms.excess, x: labels, between: [-1.2, -0.8]}
   liu-rate-repaired:
@@ -132,9 +135,9 @@ finding:
   rank: 5
   title: The stability bound holds, but shrinks more slowly than claimed
   text: >-
-    Liu, Yang and Tao give their bound the order 1/n in the labels n; it falls as 1/√n. With 1,000 labelled digits and a
-    related source it certifies an error of {stability}, where the truth is {truth}. Keeping half of the labels as a test
-    set certifies {test_set}.
+    Liu, Yang and Tao's bound falls as 1/√n in the labels n, not as 1/n: with 1,000 labelled digits it certifies an
+    error of {stability} where the true error is {truth}, and keeping half of the labels as a test set certifies
+    {test_set}.
   verdicts: {liu-thm1: supported, liu-rate: refuted, liu-rate-repaired: supported}
 scales:
   smoke:

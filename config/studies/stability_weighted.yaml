@@ -1,6 +1,6 @@
 question: How stable is weighted domain adaptation, beside Theorem 3's β?
 paper: Liu, Yang and Tao
-subject: Domain adaptation
+subject: How stable is learning with a source?
 factory: {kind: sparse_features, inputs: 16, atoms: 4, samples: 300}
 target:
   kinds:
@@ -24,8 +24,8 @@ cases:
 replicates: 3
 figure:
   caption: >-
-    16 features, on the unit ball; n_s = 300 unless it varies. With the square loss and no ridge, the printed β
-    (Equation 12) is the sound one. The logistic target has a square source loss; the last panel has a logistic
+    16 features, on the unit ball; the source has 300 samples unless that varies. With the square loss and no ridge, the published β
+    (Equation 12) equals ours. The logistic target has a square source loss; the last panel has a logistic
     one and μ = 0.01. The worst change found is a lower estimate of uniform stability. Bands span the replicates.
   panels:
     - &beta
@@ -37,47 +37,56 @@ figure:
       yscale: log
       guess: false
       series:
-        - {bounds: &a {bound: liu_thm3_beta, variant: printed, learner: square, labels: 300, case: [synthetic, digits]}, label: β, colour: sound}
-        - {bounds: *a, y: truth, label: worst found, colour: truth}
+        - {bounds: &a {bound: liu_thm3_beta, variant: printed, learner: square, labels: 300, case: [synthetic, digits]}, label: bound β, colour: sound}
+        - {bounds: *a, y: truth, label: worst change found, colour: truth}
     - <<: *beta
       title: Square loss, α = 0.1
       x: labels
       xlabel: ""
       series:
-        - {bounds: &b {<<: *a, labels: [30, 100, 300, 1000], alpha: 0.1}, label: β, colour: sound}
-        - {bounds: *b, y: truth, label: worst found, colour: truth}
+        - {bounds: &b {<<: *a, labels: [30, 100, 300, 1000], alpha: 0.1}, label: bound β, colour: sound}
+        - {bounds: *b, y: truth, label: worst change found, colour: truth}
     - <<: *beta
       title: Square loss, α = 0.1, n = 300, synthetic
       x: factory.samples
-      xlabel: source samples, n_s
+      xlabel: samples of the source
       series:
-        - {bounds: &c {<<: *a, case: source size}, label: β, colour: sound}
-        - {bounds: *c, y: truth, label: worst found, colour: truth}
+        - {bounds: &c {<<: *a, case: source size}, label: bound β, colour: sound}
+        - {bounds: *c, y: truth, label: worst change found, colour: truth}
     - <<: *beta
       title: Pooled training, square loss
       x: labels
       xlabel: ""
       series:
-        - {bounds: &d {bound: liu_thm3_beta, variant: printed, learner: pooled}, label: β, colour: sound}
-        - {bounds: *d, y: truth, label: worst found, colour: truth}
+        - {bounds: &d {bound: liu_thm3_beta, variant: printed, learner: pooled}, label: bound β, colour: sound}
+        - {bounds: *d, y: truth, label: worst change found, colour: truth}
     - <<: *beta
       title: Logistic target, n = 300
       series:
-        - {bounds: &e {variant: sound, learner: logistic target, labels: 300}, label: β, colour: sound}
-        - {bounds: *e, y: truth, label: worst found, colour: truth}
+        - {bounds: &e {variant: sound, learner: logistic target, labels: 300}, label: bound β, colour: sound}
+        - {bounds: *e, y: truth, label: worst change found, colour: truth}
     - <<: *beta
       title: Logistic with a ridge, n = 300
       series:
-        - {bounds: &f {<<: *e, learner: logistic with ridge}, label: β, colour: sound}
-        - {bounds: *f, y: truth, label: worst found, colour: truth}
+        - {bounds: &f {<<: *e, learner: logistic with ridge}, label: bound β, colour: sound}
+        - {bounds: *f, y: truth, label: worst change found, colour: truth}
 claims:
   liu-thm3:
     origin: paper
     statement: For a strongly convex, σ-admissible loss, weighted domain adaptation is uniformly stable where the source spans the target (Equation 12).
-    checks: {kind: covers, label: Printed, bounds: {bound: liu_thm3_beta, variant: printed, learner: [square, pooled]}}
+    checks: {kind: covers, label: As published, bounds: {bound: liu_thm3_beta, variant: printed, learner: [square, pooled]}}
     also:
       - {kind: covers, label: "Sound, for every loss", bounds: {bound: liu_thm3_beta, variant: sound}}
       - {kind: slope, label: β of pooled training does not fall with n, bounds: *d, x: labels, between: [0, 2]}
+numbers:
+  published: {bounds: &published {<<: *a, case: digits, alpha: 0.1}, format: .2g}
+  change: {bounds: *published, y: truth, format: .2g}
+finding:
+  text: >-
+    Where the source spans the target, Theorem 3 holds in every case tried: on 300 labelled digits at α = 0.1 it
+    allows one replaced example to change the square loss by {published}, and the worst change that we found is
+    {change}.
+  verdicts: {liu-thm3: supported}
 scales:
   smoke:
     target.labels: [300]

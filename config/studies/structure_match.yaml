@@ -1,6 +1,6 @@
 question: Does a label-free score of a source predict stability and gain?
 paper: Liu, Yang and Tao
-subject: Domain adaptation
+subject: When does transfer help?
 factory: {kind: sparse_features, samples: 500, noise: 0.06}
 target:
   kinds: [weighted_adaptation]
@@ -27,7 +27,7 @@ figure:
     - kind: scatter
       title: Stability
       x: against
-      xlabel: structure-match score
+      xlabel: score of the source's match to the target
       ylabel: worst change in loss
       yscale: log
       series: &change
@@ -38,8 +38,8 @@ figure:
     - kind: scatter
       title: Gain
       x: against
-      xlabel: structure-match score
-      ylabel: error of the target alone minus error
+      xlabel: score of the source's match to the target
+      ylabel: fall in error through the source
       lines: {at: 0, label: no gain}
       series: {<<: *change, measured: {quantity: gain}}
 claims:
@@ -61,6 +61,14 @@ claims:
       measured: {quantity: gain, case: ["digits, shuffled labels", "digits, flipped labels"]}
       x: against
       between: [0, 1]
+numbers:
+  matched: {measured: &gain {quantity: gain, case: digits, factory.match: 1}, format: .3f}
+  unmatched: {measured: {<<: *gain, factory.match: 0}, format: .3f}
+finding:
+  text: >-
+    Among sources that share the target's rule, a score that needs no labels ranks them by stability and by the gain
+    in error, which on digits is {matched} for a fully matching source and {unmatched} for one that does not match.
+  verdicts: {open-structure-match: supported}
 scales:
   smoke: {sweep: {factory.match: [1]}, target.queries: 50, replicates: 2}
   full: {sweep: {factory.match: [0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1]}, replicates: 50}

@@ -1,6 +1,6 @@
 question: Which weight α of the target is best, and can it be chosen automatically?
 paper: Liu, Yang and Tao
-subject: Domain adaptation
+subject: When does transfer help?
 factory: {kind: sparse_features, samples: 500, match: 0.5}
 target:
   kinds:
@@ -22,6 +22,8 @@ figure:
     Square loss, 60 target labels, 500 source samples of match 0.5, and a ridge of 0.003. At α = 0 only the
     source counts, and at α = 1 only the target. With so few labels the least certificate is always that of α = 0.
     Bands and bars are 95% intervals for the mean over replicates.
+  names:
+    same: target's rule
   panels:
     - kind: curves
       title: Error at each α
@@ -41,7 +43,7 @@ figure:
       series:
         - {measured: {quantity: risk, learner: leave-one-out}, label: by leave-one-out loss, colour: leave_one_out}
         - {bounds: {bound: liu_thm1_zero_one}, y: truth, label: by the least certificate, colour: sound}
-        - {measured: {quantity: risk, learner: pooled}, label: pooled, colour: pooled}
+        - {measured: {quantity: risk, learner: pooled}, label: all samples pooled, colour: pooled}
         - {measured: {quantity: risk, learner: fixed, alpha: 1}, label: target alone, colour: scratch}
 claims:
   liu-alpha:
@@ -69,6 +71,15 @@ claims:
         against: {measured: {quantity: risk, learner: fixed, alpha: 1, factory.source_labels: flipped}}
         direction: close
         margin: 0.02
+numbers:
+  tuned: {measured: &tuned {quantity: risk, case: digits, learner: leave-one-out, factory.source_labels: same}, format: .1%}
+  alone: {measured: &alone {<<: *tuned, learner: fixed, alpha: 1}, format: .1%}
+finding:
+  text: >-
+    With a partly matching source the best weight lies between the source alone and the target alone, and choosing it
+    by leave-one-out loss lowers the error on digits from {alone}, for the target alone, to {tuned}.
+  verdicts: {liu-alpha: supported}
+  checks: {kind: difference, label: Leave-one-out beats the target alone, measured: *tuned, against: {measured: *alone}, direction: lower}
 scales:
   smoke:
     target.alpha: [0, 0.5, 1]

@@ -1,6 +1,6 @@
-question: In a factory of factories, does transfer reach families that the source never saw?
+question: When tasks come in families, does transfer reach families that the source never saw?
 paper: Galanti, Wolf and Hazan
-subject: Randomized model
+subject: When does transfer help?
 factory:
   kind: sign_teacher
   inputs: 16
@@ -50,6 +50,15 @@ claims:
         x: tasks
         direction: flat
         margin: 0.02
+numbers:
+  within: {measured: &within {quantity: best_head_risk_seen, tasks: 256, factory.source_families: 1}, format: .0%}
+  across: {measured: &across {<<: *within, quantity: best_head_risk}, format: .0%}
+  all_families: {measured: {<<: *across, factory.source_families: 64}, format: .0%}
+finding:
+  text: >-
+    A layer learned from one family of tasks errs on {within} within that family and on {across} across all families;
+    more tasks of that family do not help, while as many tasks from all families lower it to {all_families}.
+  verdicts: {open-hierarchy: supported}
 scales:
   smoke: {sweep: {factory.tasks: [8], factory.source_families: [1, 4]}, factory.families: 4, source.steps: 5, replicates: 2}
   full: {sweep.factory.tasks: [32, 256, 2048], source.restarts: 32, replicates: 50}

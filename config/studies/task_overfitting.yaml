@@ -1,6 +1,6 @@
 question: Can more samples of each task make up for few tasks?
 paper: Galanti, Wolf and Hazan
-subject: Tasks, samples and labels needed
+subject: How many tasks, samples and labels are needed?
 factory: {kind: sign_teacher, inputs: 16, units: 2, points: 512, concepts: 256, spread: 0.8, noise: 0.1}
 source: {kind: c_erm, units: 2}
 target: {kinds: [best_head]}
@@ -9,18 +9,19 @@ sweep: {factory.tasks: [2, 8, 64], factory.samples: [16, 256, 8192]}
 replicates: 6
 figure:
   caption: >-
-    C-ERM with I = 34 and J = 3, on tasks whose hidden units are perturbed copies of common ones. Risks are exact.
+    A sign network with 34 shared weights and a head of 3, trained to the least error on
+    tasks whose hidden units are perturbed copies of common ones. Risks are exact.
     Theorem 11 is vacuous at all of these sizes, and only its shape can be compared. Bands span the replicates.
   panels:
     - kind: curves
       x: samples
       title: Measured
-      ylabel: best-head risk minus training error
+      ylabel: error on a new task minus training error
       lines: {at: 0, label: no overfitting}
       series: {measured: {quantity: gap}, by: tasks}
     - kind: curves
       x: samples
-      title: Theorem 11, as printed
+      title: Theorem 11, as published
       ylabel: bound on the expected worst gap
       guess: false
       lines: {at: 0.5, label: largest possible gap}
@@ -38,6 +39,14 @@ claims:
       measured: {quantity: gap, samples: [256, 8192]}
       x: samples
       direction: rises
+numbers:
+  two_tasks: {measured: &gap {quantity: gap, tasks: 2, samples: 8192}, format: .2f}
+  many_tasks: {measured: {<<: *gap, tasks: 64}, format: .2f}
+finding:
+  text: >-
+    Samples cannot replace tasks: with 8,192 samples of each of two tasks, the error on a new task is still
+    {two_tasks} above the training error, and 64 tasks bring that gap down to {many_tasks}.
+  verdicts: {galanti-task-overfitting-repaired: supported}
 scales:
   smoke: {sweep: {factory.tasks: [2], factory.samples: [8192]}, factory.concepts: 8, source.steps: 5, replicates: 2}
   full: {sweep.factory.tasks: [2, 8, 64, 512], source.restarts: 32, replicates: 40}

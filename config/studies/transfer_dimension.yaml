@@ -1,6 +1,6 @@
-question: How many target labels does T-ERM need, against the transfer VC dimension and ε?
+question: How many labels does a new task need after narrowing, against the transfer VC dimension and the error allowed?
 paper: Galanti, Wolf and Hazan
-subject: Adversary model
+subject: What can transfer do against an adversary?
 factory:
   kind: adversary
   family: {kind: cube, shared: 4, concentration: null}
@@ -35,14 +35,14 @@ figure:
     - kind: curves
       title: At ε = 0.01
       x: factory.family.free
-      xlabel: transfer VC dimension
+      xlabel: transfer VC dimension, vc
       ylabel: labels needed
       xscale: log
       yscale: log
       series:
-        - {bounds: {side: lower, case: ε = 0.01, learner: t_erm}, label: (vc + ln 1/δ) / ε, colour: printed}
-        - {bounds: {side: lower, case: ε = 0.01, learner: erm}, y: truth, label: ERM, colour: scratch}
-        - {bounds: {side: lower, case: ε = 0.01, learner: t_erm}, y: truth, label: T-ERM, colour: frozen}
+        - {bounds: {side: lower, case: ε = 0.01, learner: t_erm}, label: "lower rate, (vc + ln 1/δ) / ε", colour: printed}
+        - {bounds: {side: lower, case: ε = 0.01, learner: erm}, y: truth, label: no transfer (ERM), colour: scratch}
+        - {bounds: {side: lower, case: ε = 0.01, learner: t_erm}, y: truth, label: with transfer (T-ERM), colour: frozen}
     - kind: curves
       title: At dimension 2
       x: terms.epsilon
@@ -51,15 +51,16 @@ figure:
       xscale: log
       yscale: log
       series:
-        - {bounds: {side: upper, factory.family.free: 2, learner: t_erm}, label: (vc + ln 1/δ) / ε², colour: printed, style: dotted}
-        - {bounds: {side: lower, factory.family.free: 2, learner: t_erm}, label: (vc + ln 1/δ) / ε, colour: printed}
-        - {bounds: {side: lower, factory.family.free: 2, learner: erm}, y: truth, label: ERM, colour: scratch}
-        - {bounds: {side: lower, factory.family.free: 2, learner: t_erm}, y: truth, label: T-ERM, colour: frozen}
+        - {bounds: {side: upper, factory.family.free: 2, learner: t_erm}, label: "upper rate, (vc + ln 1/δ) / ε²", colour: upper_rate}
+        - {bounds: {side: lower, factory.family.free: 2, learner: t_erm}, label: "lower rate, (vc + ln 1/δ) / ε", colour: printed}
+        - {bounds: {side: lower, factory.family.free: 2, learner: erm}, y: truth, label: no transfer (ERM), colour: scratch}
+        - {bounds: {side: lower, factory.family.free: 2, learner: t_erm}, y: truth, label: with transfer (T-ERM), colour: frozen}
 claims:
   galanti-cor1:
     origin: paper
     statement: In a binary setting of transfer VC dimension vc, a two-step program needs between C₁(vc + ln 1/δ)/ε and C₂(vc + ln 1/δ)/ε² labels, for some C₁, C₂ > 0.
-    severity: false
+    severity: degenerate
+    fault: The lower bound of Galanti's Corollary 1 needs a class that is hard to learn.
     note: >-
       Only the lower bound fails, on a degenerate class that the statement does not exclude: the two constant functions. One
       label is enough at every ε and δ, so no C₁ > 0 will do.
@@ -78,6 +79,14 @@ claims:
       y: truth
       against: {bounds: {side: lower, learner: erm, factory.family.free: 2}, y: truth}
       direction: lower
+numbers:
+  loose: {bounds: &needed {side: lower, learner: t_erm, factory.family.free: 2, case: ε = 0.02}, y: truth, format: .0f}
+  strict: {bounds: {<<: *needed, case: ε = 0.005}, y: truth, format: .0f}
+finding:
+  text: >-
+    On a hard distribution the labels needed grow as 1/ε, the lower rate of Corollary 1, from about {loose} for an
+    error of 0.02 to about {strict} for 0.005.
+  verdicts: {galanti-cor1-repaired: supported}
 scales:
   smoke:
     replicates: 2

@@ -1,6 +1,6 @@
 question: Can an adversary make the source tasks useless?
 paper: Galanti, Wolf and Hazan
-subject: Adversary model
+subject: What can transfer do against an adversary?
 factory:
   kind: adversary
   family: {kind: disks, plane_mass: 1, planes: 2, hole: 1, radii: [0.5, 0.75, 1.5, 2]}
@@ -17,8 +17,13 @@ replicates: 30
 figure:
   caption: >-
     Disks: the setting of section 4.2, where no input is within 1 of the origin, so that source disks of radius below 1 have no
-    positive label. Juntas: functions of two among five Boolean variables, where the search finds that a constant source fits every
+    positive label. Boolean functions: those of two among five Boolean variables, where the search finds that a constant source fits every
     bias. A run cannot try every narrowing, but these source labels are the same for every subject. Bands are 95% intervals.
+  names:
+    benign_on_disks: disks, friendly sources
+    pathological_on_disks: disks, adversary
+    worst_target_on_juntas: Boolean, adversary
+    worst_target_if_ties_are_kept: Boolean, adversary, all tied biases kept
   panels:
     - kind: curves
       title: What narrowing loses
@@ -27,21 +32,21 @@ figure:
       ylabel: error of the best concept kept
       series: {measured: {quantity: narrowing_loss}, by: case}
     - kind: curves
-      title: Pathological on disks, k = 64
+      title: Disks against the adversary, k = 64
       x: labels
       spread: mean
       guess: false
       series:
-        - {measured: {quantity: risk, learner: erm, case: pathological_on_disks, tasks: 64}, label: ERM, colour: scratch}
-        - {measured: {quantity: risk, learner: t_erm, case: pathological_on_disks, tasks: 64}, label: T-ERM, colour: frozen}
+        - {measured: {quantity: risk, learner: erm, case: pathological_on_disks, tasks: 64}, label: no transfer (ERM), colour: scratch}
+        - {measured: {quantity: risk, learner: t_erm, case: pathological_on_disks, tasks: 64}, label: with transfer (T-ERM), colour: frozen}
     - kind: curves
-      title: Worst target on juntas, k = 64
+      title: Boolean functions against the adversary, k = 64
       x: labels
       spread: mean
       guess: false
       series:
-        - {measured: {quantity: risk, learner: erm, case: worst_target_on_juntas, tasks: 64}, label: ERM, colour: scratch}
-        - {measured: {quantity: risk, learner: t_erm, case: worst_target_on_juntas, tasks: 64}, label: T-ERM, colour: frozen}
+        - {measured: {quantity: risk, learner: erm, case: worst_target_on_juntas, tasks: 64}, label: no transfer (ERM), colour: scratch}
+        - {measured: {quantity: risk, learner: t_erm, case: worst_target_on_juntas, tasks: 64}, label: with transfer (T-ERM), colour: frozen}
 claims:
   galanti-trivial-transfer:
     origin: paper
@@ -51,6 +56,14 @@ claims:
       - {kind: threshold, label: At k = 64 narrowing still loses the target, measured: {quantity: narrowing_loss, case: pathological_on_disks, tasks: 64}, above: 0.02}
       - {kind: threshold, label: With a benign adversary it does not, measured: {quantity: narrowing_loss, case: benign_on_disks, tasks: 64}, below: 0.01}
     also: {kind: threshold, label: The search finds such an adversary on the juntas, measured: {quantity: narrowing_loss, case: worst_target_on_juntas, tasks: 64}, above: 0.02}
+numbers:
+  adversary: {measured: &lost {quantity: narrowing_loss, case: pathological_on_disks, tasks: 64}, over: learner, format: .1%}
+  friendly: {measured: {<<: *lost, case: benign_on_disks}, over: learner, format: .1%}
+finding:
+  text: >-
+    If an adversary picks the source tasks, even 64 of them reveal nothing: the best disk that narrowing keeps errs on
+    {adversary} of the target, against {friendly} with friendly sources.
+  verdicts: {galanti-trivial-transfer: supported}
 scales:
   smoke: {replicates: 2, sweep.factory.tasks: [64], target.tasks.truth: 2}
   full: {replicates: 500, sweep.factory.tasks: [1, 2, 4, 8, 16, 32, 64, 256]}

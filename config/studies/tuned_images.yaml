@@ -1,5 +1,5 @@
 question: For digits that nobody has seen, which image encoder is better, and does fine-tuning it help?
-subject: When transfer helps
+subject: When does transfer help?
 factory:
   kind: n_way
   # For your own images: {path: FOLDER}, with a folder for each class.
@@ -40,7 +40,7 @@ figure:
       xlabel: error
       guess: false
       series:
-        - {bounds: {bound: heldout_mean_gaffke}, y: truth, over: [learner], label: truth, colour: truth}
+        - {bounds: {bound: heldout_mean_gaffke}, y: truth, over: [learner], label: true error, colour: truth}
         - {bounds: {bound: heldout_mean_gaffke}, over: [learner], label: upper bound, colour: sound}
     - kind: intervals
       rows: case
@@ -50,7 +50,7 @@ figure:
       lines: {at: 0, label: no gain}
       series:
         - {bounds: {bound: paired_gain, side: lower}, over: [learner], label: lower bound, colour: frozen}
-        - {bounds: {bound: paired_gain, side: lower}, y: truth, over: [learner], label: truth, colour: truth}
+        - {bounds: {bound: paired_gain, side: lower}, y: truth, over: [learner], label: true gain, colour: truth}
         - {bounds: {bound: paired_gain, side: upper}, over: [learner], label: upper bound, colour: sound}
 claims:
   open-tuned-images:
@@ -74,6 +74,14 @@ claims:
         label: The upper bound on the gain is negative
         bounds: {bound: paired_gain, side: upper, case: ResNet-18 tuned on shuffled labels}
         below: 0
+numbers:
+  gain: {bounds: &gain {bound: paired_gain, side: lower, case: ResNet-18 tuned}, y: truth, format: .1%}
+  certified: {bounds: *gain, format: .1%}
+finding:
+  text: >-
+    On this split of the digits, fine-tuning ResNet-18 on five of them lowers the error on the other five by {gain} of
+    the images, and a paired bound certifies a gain of at least {certified}.
+  verdicts: {open-tuned-images: supported}
 scales:
   smoke:
     factory.examples.per_class: 2

@@ -1,5 +1,5 @@
 question: For intents that nobody has seen, which text encoder is better, and does fine-tuning it help?
-subject: When transfer helps
+subject: When does transfer help?
 factory:
   kind: n_way
   examples: {dataset: clinc150, per_class: 20}
@@ -36,7 +36,7 @@ figure:
       xlabel: error
       guess: false
       series:
-        - {bounds: {bound: heldout_mean_gaffke}, y: truth, over: [learner], label: truth, colour: truth}
+        - {bounds: {bound: heldout_mean_gaffke}, y: truth, over: [learner], label: true error, colour: truth}
         - {bounds: {bound: heldout_mean_gaffke}, over: [learner], label: upper bound, colour: sound}
     - kind: intervals
       rows: case
@@ -46,7 +46,7 @@ figure:
       lines: {at: 0, label: no gain}
       series:
         - {bounds: {bound: paired_gain, side: lower}, over: [learner], label: lower bound, colour: frozen}
-        - {bounds: {bound: paired_gain, side: lower}, y: truth, over: [learner], label: truth, colour: truth}
+        - {bounds: {bound: paired_gain, side: lower}, y: truth, over: [learner], label: true gain, colour: truth}
         - {bounds: {bound: paired_gain, side: upper}, over: [learner], label: upper bound, colour: sound}
 claims:
   open-tuned-text:
@@ -71,6 +71,14 @@ claims:
         bounds: {bound: paired_gain, side: upper, case: E5}
         below: 0
     also: {kind: covers, label: Both bounds beside the true gain, bounds: {bound: paired_gain}}
+numbers:
+  gain: {bounds: &gain {bound: paired_gain, side: lower, case: MiniLM tuned}, y: truth, format: .1%}
+  certified: {bounds: *gain, format: .1%}
+finding:
+  text: >-
+    On this split of the intents, fine-tuning MiniLM on 100 of them lowers the error on unseen ones by {gain} of the
+    requests, certified to be at least {certified}, while fine-tuning it on only two raises the error.
+  verdicts: {open-tuned-text: supported}
 scales:
   smoke:
     factory.examples.per_class: 2
