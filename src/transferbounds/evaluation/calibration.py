@@ -7,7 +7,13 @@ from numpy.typing import ArrayLike, NDArray
 from scipy.special import expit, log_expit, logit
 
 from transferbounds.evaluation.spread import Integers, TaskMeasures, numbered
-from transferbounds.evaluation.spread_model import FEWEST_TASKS, Floats, Spread, fit_spread
+from transferbounds.evaluation.spread_model import (
+    FEWEST_TASKS,
+    Floats,
+    Spread,
+    fit_spread,
+    sampled_tasks,
+)
 
 RISK_FLOOR = 1e-6
 """A probability nearer to 0 or 1 than this counts as this near, so that its logit is finite."""
@@ -144,7 +150,8 @@ def _slope(task: Integers, event: NDArray[np.bool_], logits: Floats) -> Spread |
     """
     from scipy.interpolate import CubicSpline
 
-    owner, block_events, block_logits = _blocks(task, event, logits)
+    these = np.isin(task, sampled_tasks(task.max() + 1))
+    owner, block_events, block_logits = _blocks(numbered(task[these]), event[these], logits[these])
     tasks, first_block = np.unique(owner, return_index=True)
     if len(tasks) < FEWEST_TASKS:
         return None

@@ -6,14 +6,20 @@ from variances pooled over all tasks, never from that value itself: otherwise a 
 happened to make no error would look the most precise of all.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.special import expit, log_expit, logit
 
-from transferbounds.evaluation.spread_model import FEWEST_TASKS, Floats, Spread, fit_spread
+from transferbounds.evaluation.spread_model import (
+    FEWEST_TASKS,
+    Floats,
+    Spread,
+    fit_spread,
+    sampled_tasks,
+)
 
 Integers = NDArray[np.intp]
 Family = Literal["share", "ratio", "amount"]
@@ -48,12 +54,14 @@ class TaskMeasures:
 
         It is None too if every value lies at an end of its range, as when no task has an error.
         """
-        inside = self.values > 0
+        these = sampled_tasks(len(self.values))
+        sample = replace(self, values=self.values[these], weights=self.weights[these])
+        inside = sample.values > 0
         if self.family == "share":
-            inside &= self.values < 1
+            inside &= sample.values < 1
         if len(self.values) < FEWEST_TASKS or not inside.any():
             return None
-        return fit_spread(self._log_likelihood, self._start()).converted(self._from_link)
+        return fit_spread(sample._log_likelihood, sample._start()).converted(self._from_link)
 
     def intervals(self) -> tuple[Floats, Floats]:
         """Each task's 95% likelihood-ratio interval, from its own rows alone."""

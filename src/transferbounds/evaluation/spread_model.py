@@ -20,6 +20,8 @@ LogLikelihood = Callable[[Floats], Floats]
 
 FEWEST_TASKS = 5
 """With fewer tasks than this, the prior on τ would decide the answer."""
+MOST_TASKS = 5_000
+"""Of more tasks than this a random sample is fitted, which keeps the time and memory small."""
 
 _CENTRES, _DEVIATIONS, _TRUE_VALUES = 45, 29, 161
 _REACH = 30
@@ -83,6 +85,11 @@ class _Grid:
         below = np.r_[0.0, np.cumsum(mass) / mass.sum()]
         normal = ndtri(np.clip(below, 1e-6, 1 - 1e-6))
         return [float(each) for each in np.interp(ndtri(levels), normal, self.edges)]
+
+
+def sampled_tasks(tasks: int) -> NDArray[np.intp]:
+    """The places of at most `MOST_TASKS` of so many tasks. They are the same in every run."""
+    return np.sort(np.random.default_rng(0).permutation(tasks)[:MOST_TASKS])
 
 
 def fit_spread(log_likelihood: LogLikelihood, start: float) -> Spread:

@@ -5,7 +5,7 @@ counts over those rows, and otherwise as far as small tasks are seen to scatter 
 """
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 from scipy.special import stdtrit
@@ -27,6 +27,21 @@ class ScoresSpread:
     luck: Luck
 
 
+class _WeightedFit(NamedTuple):
+    luck_share: float
+    mean: float
+    variance: float
+    total_weight: float
+    deviance: float
+
+
+def can_show_spread(values: Floats) -> bool:
+    """Whether there are five values or more, and they differ by more than floating point does."""
+    return len(values) >= FEWEST_TASKS and np.ptp(values) > 1e-12 * max(
+        np.abs(values).max(), 1e-100
+    )
+
+
 def scores_spread(
     scores: Floats, rows: Integers | None = None, limits: tuple[float, float] | None = None
 ) -> ScoresSpread | None:
@@ -45,7 +60,7 @@ def scores_spread(
         >>> round(found.spread.estimate, 1), found.luck
         (0.8, 'included')
     """
-    if len(scores) < FEWEST_TASKS or scores.min() == scores.max():
+    if not can_show_spread(scores):
         return None
     low, high = limits or (0.0, 1.0 if scores.max() <= 1 else 100.0)
     shares = (scores - low) / (high - low)
@@ -91,24 +106,28 @@ def _skewness(values: Floats) -> float:
 
 
 def _normal_spread(values: Floats, rows: Integers | None) -> tuple[Spread, Luck]:
-    """With normal true values, and normal luck whose variance falls as 1 / rows.
+    """The spread if true values are normal, and so is luck, with a variance that falls as 1 / rows.
 
     The share of the variance that is luck is set to the lower end of its 95% restricted
-    likelihood interval, so no more luck is removed than the scores show. With a share of 0 the
-    intervals are Student's, for a mean and for one more value.
+    likelihood interval, so no more luck is removed than the values show. Without `rows` that share
+    is 0, and the intervals are Student's, for a mean and for one more value.
     """
-    tasks = len(values)
-    inverse_rows = np.ones(tasks) if rows is None else 1 / rows
-    shares = _LUCK_SHARES[:, None]
-    weights = 1 / (1 - shares + shares * inverse_rows / inverse_rows.mean())
-    totals = weights.sum(axis=1)
-    means = weights @ values / totals
-    variances = (weights * (values - means[:, None]) ** 2).sum(axis=1) / (tasks - 1)
-    deviance = (tasks - 1) * np.log(variances) - np.log(weights).sum(axis=1) + np.log(totals)
-    least = int(np.argmax(deviance <= deviance.min() + 3.84))
+    freedom = len(values) - 1
+    luck = np.ones(len(values)) if rows is None else (1 / rows) / np.mean(1 / rows)
 
-    mean, scale = float(means[least]), stdtrit(tasks - 1, 0.975) * np.sqrt(variances[least])
-    typical = float(scale / np.sqrt(totals[least]))
-    new_task = float(scale * np.sqrt(1 - _LUCK_SHARES[least] + 1 / totals[least]))
+    def fit(luck_share: float) -> _WeightedFit:
+        weights = 1 / (1 - luck_share + luck_share * luck)
+        mean = float(np.average(values, weights=weights))
+        variance = float(weights @ (values - mean) ** 2) / freedom
+        deviance = freedom * np.log(variance) - np.log(weights).sum() + np.log(weights.sum())
+        return _WeightedFit(luck_share, mean, variance, float(weights.sum()), float(deviance))
+
+    fits = [fit(0.0)] if rows is None else [fit(float(share)) for share in _LUCK_SHARES]
+    least_deviance = min(each.deviance for each in fits)
+    chosen = next(each for each in fits if each.deviance <= least_deviance + 3.84)
+
+    mean, scale = chosen.mean, stdtrit(freedom, 0.975) * np.sqrt(chosen.variance)
+    typical = float(scale / np.sqrt(chosen.total_weight))
+    new_task = float(scale * np.sqrt(1 - chosen.luck_share + 1 / chosen.total_weight))
     spread = Spread(mean, mean - typical, mean + typical, mean - new_task, mean + new_task)
-    return spread, "scatter" if least else "included"
+    return spread, "scatter" if chosen.luck_share else "included"
