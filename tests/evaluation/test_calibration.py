@@ -1,6 +1,7 @@
 from itertools import combinations
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import stats
 from scipy.special import expit, logsumexp
@@ -93,3 +94,12 @@ def test_there_is_none_with_few_tasks_or_no_event():
     assert calibration(*sites(4, 100)) is None
     task, event, risk = sites(10, 10)
     assert calibration(task, event & False, risk) is None
+
+
+def test_the_stroke_trials_slope_is_that_of_a_mixed_model(shared):
+    """lme4's glmer, with a random intercept and slope, gives 1.046 (error 0.0225) and τ = 0.161."""
+    trial = pd.read_csv(shared / "data" / "stroke.csv.gz").query("1 <= OCCODE <= 4")
+    slope = calibration(trial["HOSPNUM"], trial["OCCODE"] == 1, trial["EXPD6"]).slope
+    typical, new_task = 1.96 * 0.0225, 1.96 * np.hypot(0.161, 0.0225)
+    expected = 1.046 + np.array([0, -typical, typical, -new_task, new_task])
+    assert list(slope.as_dict().values()) == pytest.approx(expected, abs=0.025)
