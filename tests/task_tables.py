@@ -5,10 +5,11 @@ import pandas as pd
 
 from transferbounds.data.read import check_frame
 from transferbounds.data.table_columns import TableColumns
-from transferbounds.evaluation.candidate import fit_candidate
-from transferbounds.evaluation.prepare import prepare
+from transferbounds.evaluation.candidate import Candidate, Trainer
+from transferbounds.evaluation.losses import Loss
 from transferbounds.evaluation.scoring import score
-from transferbounds.tasks.splitting import Split
+from transferbounds.evaluation.table_split import split_table
+from transferbounds.tasks.splitting import SplitRule
 
 
 def related_tasks(tasks=30, rows=30, kind="binary", seed=0):
@@ -27,18 +28,18 @@ def related_tasks(tasks=30, rows=30, kind="binary", seed=0):
 
 
 def prepared(frame, seed=0, min_rows=11, rule="fixed", **layout):
-    columns, split = TableColumns("site", "y", **layout), Split(seed, min_rows, rule)
-    return prepare(check_frame(frame, "The table"), columns, split)
+    columns, rule = TableColumns(["site"], "y", **layout), SplitRule(seed, min_rows, rule)
+    return split_table(check_frame(frame, "The table"), columns, rule)
 
 
-def fitted(data, name, labels=10, own=None):
+def fitted(split, name, labels=10, own=None, loss=None):
     """The fit that `certify` scores on the certificate tasks."""
-    source = data.tasks["source"]
-    both, rng = source.plus(data.tasks["validation"]), np.random.default_rng(0)
-    return fit_candidate(name, both, len(source), labels, rng, own)["certificate"]
+    loss = Loss.for_target(loss, split.target)
+    trainer = Trainer(split.source, split.validation, labels=labels, loss=loss, seed=0)
+    return trainer.fit_to_all(Candidate(name, own=own and (lambda target: own)))
 
 
-def held_losses(data, fit, labels=10, quantity="risk", draws=4):
-    held = data.tasks["certificate"]
+def held_losses(split, fit, labels=10, loss=None, draws=4):
+    held, loss = split.certificate, Loss.for_target(loss, split.target)
     episodes = held.episodes(labels, draws, np.random.default_rng(0))
-    return score(fit.model, held, episodes, fit.ruler(data.outcome), quantity)[quantity].mean
+    return score(fit.model, held, episodes, [loss], fit.shares)[0].mean

@@ -6,23 +6,41 @@ from typing import TYPE_CHECKING, Any
 from transferbounds.core.errors import InputError
 
 if TYPE_CHECKING:
-    from transferbounds.certification.episodic.run import fewshot
-    from transferbounds.certification.run import certify, predict
-    from transferbounds.certification.sizing.api import plan
+    from transferbounds.api.certify import certify
+    from transferbounds.api.certify_network import certify_network
+    from transferbounds.api.certify_scores import certify_scores
+    from transferbounds.api.fewshot import fewshot
+    from transferbounds.api.plan import plan
+    from transferbounds.api.predict import predict
     from transferbounds.core.artifacts.files import load
     from transferbounds.core.paths import SNAKEFILE
-    from transferbounds.learners.protocols import Fitted, Learner
+    from transferbounds.learners.protocols import Fitted, Learner, Support
     from transferbounds.pipeline.planner.plugins import extend
+    from transferbounds.results.certificate import Certificate
+    from transferbounds.results.fewshot_certificate import FewshotCertificate
+    from transferbounds.results.network_certificate import NetworkCertificate
+    from transferbounds.results.plan import Plan
+    from transferbounds.results.scores_certificate import ScoresCertificate
+    from transferbounds.tasks.rows import Tasks
     from transferbounds.theory.catalogue import bound
 
 __version__ = "0.1.0"
 __all__ = [
     "SNAKEFILE",
+    "Certificate",
+    "FewshotCertificate",
     "Fitted",
     "InputError",
     "Learner",
+    "NetworkCertificate",
+    "Plan",
+    "ScoresCertificate",
+    "Support",
+    "Tasks",
     "bound",
     "certify",
+    "certify_network",
+    "certify_scores",
     "extend",
     "fewshot",
     "load",
@@ -30,18 +48,27 @@ __all__ = [
     "predict",
 ]
 
-# Imported on first use, since every job and every dry run imports this package.
+# Each name's module is imported on first use, since every job and dry run imports this package.
 _HOMES = {
     "SNAKEFILE": "core.paths",
+    "Certificate": "results.certificate",
+    "FewshotCertificate": "certification.episodic.certificate",
     "Fitted": "learners.protocols",
     "Learner": "learners.protocols",
+    "NetworkCertificate": "results.network_certificate",
+    "Plan": "results.plan",
+    "ScoresCertificate": "results.scores_certificate",
+    "Support": "learners.protocols",
+    "Tasks": "tasks.rows",
     "bound": "theory.catalogue",
-    "certify": "certification.run",
+    "certify": "api.certify",
+    "certify_network": "api.certify_network",
+    "certify_scores": "api.certify_scores",
     "extend": "pipeline.planner.plugins",
     "fewshot": "certification.episodic.run",
     "load": "core.artifacts.files",
-    "plan": "certification.sizing.api",
-    "predict": "certification.run",
+    "plan": "api.plan",
+    "predict": "api.predict",
 }
 
 

@@ -5,7 +5,7 @@ from task_tables import fitted, held_losses, prepared, related_tasks
 
 from transferbounds.core.errors import InputError
 from transferbounds.features.effects import fit_effects
-from transferbounds.tasks.splitting import Split, split_tasks
+from transferbounds.tasks.splitting import SplitRule, split_tasks
 
 SIZES = pd.Series(30, [f"t{i}" for i in range(200)])
 
@@ -18,7 +18,7 @@ def test_training_takes_tasks_while_they_help_and_decides_by_those_alone():
             seen.update(fit, check)
             return np.full(len(check), 0.1 + slope / np.sqrt(len(fit))), 1.0
 
-        found = split_tasks(SIZES, Split(0, 11, "adaptive"), probe)
+        found = split_tasks(SIZES, SplitRule(0, 11, "adaptive"), probe)
         assert seen.isdisjoint(found["certificate"])
         assert sorted(name for names in found.values() for name in names) == sorted(SIZES.index)
         return len(found["certificate"])
@@ -32,21 +32,21 @@ def test_no_cell_of_a_certificate_task_moves_the_split_or_the_encoding(kind):
     frame = pd.concat([frame.assign(a=frame["a"] + i) for i in range(8)], ignore_index=True)
     frame["item"] = np.random.default_rng(0).integers(500, size=len(frame)).astype(str) + "x"
     before = prepared(frame, rule="adaptive")
-    held = frame["site"].isin(before.ids["certificate"])
+    held = frame["site"].isin(before.names["certificate"])
     frame.loc[held, ["a", "b", "colour", "item"]] = [1e6, np.nan, "pink", "1x"]
     frame.loc[held, "y"] = "other" if kind == "binary" else 1e9
     after = prepared(frame, rule="adaptive")
     assert before.effects
-    for part in ("ids", "encoding", "effects", "outcome"):
+    for part in ("names", "encoding", "effects", "target"):
         assert getattr(after, part) == getattr(before, part)
 
 
 def test_training_goes_on_until_it_has_seen_a_second_class():
     frame = related_tasks(40, 12).assign(y="no")
-    first = prepared(frame.assign(y=np.resize(["no", "yes"], len(frame))), rule="adaptive").ids
+    first = prepared(frame.assign(y=np.resize(["no", "yes"], len(frame))), rule="adaptive").names
     later = frame["site"].isin(first["certificate"]) & (frame["a"] > 1)
     data = prepared(frame.assign(y=frame["y"].mask(later, "yes")), rule="adaptive")
-    assert data.outcome.classes == ["no", "yes"]
+    assert data.target.classes == ["no", "yes"]
 
 
 @pytest.mark.parametrize(
@@ -60,7 +60,7 @@ def test_training_goes_on_until_it_has_seen_a_second_class():
 def test_a_holdout_that_cannot_be_used_is_refused(holdout, message):
     sizes = pd.concat([SIZES, pd.Series({"small": 3})])
     with pytest.raises(InputError, match=message):
-        split_tasks(sizes, Split(0, 11, "adaptive", holdout), None)
+        split_tasks(sizes, SplitRule(0, 11, "adaptive", holdout), None)
 
 
 def test_a_column_of_thousands_of_categories_is_learned_from():
@@ -68,7 +68,7 @@ def test_a_column_of_thousands_of_categories_is_learned_from():
     item, quality = rng.integers(2000, size=len(task)), rng.normal(size=2000)
     y = quality[item] + rng.normal(size=150)[task] + 0.3 * rng.normal(size=len(task))
     data = prepared(pd.DataFrame({"site": task, "item": item, "y": y}), categorical=["item"])
-    assert data.tasks["source"].pool.shape[1] < 10
+    assert data.source.pool.shape[1] < 10
     ours, alone = (
         held_losses(data, fitted(data, n)).mean() for n in ("pooled_intercept", "target_only")
     )
@@ -88,7 +88,7 @@ def test_a_training_rows_effect_never_holds_its_own_target():
 
 def test_a_column_that_a_few_tasks_misread_makes_training_take_more():
     frame = related_tasks(40, 30)
-    early = prepared(frame, rule="adaptive").ids["source"][:2]
+    early = prepared(frame, rule="adaptive").names["source"][:2]
     ward = pd.Series(np.resize(["1", "2", "3A"], len(frame)))
     ward = ward.mask(frame["site"].isin(early) & (ward == "3A"), "3")
     data = prepared(frame.assign(ward=ward), rule="adaptive")

@@ -4,9 +4,9 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from transferbounds.certification.folder import Folder
-from transferbounds.certification.run import model_path, predict_with_notes
+from transferbounds.api.predict import model_path, predict_with_notes
 from transferbounds.data.write import table_format, write_table
+from transferbounds.results.folder import Folder
 
 
 def predict(run: Path, table: Path, *, out: Path, **options: Any) -> None:

@@ -21,33 +21,38 @@ FEW_VALUES = 10
 
 @dataclass(frozen=True)
 class Target:
-    """Either `classes`, or a number in [low, high] that learners see as (y − centre) / scale."""
+    """Either `classes`, or a number that learners see as (y − centre) / scale."""
 
     name: str
     classes: list[str]
     centre: float = 0.0
     scale: float = 1.0
-    low: float = 0.0
-    high: float = 1.0
-
-    @property
-    def limits(self) -> tuple[float, float]:
-        return (self.low - self.centre) / self.scale, (self.high - self.centre) / self.scale
-
-    def outside(self, y: np.ndarray) -> int:
-        """How many of these encoded labels lie outside a numeric target's range."""
-        low, high = self.limits
-        slack = 1e-6 * (high - low)
-        return 0 if self.classes else int(((y < low - slack) | (y > high + slack)).sum())
+    range: tuple[float, float] | None = None
+    """The least and greatest possible value, if the user declared them. It is never estimated."""
 
     def encode(self, frame: pd.DataFrame) -> np.ndarray:
-        """Labels as `learning.tasks.Tasks` holds them, and NaN where there is none."""
+        """Labels as `Tasks` holds them, and NaN where there is none."""
         if not self.classes:
             return (_numbers(frame, self.name, True) - self.centre) / self.scale
         names = target_text(frame[self.name])
         codes = pd.Index(self.classes).get_indexer(names)
         y = np.array([-1.0, 1.0, 0.0])[codes] if len(self.classes) == 2 else codes
         return np.where(names == "", np.nan, y)
+
+    def decode(self, encoded: np.ndarray) -> np.ndarray:
+        """Standardised numbers in the target's own units."""
+        return encoded * self.scale + self.centre
+
+    def within_range(self, predicted: np.ndarray) -> np.ndarray:
+        """Standardised predictions, moved into the declared range if there is one."""
+        if self.range is None:
+            return predicted
+        low, high = ((end - self.centre) / self.scale for end in self.range)
+        return np.clip(predicted, low, high)
+
+    def outside(self, y: np.ndarray) -> np.ndarray:
+        """Whether each encoded label lies outside the declared range, by more than rounding."""
+        return np.abs(y - self.within_range(y)) > 1e-6
 
 
 def target_text(column: pd.Series) -> pd.Series:
@@ -73,10 +78,10 @@ def _numbers(frame: pd.DataFrame, name: str, required: bool) -> np.ndarray:
     return values
 
 
-def fit_outcome(
+def fit_target(
     source: pd.DataFrame, name: str, kind: TargetType, declared: tuple[float, float] | None
 ) -> Target:
-    """The outcome for these labelled rows of source tasks, with its range if one is declared."""
+    """The target in these labelled rows of source tasks, with its range if one is declared."""
     if kind == "classes" and declared:
         raise InputError("A range belongs to a numeric target. Give a range or classes, not both.")
     numeric = kind == "number" or declared is not None
@@ -89,8 +94,7 @@ def fit_outcome(
             "learn. Check the column, or add tasks."
         )
     if numeric or len(distinct) > FEW_VALUES or (len(distinct) > 2 and (distinct % 1).any()):
-        low, high = declared or (distinct[0], distinct[-1])
-        return Target(name, [], *map(float, (values.mean(), values.std(), low, high)))
+        return Target(name, [], float(values.mean()), float(values.std()), declared)
     if len(names) > limits.CLASSES:
         raise InputError(
             f"The target {name!r} has more than {limits.CLASSES} classes, the limit. Merge the "

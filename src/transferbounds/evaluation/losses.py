@@ -1,76 +1,96 @@
-"""The measures of a task, each as a share of its largest value."""
+"""How a model's scores on the rows of a task become that task's loss, in the user's own units."""
 
 from dataclasses import dataclass
 from math import log
-from typing import Literal
 
 import numpy as np
 
 from transferbounds.core.errors import InputError
+from transferbounds.data.target import Target
+from transferbounds.evaluation.loss_names import NUMERIC, LossName
 from transferbounds.numerics import likelihood
 
-LossName = Literal["error", "absolute", "squared", "auc", "brier", "log", "balanced"]
-NUMERIC = ("absolute", "squared")
-QUANTITY = {
-    "error": "risk",
-    "absolute": "risk",
-    "squared": "squared_risk",
-    "brier": "squared_risk",
-    "auc": "auc_risk",
-    "log": "log_risk",
-    "balanced": "balanced_risk",
-}
-"""The name under which each is measured."""
 LOG_FLOOR = 0.001
 """The log loss counts a smaller probability as this one."""
 
 
-def loss_unit(loss: str, width: float) -> float:
-    """What a share of 1 is, for a numeric target whose range has this width."""
-    return {"absolute": width, "squared": width**2, "log": -log(LOG_FLOOR)}.get(loss, 1.0)
-
-
 @dataclass(frozen=True)
-class Ruler:
-    """How scores become answers, and what a miss counts for."""
+class Loss:
+    """A loss for one target. No value is ever capped."""
 
-    classes: int
-    limits: tuple[float, float]
-    """Of a standardised number. A miss is measured in their width."""
-    capped: bool = True
-    """Whether a miss counts as at most that width, as a bound on the mean needs."""
-    clipped: bool = True
-    """Whether predictions are kept within the limits."""
-    shares: np.ndarray | None = None
-    """Of the classes. The balanced error answers with the class most above its share."""
+    name: LossName
+    target: Target
 
-    def answers(self, predicted: np.ndarray) -> np.ndarray:
-        """Predictions as the user gets them."""
-        return np.clip(predicted, *self.limits) if self.clipped and not self.classes else predicted
+    @classmethod
+    def for_target(cls, wanted: LossName | None, target: Target) -> "Loss":
+        """The wanted loss if it suits the target, and by default the usual one."""
+        classes = len(target.classes)
+        if wanted is None:
+            return cls("error" if classes else "absolute", target)
+        if classes and wanted in NUMERIC:
+            raise InputError(
+                f"{target.name!r} was read as classes, which have no {wanted} loss. If it is a "
+                "quantity, set the target type to number. For classes, the loss error counts "
+                "mistakes, and the loss brier is the squared error of probabilities."
+            )
+        if not classes and wanted not in NUMERIC:
+            raise InputError(
+                f"{target.name!r} was read as a number, and the loss {wanted} is for classes. "
+                f"Choose one of {', '.join(NUMERIC)}, or set the target type to classes."
+            )
+        if wanted == "auc" and classes > 2:
+            raise InputError(
+                f"The AUC needs two classes, and {target.name!r} has {classes}. Merge some, name "
+                "those that are no answer in --missing, or choose the loss balanced, brier or log."
+            )
+        return cls(wanted, target)
 
-    def measure(
-        self, quantity: str, scores: np.ndarray, y: np.ndarray, queries: np.ndarray
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """The loss (tasks, draws) with misses capped, and as it is. NaN where it is undefined.
+    @property
+    def largest(self) -> float | None:
+        """The largest value that it can take. A mean can be bounded only if there is one."""
+        if self.name not in NUMERIC:
+            return -log(LOG_FLOOR) if self.name == "log" else 1.0
+        if self.target.range is None:
+            return None
+        low, high = self.target.range
+        return (high - low) ** 2 if self.name == "squared" else high - low
 
-        `scores` is (tasks, draws, rows, outputs), `y` (tasks, 1, rows), `queries` a mask.
+    def of_rows(self, scores: np.ndarray, y: np.ndarray) -> np.ndarray:
+        """Each row's loss, for `scores` (..., outputs) and labels `y` (...).
+
+        The AUC and the balanced error are no means over rows, and so have none. A class that
+        training never saw has the largest loss.
         """
-        if not self.classes:
-            miss = np.abs(self.answers(scores[..., 0].astype(float)) - y)
-            miss = (miss / (self.limits[1] - self.limits[0])) ** (1 if quantity == "risk" else 2)
-            real = _mean(miss, queries)
-            return _mean(np.minimum(miss, 1), queries) if self.capped else real, real
-        if quantity == "auc_risk":
-            if self.classes > 2:
-                raise InputError("The AUC needs two classes. Merge some, or choose another loss.")
-            found = 1 - _auc(scores[..., 0], queries & (y > 0), queries & (y < 0))
-        elif quantity == "balanced_risk":
-            shares = np.ones(self.classes) if self.shares is None else self.shares
-            found = _balanced(_wrong(rebalanced(scores, shares), y, self.classes), y, queries)
-        else:
-            found = _mean(_row_losses(quantity, scores, y, self.classes), queries)
-        # Rounding alone can pass 1.
-        return (found := np.minimum(found, 1)), found
+        classes = len(self.target.classes)
+        if self.name in NUMERIC:
+            predicted = self.target.within_range(scores[..., 0].astype(float))
+            misses = self.target.scale * np.abs(predicted - y)
+            return np.asarray(misses**2 if self.name == "squared" else misses)
+        if self.name == "error":
+            return _wrong(scores, y, classes)
+        wanted, known = likelihood.targets(y, classes)
+        if self.name == "log":
+            values = np.minimum(likelihood.loss(scores, wanted, classes), -log(LOG_FLOOR))
+            return np.where(known, values, -log(LOG_FLOOR))
+        assert self.name == "brier", f"the loss {self.name} is no mean over rows"
+        squared = ((likelihood.predictions(scores, classes) - wanted) ** 2).sum(-1)
+        return np.where(known, squared if classes == 2 else squared / 2, 1)
+
+    def of_episodes(
+        self, scores: np.ndarray, y: np.ndarray, queries: np.ndarray, class_shares: np.ndarray
+    ) -> np.ndarray:
+        """The loss (tasks, draws) on the queries, and NaN where it is undefined.
+
+        `scores` is (tasks, draws, rows, outputs), `y` is (tasks, 1, rows), and `queries` is a mask
+        (tasks, draws, rows). For the balanced error, the answer is the class whose probability is
+        most above its entry in `class_shares`.
+        """
+        if self.name == "auc":
+            return 1 - _auc(scores[..., 0], queries & (y > 0), queries & (y < 0))
+        if self.name == "balanced":
+            wrong = _wrong(rebalanced(scores, class_shares), y, len(self.target.classes))
+            return _balanced(wrong, y, queries)
+        return _mean(self.of_rows(scores, y), queries)
 
 
 def rebalanced(scores: np.ndarray, shares: np.ndarray) -> np.ndarray:
@@ -81,26 +101,13 @@ def rebalanced(scores: np.ndarray, shares: np.ndarray) -> np.ndarray:
 
 def _mean(values: np.ndarray, mask: np.ndarray) -> np.ndarray:
     with np.errstate(invalid="ignore"):
-        return np.asarray((values * mask).sum(-1, dtype=float) / mask.sum(-1))
+        return np.asarray(np.where(mask, values, 0).sum(-1, dtype=float) / mask.sum(-1))
 
 
 def _wrong(scores: np.ndarray, y: np.ndarray, classes: int) -> np.ndarray:
     if classes == 2:
         return np.asarray(((scores[..., 0] > 0) != (y > 0)) | (y == 0))
     return np.asarray(scores.argmax(-1) != y)
-
-
-def _row_losses(quantity: str, scores: np.ndarray, y: np.ndarray, classes: int) -> np.ndarray:
-    """A class that training never saw has the largest loss."""
-    if quantity == "risk":
-        return _wrong(scores, y, classes)
-    wanted, known = likelihood.targets(y, classes)
-    if quantity == "log_risk":
-        values = np.minimum(likelihood.loss(scores, wanted, classes) / -log(LOG_FLOOR), 1)
-    else:
-        squared = ((likelihood.predictions(scores, classes) - wanted) ** 2).sum(-1)
-        values = squared if classes == 2 else squared / 2
-    return np.where(known, values, 1)
 
 
 def _auc(scores: np.ndarray, positive: np.ndarray, negative: np.ndarray) -> np.ndarray:

@@ -21,7 +21,7 @@ class CatalogueEntry(NamedTuple):
     model: type[Fitted] = RidgeModel
     """What restores its stored arrays."""
     as_given: bool = False
-    """Whether its answers stand as they are, neither kept within the range nor rebalanced."""
+    """Whether its answers stand as they are, and are not rebalanced between the classes."""
 
 
 OURS = {

@@ -118,7 +118,9 @@ class EstimatorLearner:
             # A part of a few tasks may lack a rare class, which most classifiers refuse.
             estimator = estimator if len(np.unique(y)) > 1 else DummyClassifier()
         else:
-            y = (y * outcome.scale + outcome.centre).clip(min=0 if outcome.low >= 0 else -np.inf)
+            # Standardising can leave a count of 0 just below it, which a Poisson model refuses.
+            y = outcome.decode(y)
+            y[np.abs(y) < 1e-9 * outcome.scale] = 0
         try:
             estimator.fit(tasks.pool[tasks.rows[known]], y)
         except (ValueError, TypeError, KeyError) as error:

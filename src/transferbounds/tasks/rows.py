@@ -11,6 +11,7 @@ from transferbounds.numerics import likelihood
 
 DRAWS = 20
 """The most support sets of one task."""
+_BATCH_VALUES = 4_000_000
 
 
 @dataclass(frozen=True)
@@ -78,6 +79,11 @@ class Tasks:
         rows, y = np.r_[self.rows, others.rows], np.r_[self.y, others.y]
         return replace(self, rows=rows, y=y, starts=starts)
 
+    def in_order_of(self, keys: np.ndarray) -> "Tasks":
+        """The same tasks, whose labels are their first rows by these keys, one for each entry."""
+        entries = np.lexsort((keys, self.task))
+        return replace(self, rows=self.rows[entries], y=self.y[entries], ordered=True)
+
     def draw(
         self, tasks: np.ndarray, most: int, rng: np.random.Generator, first: int = 0
     ) -> "Batch":
@@ -112,15 +118,27 @@ class Tasks:
     def _batches(
         self, able: np.ndarray, labels: int, draws: int, most: int, rng: np.random.Generator
     ) -> Iterator["Episodes"]:
-        width = min(most, self.sizes.max(initial=1))
-        each = (width + draws * labels) * (self.pool.shape[1] + 100) + width * draws * self.outputs
-        step = max(1, 4_000_000 // each)
-        for first in range(0, len(able), step):
-            tasks = able[first : first + step]
-            batch = self.draw(tasks, most, rng, labels * self.ordered)
+        """Draws a block of tasks at a time, and hands it out in batches that fit in memory.
+
+        The size of a block must not depend on the features. Otherwise a model with one more
+        column than its baseline would meet other support sets.
+        """
+        rows = min(most, self.sizes.max(initial=1))
+        block = max(1, _BATCH_VALUES // (rows * draws))
+        values = (rows + draws * labels) * (self.pool.shape[1] + 100) + rows * draws * self.outputs
+        step = max(1, _BATCH_VALUES // values)
+        first_rows = labels if self.ordered else 0
+        for start in range(0, len(able), block):
+            tasks = able[start : start + block]
+            batch = self.draw(tasks, most, rng, first_rows)
+            # The rows with the lowest keys are the support. Padding gets the highest.
             keys = rng.random((len(tasks), draws, batch.rows.shape[1])) + ~batch.present[:, None]
-            keys[..., : labels * self.ordered] -= 1
-            yield Episodes(tasks, batch, np.argsort(keys, axis=-1)[..., :labels])
+            keys[..., :first_rows] = np.arange(-first_rows, 0)
+            support = np.argsort(keys, axis=-1)[..., :labels]
+            for first in range(0, len(tasks), step):
+                part = slice(first, first + step)
+                some = Batch(batch.rows[part], batch.y[part], batch.present[part])
+                yield Episodes(tasks[part], some, support[part])
 
 
 @dataclass(frozen=True)
@@ -139,6 +157,12 @@ class Episodes:
     tasks: np.ndarray
     batch: Batch
     support: np.ndarray
+    unscored: np.ndarray | None = None
+    """The places that are no queries, if those are more than the support."""
+
+    def with_fewer_labels(self, labels: int) -> "Episodes":
+        """The same queries, with only the first `labels` rows of each support set."""
+        return replace(self, support=self.support[..., :labels], unscored=self.support)
 
     def pick(self, values: np.ndarray) -> np.ndarray:
         """(tasks, rows, ...) -> (tasks, draws, labels, ...)."""
@@ -148,10 +172,11 @@ class Episodes:
     def queries(self) -> np.ndarray:
         """Whether a row is a query of a draw: (tasks, draws, rows)."""
         mask = np.repeat(self.batch.present[:, None], self.support.shape[1], axis=1)
-        np.put_along_axis(mask, self.support, False, axis=-1)
+        unscored = self.support if self.unscored is None else self.unscored
+        np.put_along_axis(mask, unscored, False, axis=-1)
         return mask
 
 
 def support_draws(tasks: int, labels: int, outputs: int) -> int:
-    """How many support sets to average for each task: more steady the score, and cost time."""
+    """How many support sets to score in a task: more of them steady a score, and cost time."""
     return int(np.clip(10_000 / (tasks * outputs * max(1, labels / 10) ** 2 or 1), 1, DRAWS))

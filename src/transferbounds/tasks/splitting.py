@@ -10,7 +10,9 @@ import numpy as np
 import pandas as pd
 
 from transferbounds.core.errors import InputError, suggest
+from transferbounds.data.target import Target
 from transferbounds.numerics.bound_forecast import gaffke_forecast
+from transferbounds.tasks.rows import Tasks
 
 ROLES = ("source", "validation", "certificate")
 VALIDATION_SHARE = 0.2
@@ -30,7 +32,9 @@ Probe = Callable[[Sequence[str], Sequence[str]], tuple[np.ndarray, float]]
 
 
 @dataclass(frozen=True)
-class Split:
+class SplitRule:
+    """How tasks are dealt to the roles."""
+
     seed: int
     min_rows: int
     """Tasks with fewer rows cannot be scored, and join the source."""
@@ -39,10 +43,33 @@ class Split:
     fold: tuple[int, int] | None = None
     source_share: float | None = None
     """In place of the rule's shares: this much is the source, and all else the certificate role."""
+    train_share: float | None = None
+    """In place of the adaptive rule: this much trains, as source and validation tasks."""
+    loss: str | None = None
+    """The loss by which the adaptive rule weighs more training against a tighter bound."""
+
+
+@dataclass(frozen=True)
+class Split:
+    """Tasks by their role. Only the first two may shape a model, and the third certifies it."""
+
+    source: Tasks
+    validation: Tasks
+    certificate: Tasks
+    target: Target
+
+    @property
+    def training(self) -> Tasks:
+        """The source tasks, and then the validation tasks."""
+        return self.source.plus(self.validation)
+
+    def of_role(self, role: str) -> Tasks:
+        tasks: Tasks = getattr(self, role)
+        return tasks
 
 
 def split_tasks(
-    sizes: pd.Series, split: Split, probe: Probe | None, embedded: bool = False
+    sizes: pd.Series, split: SplitRule, probe: Probe | None, embedded: bool = False
 ) -> Roles:
     """The order of the tasks comes from the seed and their names alone.
 
@@ -68,6 +95,9 @@ def split_tasks(
     else:
         if split.holdout:
             certificate = _named(sizes, large, split)
+        elif split.train_share:
+            training = round(len(large) * split.train_share)
+            certificate = large[min(max(2, training), len(large) - 1) :]
         else:
             small = [name for name, size in sizes[order].items() if size < split.min_rows]
             first = _first(sizes[large].to_numpy())
@@ -82,6 +112,12 @@ def split_tasks(
 
 
 def _refuse_too_few(sizes: pd.Series, large: int, min_rows: int) -> None:
+    if len(sizes) > 2 and sizes.max() == 1 < min_rows:
+        raise InputError(
+            f"Each of the table's {len(sizes):,} tasks has one row, so there is nothing to learn "
+            "within a task. If a row is one task's score, use `transferbounds certify-scores`. "
+            "Otherwise check that the task column is the right one."
+        )
     if large < 3:
         third = f"the third largest has {sizes.nlargest(3).iloc[-1]:,}" if len(sizes) > 2 else ""
         raise InputError(
@@ -93,7 +129,7 @@ def _refuse_too_few(sizes: pd.Series, large: int, min_rows: int) -> None:
         )
 
 
-def _named(sizes: pd.Series, large: list[str], split: Split) -> list[str]:
+def _named(sizes: pd.Series, large: list[str], split: SplitRule) -> list[str]:
     wanted = set(split.holdout)
     for name in sorted(wanted.difference(sizes.index)):
         raise InputError(

@@ -1,13 +1,13 @@
 """What `fewshot` returns."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 
-from transferbounds.certification.certificate import RunOutcome
+from transferbounds.results.result import RunResult
 
 
 @dataclass(frozen=True)
-class FewshotCertificate(RunOutcome):
+class FewshotCertificate(RunResult):
     """A few-shot model's guarantees. Errors are rates.
 
     With probability 1 − `delta`, `upper` and `new_classes_upper` hold together. The first covers
@@ -50,4 +50,3 @@ class FewshotCertificate(RunOutcome):
     """What was left out, or looks wrong."""
     out: Path
     """The run's folder."""
-    _text: str = field(default="", repr=False, compare=False)

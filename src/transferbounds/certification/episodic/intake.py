@@ -10,8 +10,6 @@ import numpy as np
 import pandas as pd
 
 from transferbounds.certification.episodic.options import FewshotOptions
-from transferbounds.certification.folder import TABLE
-from transferbounds.certification.intake import Location, folder_of, read_given
 from transferbounds.core.downloads import CLINC150
 from transferbounds.core.errors import InputError, suggest
 from transferbounds.core.examples import Examples
@@ -20,7 +18,9 @@ from transferbounds.data.doubts import names_rows
 from transferbounds.data.example_doubts import class_doubts, small_classes
 from transferbounds.data.example_set import ExampleSet
 from transferbounds.data.examples import is_table, read_examples, table_examples
+from transferbounds.data.given import Location, folder_of, read_given
 from transferbounds.pipeline.planner.documents import validate
+from transferbounds.results.study import TABLE
 from transferbounds.tasks.class_split import split_classes
 
 NO_ENCODER = "none"

@@ -7,13 +7,13 @@ import numpy as np
 import pandas as pd
 
 from transferbounds.certification.episodic.model_file import FewshotModel
-from transferbounds.certification.intake import Location, folder_of, read_given
 from transferbounds.core.errors import InputError
 from transferbounds.core.pretrained_model import PLURAL
 from transferbounds.data.cells import as_text
 from transferbounds.data.example_arrays import as_pictures, read_arrays
 from transferbounds.data.example_set import ExampleSet
 from transferbounds.data.examples import array_examples, table_examples
+from transferbounds.data.given import Location, folder_of, read_given
 from transferbounds.data.names import find_column, match_column, row_labels
 
 

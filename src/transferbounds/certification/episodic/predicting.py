@@ -7,12 +7,12 @@ import pandas as pd
 
 from transferbounds.certification.episodic.model_file import FewshotModel
 from transferbounds.certification.episodic.new_task import read_task
-from transferbounds.certification.intake import Location
-from transferbounds.certification.stored_encoder import StoredEncoder
 from transferbounds.core.errors import InputError
 from transferbounds.core.words import counted, listed
 from transferbounds.data.example_doubts import cut_texts, in_two_classes
 from transferbounds.data.example_set import ExampleSet
+from transferbounds.data.given import Location
+from transferbounds.features.pretrained.stored import StoredEncoder
 from transferbounds.learners.episodic.catalogue import restore
 from transferbounds.learners.protocols import Support, embedded
 

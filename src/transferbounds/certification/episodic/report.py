@@ -1,17 +1,13 @@
 """The offline report of `fewshot`. It names classes, and shows no example but in a warning."""
 
-from base64 import b64encode
-
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from transferbounds import __version__
-from transferbounds.certification import charts
 from transferbounds.certification.episodic import sentences
 from transferbounds.certification.episodic.findings import ClassFindings
 from transferbounds.certification.episodic.study import DESCRIPTIONS, queries
-from transferbounds.certification.report import template
+from transferbounds.results import page
 
 
 def _spread(found: ClassFindings, axes: Axes) -> None:
@@ -19,12 +15,12 @@ def _spread(found: ClassFindings, axes: Axes) -> None:
     # Errors are multiples of one query's share, so bins of another width would show a false comb.
     step = max(1, round(errors.max() * queries(c.ways) / 30)) / queries(c.ways)
     edges = np.arange(0, errors.max() + 2 * step, step) - 1e-9
-    axes.hist(errors, list(edges), color=charts.CHOSEN, alpha=0.75, edgecolor="white")
+    axes.hist(errors, list(edges), color=page.MODEL_COLOUR, alpha=0.75, edgecolor="white")
     for level, colour, style, label in (
         (c.estimate, "black", "-", "mean"),
-        (c.upper, charts.BOUND, "--", "sure limit for these classes"),
-        (c.new_classes_upper, charts.BOUND, "-.", "sure limit for other classes"),
-        (c.trivial, charts.GUESS, ":", "guessing"),
+        (c.upper, page.LIMIT_COLOUR, "--", "sure limit for these classes"),
+        (c.new_classes_upper, page.LIMIT_COLOUR, "-.", "sure limit for other classes"),
+        (c.trivial, page.GUESS_COLOUR, ":", "guessing"),
     ):
         axes.axvline(level, color=colour, linestyle=style, label=label)
     axes.set(xlabel="error on one task", ylabel="tasks tested")
@@ -33,18 +29,18 @@ def _spread(found: ClassFindings, axes: Axes) -> None:
 
 
 def render(found: ClassFindings) -> str:
-    return template("episodic/fewshot.html").render(
+    return page.render_page(
+        "fewshot.html",
         c=found.certificate,
         headline=[line.split(": ", 1) for line in sentences.headline(found)],
         model=sentences.model(found),
         comparisons=list(sentences.comparisons(found)),
         scope=list(sentences.scope(found)),
-        chart=b64encode(charts.svg(_spread, found)).decode(),
+        chart=page.chart(lambda axes: _spread(found, axes)).partition(",")[2],
         scores=found.scores,
         tasks=len(found.chosen.tasks),
         descriptions=DESCRIPTIONS,
         held=found.intake.names("certificate"),
         rate=sentences.rate,
         seed=found.intake.options.seed,
-        version=__version__,
     )

@@ -16,15 +16,15 @@ from transferbounds.certification.episodic.model_file import FewshotModel
 from transferbounds.certification.episodic.options import FewshotOptions
 from transferbounds.certification.episodic.report import render
 from transferbounds.certification.episodic.study import fewshot_study
-from transferbounds.certification.folder import CONFIG, MODEL, REPORT, SUMMARY, TABLE, Folder
-from transferbounds.certification.intake import Location
-from transferbounds.certification.outputs import stored
 from transferbounds.certification.results import run_in_folder
-from transferbounds.certification.stored_encoder import stored_encoder
-from transferbounds.certification.study import SETTINGS
 from transferbounds.core.lock import locked
 from transferbounds.core.paths import RESULTS
 from transferbounds.data.frames import write_copy
+from transferbounds.data.given import Location
+from transferbounds.features.pretrained.stored import stored_encoder
+from transferbounds.results.folder import MODEL, REPORT, SUMMARY, Folder
+from transferbounds.results.result import Summary
+from transferbounds.results.study import CONFIG, SETTINGS, TABLE
 
 
 def fewshot(
@@ -65,16 +65,16 @@ def fewshot(
         found = gather_classes(intake, figure, folder.path / RESULTS, folder.path.absolute())
         with folder.writing(folder.path / MODEL) as temporary:
             _model(found).save(temporary)
-        folder.write_text(SUMMARY, json.dumps(stored(found.certificate), indent=2) + "\n")
+        folder.write_text(SUMMARY, json.dumps(found.certificate.shared_fields(), indent=2) + "\n")
         folder.write_text(REPORT, render(found))
-    return replace(found.certificate, _text=sentences.as_text(found))
+    return replace(found.certificate, _summary=Summary([sentences.as_text(found)]))
 
 
 def _model(found: ClassFindings) -> FewshotModel:
     examples, encoder = found.intake.examples, found.intake.encoders[found.certificate.encoder]
     return FewshotModel(
         found.arrays,
-        stored(found.certificate),
+        found.certificate.shared_fields(),
         vars(stored_encoder(encoder)) if encoder else None,
         examples.medium,
         list(examples.columns),

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from transferbounds.certification.episodic.findings import ClassFindings, paired
 from transferbounds.certification.episodic.intake import NO_ENCODER
 from transferbounds.certification.episodic.study import DESCRIPTIONS
-from transferbounds.certification.wording import DOWN, amount, at_worst, sure, wrapped
 from transferbounds.core.words import counted
+from transferbounds.results.wording import DOWN, amount, at_worst, sure, wrapped
 
 
 def rate(value: float) -> str:

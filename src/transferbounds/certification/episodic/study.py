@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from transferbounds.certification.episodic.intake import ClassIntake
-from transferbounds.certification.stored_encoder import own_folder
+from transferbounds.features.pretrained.stored import own_folder
 
 FROZEN = ("frozen_mean", "frozen_logistic")
 DESCRIPTIONS = {

@@ -32,7 +32,10 @@ def certify(losses, outcome=None, luck=0, **settings):
                 targets={"table_head": {"labels": [10]}},
                 replicates=len(roles[0]),
                 measurements=pd.concat(frames),
-                factory_meta={"outcome": outcome or {"classes": ["a", "b"], "low": 0, "high": 1}},
+                factory_meta={
+                    "outcome": outcome or {"name": "y", "classes": ["a", "b"]},
+                    "width": 20,
+                },
             )
         )
     job = Job(ChosenCase(**settings), replicates=cells[0].replicates, cells=tuple(cells))
@@ -50,12 +53,12 @@ def test_the_choice_ignores_the_certificate_tasks_and_delta_adds_up():
     rows = certify(LEVELS, delta=0.1)
     assert set(rows["learner"]) == {"pooled"}
     assert rows["delta"].sum() == pytest.approx(0.1)
-    assert rows["value"][0] == mean_betting(losses=[0.25] * 50, delta=0.05).value
+    assert rows["value"][0] == mean_betting(losses=[0.25] * 50, delta=0.1 * 50 / 73).value
 
 
 @pytest.mark.parametrize(("loss", "estimate"), [("absolute", 5), ("squared", 25)])
 def test_a_numeric_loss_is_in_the_targets_units(loss, estimate):
-    mean = certify(LEVELS, {"classes": [], "low": 10, "high": 30}, loss=loss).iloc[0]
+    mean = certify(LEVELS, {"name": "y", "classes": [], "range": [10, 30]}, loss=loss).iloc[0]
     assert mean["terms"]["emp"] == pytest.approx(estimate)
     assert estimate < mean["value"] < mean["trivial"]
 

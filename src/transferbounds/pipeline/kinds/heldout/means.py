@@ -16,6 +16,11 @@ Key = tuple[str, int, int]
 
 def task_risks(cell: Cell, role: str) -> dict[Key, np.ndarray]:
     """Each task's `risk`, in order of task, by (learner, replicate, labels)."""
+    if not cell.factory_meta.get("bounded", True):
+        raise InputError(
+            "The target is a number with no declared range, so its mean loss has no bound. Give "
+            "factory.target_range, which must be known beforehand and never read off the table."
+        )
     rows = cell.measurements
     rows = rows[(rows["quantity"] == "risk") & (rows["role"] == role)]
     keys = ["learner", "replicate", "labels"]

@@ -6,15 +6,19 @@ The choice and the models depend on no certificate task, so the choice costs no 
 from collections.abc import Iterator
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from transferbounds.core.errors import InputError, suggest
 from transferbounds.core.job import Cell, Job
-from transferbounds.evaluation.choice import choose
-from transferbounds.evaluation.losses import NUMERIC, QUANTITY, loss_unit
-from transferbounds.evaluation.statements import Agenda, statements
+from transferbounds.data.target import Target
+from transferbounds.evaluation.choice import choose, criteria
+from transferbounds.evaluation.evaluate import require_some_task
+from transferbounds.evaluation.guarantees import TAILS, Guarantee, StatementPlan, guarantees
+from transferbounds.evaluation.losses import Loss
+from transferbounds.evaluation.task_losses import TaskLosses
 from transferbounds.pipeline.kinds.table.specs import ChosenCase
-from transferbounds.pipeline.kinds.table.stored import read_losses
+from transferbounds.pipeline.kinds.table.stored import bound_row, quantity_of, read_losses, unit_of
 
 _OWN_COLUMNS = ("predictions", "holdout_only")
 
@@ -56,42 +60,48 @@ def _certify(
     measured: dict[tuple[str, str], pd.DataFrame],
     delta: float,
 ) -> Iterator[dict[str, Any]]:
-    def rows(case: str, role: str = "certificate") -> pd.DataFrame:
+    meta = cases[spec.guess].factory_meta
+    loss = Loss.for_target(spec.loss, Target(**meta["outcome"]))
+
+    def losses(case: str, role: str = "certificate", loss: Loss = loss) -> TaskLosses:
         if (case, role) not in measured:
             raise InputError(
                 f"No {role} task has more rows than labels. Lower target.labels, or raise "
                 "factory.min_rows so that only larger tasks are held out."
             )
-        return measured[case, role]
+        return read_losses(measured[case, role], quantity_of(loss), unit_of(loss, meta))
 
-    facts = cases[spec.guess].factory_meta
-    outcome = facts["outcome"]
-    loss = "error" if outcome["classes"] and spec.loss in NUMERIC else spec.loss
-    chosen, *rivals = among = [case for case in cases if case in (spec.among or cases)]
-    if rivals:
-        by_quantity = {
-            case: rows(case, "validation").groupby("quantity")["value"] for case in among
+    among = [case for case in cases if case in (spec.among or cases)]
+    chosen = among[0]
+    if len(among) > 1:
+        validation = {
+            case: [losses(case, "validation", each).mean for each in criteria(loss)]
+            for case in among
         }
-        chosen = choose(
-            {case: dict(iter(each)) for case, each in by_quantity.items()}, loss, spec.prefer
-        )
-    model = read_losses(rows(chosen), QUANTITY[loss])
-    if not len(model.task):
-        raise InputError(
-            f"The loss {loss!r} is defined on no certificate task, since none has two classes "
-            "among its scored rows. Choose another loss, such as brier."
-        )
-    others = {name: name for name in (*spec.baselines, *spec.wins)} | {"guess": spec.guess}
-    baselines = {name: read_losses(rows(case), QUANTITY[loss]) for name, case in others.items()}
-    agenda = Agenda(
+        chosen = choose(validation, spec.prefer)
+    model = losses(chosen)
+    require_some_task(model, loss.name)
+    plan = StatementPlan(
         delta,
         spec.bound,
-        spec.baselines,
-        spec.wins,
-        spec.few_tasks,
-        facts.get("bounded", True),
-        [spec.guess] if cases[chosen].factory.get("split") == "none" else [],
+        loss.largest,
+        gains=spec.baselines,
+        wins=spec.wins if spec.few_tasks else (),
+        levels=tuple(TAILS) if spec.few_tasks else ("most_tasks",),
+        seen=[spec.guess] if cases[chosen].factory.get("split") == "none" else [],
     )
-    unit = loss_unit(loss, outcome["high"] - outcome["low"])
-    for row in statements(agenda, model, baselines, unit):
-        yield row | {"cell": list(cases).index(chosen), "learner": chosen, "loss": loss}
+    found = guarantees(plan, model, {name: losses(name) for name in (*plan.gains, *plan.wins)})
+    of_the_study = {"cell": list(cases).index(chosen), "learner": chosen, "loss": loss.name}
+    for name, guarantee in found.items():
+        if name != "next_task" or spec.few_tasks:
+            row = bound_row(guarantee, spec.bound, len(model.task)) | of_the_study
+            yield row | {"trivial": _trivial(guarantee, losses(spec.guess))}
+
+
+def _trivial(guarantee: Guarantee, guess: TaskLosses) -> float:
+    """What the limit must beat to say anything: the same quantity for guessing, or no advantage."""
+    if guarantee.kind in ("gain", "wins"):
+        return 0.0 if guarantee.kind == "gain" else 0.5
+    if guarantee.kind == "mean":
+        return float(guess.mean.mean())
+    return float(np.quantile(guess.once, 1 - TAILS.get(guarantee.kind, TAILS["most_tasks"])))

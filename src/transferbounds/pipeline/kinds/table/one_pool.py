@@ -12,8 +12,9 @@ import numpy as np
 from transferbounds.core.errors import InputError
 from transferbounds.core.job import Job, Task, TaskSampler
 from transferbounds.data.target import Target
-from transferbounds.evaluation.prepare import Prepared
+from transferbounds.evaluation.table_split import TableSplit
 from transferbounds.pipeline.kinds.table.specs import Table
+from transferbounds.pipeline.kinds.table.stored import range_width
 from transferbounds.tasks.rows import Tasks
 
 
@@ -31,16 +32,15 @@ def _binary(tasks: Tasks, outcome: Target) -> dict[str, Any]:
     return {"trivial": float((1 - np.abs(_task_means(tasks, tasks.y))).mean() / 2)}
 
 
-def _numeric(tasks: Tasks, outcome: Target) -> dict[str, Any]:
-    """The loss reaches 1 at an error of the target's range. Guessing is each task's mean."""
-    low, high = outcome.limits
-    errors = (tasks.y - _task_means(tasks, tasks.y)[tasks.task]) / (high - low)
+def _numeric(tasks: Tasks, clip: float) -> dict[str, Any]:
+    """The theorems' loss reaches 1 at an error of `clip`. Guessing is each task's mean."""
+    errors = (tasks.y - _task_means(tasks, tasks.y)[tasks.task]) / clip
     trivial = float(_task_means(tasks, np.minimum(1, errors**2)).mean())
-    return {"clip": high - low, "trivial": trivial}
+    return {"clip": clip, "trivial": trivial}
 
 
-def resampled(job: Job[Table], data: Prepared) -> TaskSampler:
-    tasks = data.tasks["certificate"].alone()
+def resampled(job: Job[Table], split: TableSplit) -> TaskSampler:
+    tasks = split.certificate.alone()
 
     def draw(replicate: int, task: int) -> Task:
         rng = job.rng(job.role, replicate, task)
@@ -50,9 +50,12 @@ def resampled(job: Job[Table], data: Prepared) -> TaskSampler:
 
     meta = {
         "inputs": tasks.pool.shape[1],
-        "outcome": asdict(data.outcome),
+        "outcome": asdict(split.target),
         "one_population": True,
         "population": f"{len(tasks):,} of the table's tasks, on their {len(tasks.y):,} rows",
-        **(_binary if "binary" in job.spec.provides() else _numeric)(tasks, data.outcome),
     }
+    if "binary" in job.spec.provides():
+        meta |= _binary(tasks, split.target)
+    else:
+        meta |= _numeric(tasks, range_width(split.target, split.source) / split.target.scale)
     return TaskSampler(draw, meta, tasks.pool)

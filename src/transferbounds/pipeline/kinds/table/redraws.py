@@ -1,34 +1,47 @@
-"""Repeats `certify` on fresh tables, split and choice included, and sets the truth beside it."""
+"""Runs the code of `certify` on fresh tables, and sets the truth beside each printed sentence."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from transferbounds.core.bound_rows import mean_truth
 from transferbounds.core.errors import InputError, suggest
 from transferbounds.core.job import Job
+from transferbounds.core.progress import showing_progress
 from transferbounds.data.table_columns import TableColumns
-from transferbounds.evaluation.candidate import FittedCandidate, fit_candidate, tuning_labels
-from transferbounds.evaluation.choice import PREFERRED, choose
-from transferbounds.evaluation.losses import loss_unit
-from transferbounds.evaluation.prediction_sets import STEPS, calibrate, misfit
-from transferbounds.evaluation.prepare import Prepared, prepare
-from transferbounds.evaluation.scoring import TaskLosses, query_predictions, score
-from transferbounds.evaluation.statements import TAIL, TAILS, Agenda, statements, won
+from transferbounds.evaluation.checked_input import Settings, check_input
+from transferbounds.evaluation.details import Details
+from transferbounds.evaluation.evaluate_input import EvaluatedInput, evaluate_input
+from transferbounds.evaluation.findings import Findings
+from transferbounds.evaluation.guarantees import TAILS, won
+from transferbounds.evaluation.lineup import BASELINES
+from transferbounds.evaluation.scoring import score
+from transferbounds.evaluation.task_losses import TaskLosses
 from transferbounds.learners.catalogue import OURS
-from transferbounds.pipeline.kinds.table.populations import draw_table
+from transferbounds.pipeline.kinds.table import populations
 from transferbounds.pipeline.kinds.table.specs import CertifyRedraws
-from transferbounds.tasks.rows import Tasks, support_draws
-from transferbounds.tasks.splitting import Split
+from transferbounds.pipeline.kinds.table.stored import bound_columns
+from transferbounds.results.certificate import Certificate
+from transferbounds.results.predicting import predictions
+from transferbounds.results.sentences import Sentences
+from transferbounds.results.table_model import CertifiedModel
+from transferbounds.tasks.rows import Tasks
 
-BASELINES = ("guess", "pooled", "target_only")
+COVERAGE = 0.9
+"""Of the intervals and sets that `predict` is asked for."""
+WRONG_VERDICTS = 0.05
+"""The headline compares with two baselines, each by one side of a 95% interval."""
 Row = dict[str, Any]
 
 
 def run(job: Job[CertifyRedraws]) -> Iterator[Row]:
     spec = job.spec
-    for name in set(spec.candidates) - OURS.keys():
+    if unknown := sorted(set(spec.candidates) - OURS.keys()):
+        name = unknown[0]
         raise InputError(f"candidates: there is no learner {name!r}. {suggest(name, OURS)}")
     for replicate in range(job.replicates):
         common = {"replicate": replicate, "tasks": spec.table_tasks, "labels": spec.labels}
@@ -36,83 +49,124 @@ def run(job: Job[CertifyRedraws]) -> Iterator[Row]:
 
 
 def _redraw(job: Job[CertifyRedraws], replicate: int) -> Iterator[Row]:
-    spec, labels = job.spec, job.spec.labels
-    table = draw_table(spec.population, spec.table_tasks, spec.rows, job.rng("table", replicate))
-    data = prepare(table, TableColumns(["task"], "y"), Split(replicate, labels + 1, "adaptive"))
-    outcome, source = data.outcome, data.tasks["source"]
-    training, fresh = source.plus(data.tasks["validation"]), _fresh(job, replicate, data)
-    loss = "error" if outcome.classes else "absolute"
-    fits = {
-        name: fit_candidate(
-            "guess_median" if (name, loss) == ("guess", "absolute") else name,
-            *(training, len(source), tuning_labels(labels), job.rng("fit", replicate)),
-        )
-        for name in dict.fromkeys([*BASELINES, *spec.candidates])
+    spec, population = job.spec, job.spec.population
+    try:
+        evaluated = _evaluate(spec, job.rng("table", replicate), seed=replicate)
+    except InputError:
+        yield _count_row("all_together", misses=0, allowed=spec.delta) | {"stopped": 1}
+        return
+    findings = Findings.of(evaluated, Details())
+    certificate = Certificate.of(findings, delta=spec.delta, bound=spec.bound, out=Path())
+    sentences = Sentences(certificate, findings)
+    printed = [*sentences.headline(), *sentences.single_tasks(), *sentences.comparisons()]
+    claims = dict(claim for sentence in printed for claim in sentence.claims)
+
+    rng = job.rng("truth", replicate)
+    fresh = populations.draw_tasks(population, spec.truth_tasks, spec.rows, rng)
+    truths = _true_losses(spec, evaluated, fresh, seed=int(rng.integers(2**32)))
+    model = truths[certificate.learner]
+    misses = 0
+    for statement, delta in certificate.delta_spent.items():
+        if delta:
+            row = _statement_row(statement, certificate, claims, _truth(statement, model, truths))
+            excess = row["truth"] - row["value"]
+            misses += excess > 0 if row["side"] == "upper" else excess < 0
+            yield row | {"delta": delta}
+    yield _count_row("all_together", misses, allowed=spec.delta) | {"stopped": 0}
+
+    next_task = _statement_row("next_task", certificate, claims, {"truth": model.once[0]})
+    yield next_task | {"delta": 1 - certificate.next_task["probability"]}
+    yield _count_row("clear_differences", _wrong_verdicts(claims, model, truths), WRONG_VERDICTS)
+    certified = CertifiedModel.of(evaluated).with_certificate(certificate.shared_fields())
+    yield from _row_set(spec, certified, fresh, rng)
+
+
+def _evaluate(spec: CertifyRedraws, rng: np.random.Generator, seed: int) -> EvaluatedInput:
+    """The same two steps that `certify` takes."""
+    tasks = populations.draw_tasks(spec.population, spec.table_tasks, spec.rows, rng)
+    table = populations.as_users_have_it(spec.population, tasks)
+    declared = populations.DECLARED_RANGES.get(spec.population)
+    columns = TableColumns(["task"], "y", target_range=declared)
+    settings = Settings(columns, spec.labels, learners=[*BASELINES, *spec.candidates], seed=seed)
+    with showing_progress(False):
+        return evaluate_input(check_input(table, settings), cores=1)
+
+
+def _true_losses(
+    spec: CertifyRedraws, evaluated: EvaluatedInput, fresh: pd.DataFrame, seed: int
+) -> dict[str, TaskLosses]:
+    """Of the chosen model and its baselines on fresh tasks, all with the same labels."""
+    split, models = evaluated.split, evaluated.evaluation.models
+    pool, y = split.encoder.expand(split.encoder.compact(fresh)), split.target.encode(fresh)
+    classes = len(split.target.classes)
+    tasks = Tasks.from_rows(pool, fresh["task"].to_numpy(), np.arange(len(y)), y, classes)
+    tasks = replace(tasks, ordered=spec.population in populations.LABELLED_IN_ORDER)
+    episodes = list(tasks.episodes(spec.labels, spec.sets, np.random.default_rng(seed)))
+    return {
+        name: score(models[name].model, tasks, episodes, [evaluated.loss], models[name].shares)[0]
+        for name in {evaluated.evaluation.learner, *BASELINES}
     }
 
-    def scored(name: str, role: str) -> dict[str, TaskLosses]:
-        tasks = fresh if role == "truth" else data.tasks[role]
-        fit = fits[name]["validation" if role == "validation" else "certificate"]
-        draws = 1 if role == "truth" else support_draws(len(tasks), labels, tasks.outputs)
-        episodes = tasks.episodes(
-            labels, min(draws, spec.sets), job.rng("support", role, replicate)
-        )
-        wanted = ("risk", "squared_risk") if role == "validation" else ("risk",)
-        return score(fit.model, tasks, episodes, fit.ruler(outcome), *wanted)
 
-    chosen = choose(
-        {name: {k: v.mean for k, v in scored(name, "validation").items()} for name in fits},
-        loss,
-        PREFERRED,
-    )
-    held, truths = (
-        {name: scored(name, role)["risk"] for name in {chosen, *BASELINES}}
-        for role in ("certificate", "truth")
-    )
-    unit, missed = loss_unit(loss, outcome.high - outcome.low), 0
-    agenda = Agenda(spec.delta, spec.bound, BASELINES[1:], BASELINES)
-    for row in statements(agenda, held[chosen], held, unit):
-        if row["delta"]:
-            row |= _truth(row["statement"], truths[chosen], truths, unit)
-            excess = (row["truth"] - row["value"]) * (-1 if row.get("side") == "lower" else 1)
-            missed += row["statement"] != "next_task" and excess > 0
-            yield row
-    together = {"statement": "all_together", "bound": "all_together", "quantity": "misses"}
-    yield together | {"value": 0, "truth": missed, "trivial": 1}
-    rng = job.rng("sets", replicate)
-    yield from _row_set(fits[chosen]["certificate"], data, fresh, labels, rng)
-
-
-def _fresh(job: Job[CertifyRedraws], replicate: int, data: Prepared) -> Tasks:
-    spec = job.spec
-    table = draw_table(spec.population, spec.truth_tasks, spec.rows, job.rng("truth", replicate))
-    pool, y = data.encoding.expand(data.encoding.compact(table)), data.outcome.encode(table)
-    task = table["task"].to_numpy()
-    return Tasks.from_rows(pool, task, np.arange(len(y)), y, len(data.outcome.classes))
-
-
-def _truth(name: str, model: TaskLosses, others: dict[str, TaskLosses], unit: float) -> Row:
-    kind, _, other = name.partition("_over_")
+def _truth(statement: str, model: TaskLosses, others: Mapping[str, TaskLosses]) -> Row:
+    kind, _, baseline = statement.partition("_over_")
+    if kind == "mean":
+        return mean_truth(model.mean)
+    if kind == "gain":
+        return mean_truth(others[baseline].mean - model.mean)
     if kind == "wins":
-        return mean_truth(won(model, others[other]))
-    if kind in ("mean", "gain"):
-        return mean_truth(unit * (others[other].mean - model.mean if other else model.mean))
-    if kind == "next_task":
-        return {"truth": unit * model.once[0]}
-    return {"truth": unit * np.quantile(model.once, 1 - TAILS[name], method="inverted_cdf")}
+        return mean_truth(won(model, others[baseline]))
+    return {"truth": np.quantile(model.once, 1 - TAILS[statement], method="inverted_cdf")}
+
+
+def _statement_row(
+    statement: str, certificate: Certificate, claims: Mapping[str, float], truth: Row
+) -> Row:
+    """A gain or a share of wins that is too small to be printed is judged as the JSON has it."""
+    kind, _, baseline = statement.partition("_over_")
+    trivial = {"gain": 0.0, "wins": 0.5}.get(kind, certificate.trivial)
+    if statement in claims:
+        value: float | None = claims[statement]
+    else:
+        value = (certificate.gains if kind == "gain" else certificate.wins)[baseline]["lower"]
+    return (
+        bound_columns(statement, certificate.bound) | truth | {"value": value, "trivial": trivial}
+    )
+
+
+def _count_row(statement: str, misses: int, allowed: float) -> Row:
+    """A row that counts false statements, of which there should be none."""
+    names = {"statement": statement, "bound": statement, "quantity": "misses", "side": "upper"}
+    return names | {"value": 0, "truth": int(misses), "trivial": 1, "delta": allowed}
+
+
+def _wrong_verdicts(
+    claims: Mapping[str, float], model: TaskLosses, others: Mapping[str, TaskLosses]
+) -> int:
+    wrong = 0
+    for name, other in others.items():
+        gain = float((other.mean - model.mean).mean())
+        wrong += f"better_than_{name}" in claims and gain <= 0
+        wrong += f"worse_than_{name}" in claims and gain >= 0
+    return wrong
 
 
 def _row_set(
-    fit: FittedCandidate, data: Prepared, fresh: Tasks, labels: int, rng: np.random.Generator
+    spec: CertifyRedraws, model: CertifiedModel, fresh: pd.DataFrame, rng: np.random.Generator
 ) -> Iterator[Row]:
-    """`predict --coverage 0.9`, beside one row of one new task."""
-
-    def misfits(tasks: Tasks) -> tuple[np.ndarray, np.ndarray]:
-        task, y, predicted = query_predictions(fit.model, tasks, labels, rng)
-        return task, misfit(y, fit.ruler(data.outcome).answers(predicted), tasks.classes)
-
-    levels = calibrate(*misfits(data.tasks["certificate"]))
-    _, new = misfits(fresh.select(np.flatnonzero(fresh.sizes > labels)[-1:]))
-    if (step := round((1 - TAIL) * STEPS)) <= len(levels):
-        row = {"statement": "row_sets", "bound": "row_sets", "quantity": "misfit", "delta": TAIL}
-        yield row | {"value": levels[step - 1], "truth": rng.choice(new), "trivial": np.inf}
+    """`predict --coverage` on one new task, judged on one of its unlabelled rows."""
+    sizes = fresh["task"].value_counts(sort=False)
+    task = fresh[fresh["task"] == sizes.index[sizes > spec.labels][-1]].reset_index(drop=True)
+    given = task.assign(y=task["y"].astype(object).where(task.index < spec.labels))
+    try:
+        added, _ = predictions(model, given, COVERAGE, Path())
+    except InputError:
+        # The certificate tasks are too few for this coverage.
+        return
+    line = rng.integers(spec.labels, len(task))
+    truth, answer = task["y"][line], added.iloc[line]
+    if "prediction_set" in answer:
+        missed = str(truth) not in answer["prediction_set"].split("|")
+    else:
+        missed = truth < answer["lower"] or truth > answer["upper"]
+    yield _count_row("row_sets", missed, allowed=1 - COVERAGE)

@@ -26,6 +26,7 @@ from transferbounds.core.specs import (
     TargetSpec,
     Upstream,
 )
+from transferbounds.evaluation.loss_names import LossName
 
 
 class EmbeddedColumn(Settings):
@@ -81,7 +82,10 @@ class Table(FactorySpec):
     target_type: Literal["auto", "classes", "number"] = "auto"
     """`auto` takes words, two values, or at most 10 whole numbers for classes."""
     target_range: tuple[Number, Number] | None = None
-    """The least and greatest value of a numeric target; by default those of the source."""
+    """The least and greatest value that a numeric target can take, known beforehand. A mean loss
+    has a bound only with it, and a target outside it is refused."""
+    allow: Several[str] = ()
+    """Checks of the data to go on past, as in `certify --allow`."""
     min_rows: Count = 2
     """Tasks with fewer rows are never held out."""
     whole: bool = False
@@ -93,6 +97,10 @@ class Table(FactorySpec):
     predictions that were made elsewhere can be certified."""
     holdout: Several[str] = ()
     """The certificate tasks, by name."""
+    train_share: Probability | None = None
+    """With the adaptive split, train on this share of the tasks."""
+    loss: LossName | None = None
+    """The loss by which the adaptive split weighs more training against a tighter bound."""
     fold: tuple[Natural, Count] | None = None
     """[i, k]: the certificate role is fold i of k, from 0, and the source all other tasks."""
     order: str | None = None
@@ -133,7 +141,7 @@ class Table(FactorySpec):
 
 
 class TableLearner(SourceSpec):
-    """One candidate of `certify`, tuned on the source tasks alone.
+    """One of the learners of `certify`, or the best of them as `certify` chooses it.
 
     It is fitted twice: to the source tasks, to be scored on the validation tasks, and to both
     sets, to be scored on the certificate tasks.
@@ -145,42 +153,46 @@ class TableLearner(SourceSpec):
     gives = ("table_model",)
 
     learner: str = "gaussian_prior"
-    """docs/certify.md describes each."""
-    model: str | None = None
-    """Names the object that `certify` was given as `model`; only that call can run the job."""
+    """A learner's name, as in `certify --learners`, or `best` to choose one on training tasks."""
+    among: Several[str] = ()
+    """With `best`, the learners to choose from."""
+    loss: LossName | None = None
+    """The loss that the choice goes by; by default the error, or the absolute error."""
     labels: Natural = 10
     """About how many labels a new task will have; the prior of its head is tuned for that."""
 
     def within(self, cell: Upstream) -> Self:
         # Here, so that only a study with this kind makes the planner import the learners.
-        from transferbounds.learners.catalogue import LEARNERS, USERS
+        from transferbounds.learners.catalogue import LEARNERS, OURS
 
-        if self.learner not in LEARNERS:
-            raise ValueError(
-                f"there is no learner {self.learner!r}. {suggest(self.learner, LEARNERS)}"
-            )
-        if (
-            self.learner in USERS
-            and self.model is None
-            and not getattr(cell.factory, "predictions", 0)
-        ):
-            raise ValueError(
-                "this learner needs your predictions. Name them in factory.predictions"
-            )
-        trains = self.learner not in ("guess", "guess_median", "predictions", "against")
-        if trains and getattr(cell.factory, "split", None) == "none":
-            raise ValueError("with no split it would be scored on its own tasks. Set factory.split")
+        if (self.learner == "best") != bool(self.among):
+            raise ValueError("set learner to best and list the learners in among, or do neither")
+        for name in self.among or [self.learner]:
+            reads_predictions = name in ("predictions", "predictions_corrected", "against")
+            if name not in LEARNERS:
+                raise ValueError(f"there is no learner {name!r}. {suggest(name, LEARNERS)}")
+            if name not in OURS and not reads_predictions:
+                raise ValueError("a model of your own is a Python object, so give it to certify")
+            if reads_predictions and not getattr(cell.factory, "predictions", None):
+                raise ValueError(
+                    "this learner needs your predictions. Name them in factory.predictions"
+                )
+            trains = name not in ("guess", "guess_median", "predictions", "against")
+            if trains and getattr(cell.factory, "split", None) == "none":
+                raise ValueError(
+                    "with no split it would be scored on its own tasks. Set factory.split"
+                )
         return self
 
 
 class TableHead(TargetSpec):
     """Fits a head on random labels of each held-out task of a table, and scores its other rows.
 
-    `risk` is the 0-1 error, or the absolute error as a share of the target's range;
-    `squared_risk` is the Brier score, or the square of that share. Both are means over several
-    support sets, in which a miss counts as at most the range. The endings `_once` and `_by_set`
-    give the first set and each set, on all other rows and with misses as they are. With `_curve`
-    they measure other label counts more cheaply.
+    `risk` is the 0-1 error, or the absolute error as a share of the target's range.
+    `squared_risk` is the Brier score, or the square of that share. If no range is declared, the
+    source tasks' own serves as the unit, and a share may exceed 1. Both are means over several
+    support sets. The endings `_once` and `_by_set` give the first set and each set, on all other
+    rows. With `_curve` they measure other label counts more cheaply, all on the same rows.
     """
 
     kind = "table_head"
@@ -194,8 +206,8 @@ class TableHead(TargetSpec):
     """Labels of a new task, n. Each count is measured."""
     queries: Count | None = 256  # type: ignore[assignment]
     """The most rows of one task that its mean is taken over; null for all."""
-    losses: Several[Literal["auc", "log", "balanced"]] = ()
-    """For classes, also measure these: `auc_risk` (1 − AUC), `log_risk`, `balanced_risk`."""
+    losses: Several[LossName] = ()
+    """Also measure these. They are named `auc_risk` (1 − AUC), `log_risk`, and so on."""
     curve: bool = True
     """Whether to measure the other label counts."""
 
@@ -207,9 +219,9 @@ class TableHead(TargetSpec):
 class ChosenCase(BoundsSpec):
     """Chooses one case of the study on its validation rows alone, and certifies that choice.
 
-    δ covers all its rows together, which the column `statement` names: half goes to the mean, a
-    quarter to the level that 90% of tasks stay below, and a quarter to the gains. Several label
-    counts divide it further.
+    Its rows are the mean, the level that 90% of tasks stay below, and the gains, which the column
+    `statement` names. δ covers them all together, and is shared among them as `certify` shares it.
+    Several label counts divide it further.
     """
 
     kind = "chosen_case"
@@ -218,8 +230,8 @@ class ChosenCase(BoundsSpec):
     scope: ClassVar[Literal["cell", "study"]] = "study"
     extra_columns = ("loss", "baseline", "statement")
 
-    loss: Literal["absolute", "squared", "error", "auc", "brier", "log", "balanced"] = "absolute"
-    """Given one of the first two, classes have the 0-1 error."""
+    loss: LossName | None = None
+    """By default the error for classes, and the absolute error for a number."""
     bound: Literal["betting", "gaffke"] = "betting"
     """Of the mean, the gains and the wins."""
     among: Several[str] | None = None
@@ -231,7 +243,7 @@ class ChosenCase(BoundsSpec):
     guess: str = "guess"
     """The case whose loss is the trivial one."""
     few_tasks: bool = False
-    """Add the median task, the next task and `wins`, and spend δ as `certify` does."""
+    """Add the statements that few tasks can show: the median task, the next task and `wins`."""
     wins: Several[str] = ()
     """With `few_tasks`, the cases against which the chance of being better is bounded."""
 
@@ -241,35 +253,53 @@ class ChosenCase(BoundsSpec):
         if len(cell.targets) != 1 or any(needed - t.draws().keys() for t in cell.targets.values()):
             raise ValueError("give it one target, with validation and certificate tasks")
         (target,) = cell.targets.values()
-        if self.loss in ("auc", "log", "balanced") and self.loss not in getattr(
-            target, "losses", ()
-        ):
+        always_measured = (None, "error", "absolute", "squared", "brier")
+        if self.loss not in (*always_measured, *getattr(target, "losses", ())):
             raise ValueError(f"nothing measures this loss. Add {self.loss} to target.losses")
         return self.model_copy(update={"baselines": tuple(sorted(set(self.baselines)))})
 
 
 class CertifyRedraws(BoundsSpec):
-    """Draws a table for each replicate, certifies it as `certify` does, and measures the truth.
+    """Draws a table for each replicate, runs the code of `certify` on it, and measures the truth.
 
-    Each row's `statement` is one of `certify`'s. `all_together` misses if any that spends δ does.
-    `next_task` and `row_sets` stand beside one new task and one of its rows.
+    Each row is a `statement` that `certify` prints, with the figure as it is printed.
+    `all_together` misses if any that spends δ does, and its column `stopped` is 1 where a check of
+    the data stopped the run, so that nothing was printed. `clear_differences` misses if the model
+    is called clearly better or worse than a baseline, and is not. `next_task` and `row_sets` stand
+    beside one new task and one of its rows.
     """
 
     kind = "certify_redraws"
     run = "transferbounds.pipeline.kinds.table.redraws:run"
-    extra_columns = ("baseline", "statement")
+    extra_columns = ("baseline", "statement", "stopped")
 
-    population: Literal["usual", "few_bad", "heavy_tails", "unequal_sizes"] = "usual"
-    """`few_bad` reverses 4% of easy tasks. `heavy_tails` has a numeric target whose noise has no
-    variance. In `unequal_sizes` the small tasks are the hard ones."""
+    population: Literal[
+        "usual",
+        "few_bad",
+        "unequal_sizes",
+        "heavy_tails",
+        "rare_noisy",
+        "rare_large",
+        "rare_noisy_in_range",
+        "repeated_rows",
+        "copied_tasks",
+        "row_counter",
+        "drift",
+    ] = "usual"
+    """`few_bad` reverses 4% of easy tasks, and in `unequal_sizes` the small tasks are the hard
+    ones. The next three have a numeric target with no range: its noise has no variance, or 2% of
+    the tasks have a thousand times the noise, or a thousand times the target.
+    `rare_noisy_in_range` declares a range. The last four break the assumptions: each row stands
+    four times, each task stands under two names, a counter numbers rows that are sorted by the
+    target, or tasks drift and a new one's labels are its first rows."""
     table_tasks: Annotated[Count, Field(ge=10)] = 60
     """Tasks of a table."""
     rows: Count = 20
     """Rows of a task, or their median."""
     labels: Count = 6
     """Labels of a new task."""
-    sets: Count = 20
-    """The most support sets that are averaged for one task."""
+    sets: Annotated[Count, Field(le=20)] = 1
+    """The most support sets on which one fresh task is scored."""
     truth_tasks: Annotated[Count, Field(ge=10)] = 1000
     """Fresh tasks, on which the truth is measured."""
     candidates: Several[str] = ("pooled_intercept",)

@@ -1,26 +1,34 @@
-"""Tunes one candidate on a table's source tasks, and fits it without and with validation tasks."""
+"""Tunes a learner on a table's source tasks, and fits it without and with the validation tasks."""
 
-from transferbounds.core.errors import InputError
+import numpy as np
+
 from transferbounds.core.job import Job, Model
 from transferbounds.data.target import Target
-from transferbounds.evaluation.candidate import fit_candidate
-from transferbounds.pipeline.kinds.table.at_hand import MODELS
+from transferbounds.evaluation.candidate import Candidate, Trainer
+from transferbounds.evaluation.choice import choose_learner
+from transferbounds.evaluation.losses import Loss
 from transferbounds.pipeline.kinds.table.specs import TableLearner
-from transferbounds.pipeline.kinds.table.stored import read_tasks
+from transferbounds.pipeline.kinds.table.stored import candidate_arrays, read_tasks, replicate_seed
 
 
 def run(job: Job[TableLearner]) -> Model:
     spec, file, stored = job.spec, job.tasks("source"), []
-    if spec.model is not None and spec.model not in MODELS:
-        raise InputError(
-            "This study fits a model that was given to `certify` in Python, and no file holds it. "
-            "Call `certify` again."
-        )
-    own = None if spec.model is None else MODELS[spec.model](Target(**file.meta["outcome"]))
+    loss = Loss.for_target(spec.loss, Target(**file.meta["outcome"]))
+    candidates = [Candidate(name) for name in spec.among or [spec.learner]]
     for replicate in range(job.replicates):
-        tasks, rng = read_tasks(file, replicate), job.rng("table_learner", replicate)
-        fits = fit_candidate(
-            spec.learner, tasks, file.meta["own_source_tasks"], spec.labels, rng, own
+        tasks = read_tasks(file, replicate)
+        source, validation = np.split(np.arange(len(tasks)), [file.meta["own_source_tasks"]])
+        trainer = Trainer(
+            tasks.select(source),
+            tasks.select(validation),
+            labels=spec.labels,
+            loss=loss,
+            seed=replicate_seed(job.seed, replicate),
         )
-        stored.append({k: v for role, fit in fits.items() for k, v in fit.arrays(role).items()})
+        chosen = Candidate(choose_learner(trainer, candidates).learner)
+        fits = {
+            "validation": trainer.fit_to_source(chosen),
+            "certificate": trainer.fit_to_all(chosen),
+        }
+        stored.append(candidate_arrays(fits))
     return Model(stored, {"learner": spec.learner, "fitted_tasks": len(tasks)})

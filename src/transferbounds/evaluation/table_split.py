@@ -1,0 +1,246 @@
+"""From a user's table to encoded tasks, split into source, validation and certificate sets."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import chain
+
+import numpy as np
+import pandas as pd
+
+from transferbounds.core.errors import InputError
+from transferbounds.core.streams import stream
+from transferbounds.core.words import counted
+from transferbounds.data import limits
+from transferbounds.data.cells import cell_at
+from transferbounds.data.table_columns import TableColumns, UsableRows
+from transferbounds.data.target import Target, fit_target
+from transferbounds.evaluation.losses import Loss
+from transferbounds.evaluation.scoring import score
+from transferbounds.features.columns import Encoding, fit_encoding
+from transferbounds.features.effects import Effects, fit_effects
+from transferbounds.features.embedded import EmbeddedValues, Projection, fit_projection
+from transferbounds.features.given import GivenScores
+from transferbounds.features.joined import Joined
+from transferbounds.learners.ridge.model import RidgeModel
+from transferbounds.learners.ridge.pooling import PooledRows
+from transferbounds.tasks.rows import Tasks
+from transferbounds.tasks.splitting import ROLES, Roles, Split, SplitRule, split_tasks
+
+# Under each rule, the roles whose rows fix the encoding and the classes.
+_ENCODING_ROLES = {"fixed": ROLES[:1], "adaptive": ROLES[:2], "none": ROLES}
+# Under each rule, the most values of a column that all get an input of their own.
+_FEW_LEVELS = {"fixed": 1_000, "adaptive": 64, "none": 64}
+
+
+@dataclass(frozen=True)
+class TableSplit(Split):
+    """A table's tasks, with how its cells became their features."""
+
+    names: Roles
+    """The names of each role's tasks."""
+    rows: UsableRows
+    places: dict[str, np.ndarray]
+    """For each role, the place in `rows` of each of its entries."""
+    encoding: Encoding
+    effects: list[Effects]
+    projections: list[Projection]
+    """One for each column of texts or images."""
+    encoder: Joined
+    """All of those together, which turn rows into the features of `pool`."""
+
+    def with_predictions(self, column: str | None, certificate_only: bool = False) -> "TableSplit":
+        """With a column's predictions after the other features, if a column is named.
+
+        With `certificate_only`, the other tasks need no predictions, and get zeros there.
+        """
+        if column is None:
+            return self
+        encoder = GivenScores(column, self.target)
+        places = np.concatenate([self.places[role] for role in ROLES])
+        needed = np.sort(self.places["certificate"] if certificate_only else places)
+        scores = np.zeros((len(self.rows.frame), encoder.compact_width), np.float32)
+        scores[needed] = encoder.compact(encoder.for_scoring(self.rows.frame.iloc[needed]))
+        old_rows = np.concatenate([self.of_role(role).rows for role in ROLES])
+        rows, firsts = distinct_rows(np.c_[old_rows, scores[places]])
+        pool = np.hstack([self.certificate.pool[old_rows[firsts]], scores[places[firsts]]])
+        source, validation, certificate = np.split(
+            rows, np.cumsum([len(self.source.rows), len(self.validation.rows)])
+        )
+        return replace(
+            self,
+            source=replace(self.source, pool=pool, rows=source),
+            validation=replace(self.validation, pool=pool, rows=validation),
+            certificate=replace(self.certificate, pool=pool, rows=certificate),
+            encoder=Joined([self.encoder, encoder]),
+        )
+
+    def with_less_training(
+        self, source: np.ndarray, validation: np.ndarray, most_rows: int | None = None
+    ) -> "TableSplit":
+        """With only these training tasks, each cut to `most_rows`. The encoding stays."""
+        tasks, places = {}, dict(self.places)
+        for role, kept in (("source", source), ("validation", validation)):
+            whole = self.of_role(role)
+            tasks[role] = whole.select(kept, most_rows)
+            places[role] = replace(whole, rows=self.places[role]).select(kept, most_rows).rows
+        return replace(self, source=tasks["source"], validation=tasks["validation"], places=places)
+
+
+def split_table(
+    frame: pd.DataFrame,
+    columns: TableColumns,
+    rule: SplitRule,
+    embedded: Sequence[EmbeddedValues] = (),
+) -> TableSplit:
+    """Splits and encodes a table. Neither step depends on a certificate task's cells.
+
+    Where every task is to certify, the encoding is fitted to them all, and nothing may be trained.
+    """
+    columns = columns.resolve(frame)
+    rows = UsableRows.of(frame, columns)
+    probe = partial(_probe, rows, columns, rule, embedded)
+    roles = split_tasks(rows.ids.value_counts(), rule, probe, bool(embedded))
+    split = encode_roles(rows, columns, roles, rule, embedded)
+    for category in split.encoding.categories:
+        _check_levels(frame[category.name])
+    return split
+
+
+def first_tasks(
+    rows: UsableRows, columns: TableColumns, rule: SplitRule, embedded: Sequence[EmbeddedValues]
+) -> Tasks:
+    """The tasks that train whatever the features are. So they may choose the features."""
+    roles = split_tasks(rows.ids.value_counts(), rule, None)
+    names = [*roles["source"], *roles["validation"]]
+    alone = {"source": names, "validation": [], "certificate": []}
+    return encode_roles(rows.only(names), columns, alone, rule, embedded).source
+
+
+def encode_roles(
+    rows: UsableRows,
+    columns: TableColumns,
+    roles: Roles,
+    rule: SplitRule,
+    embedded: Sequence[EmbeddedValues],
+) -> TableSplit:
+    """The tasks of these roles, which together hold every task of `rows`."""
+    frame = rows.frame
+    task = pd.Index(list(chain(*roles.values()))).get_indexer(rows.ids)
+    trains = task < sum(len(roles[role]) for role in _ENCODING_ROLES[rule.rule])
+    training = frame[trains]
+    target = fit_target(training, columns.target, columns.target_type, columns.target_range)
+    y, classes = target.encode(frame), len(target.classes)
+    _check_range(frame[target.name], target, y)
+
+    features, few_levels = columns.features or [], _FEW_LEVELS[rule.rule]
+    encoding = fit_encoding(training, task[trains], features, columns.categorical, few_levels)
+    projections = [fit_projection(each, training) for each in embedded]
+    projected = [project(each) for project, each in zip(projections, embedded, strict=True)]
+    unsupervised = Joined([encoding, *projected])
+    parts, effects = [unsupervised.compact(frame)], []
+    for name in (each.name for each in encoding.categories if each.many):
+        fitted, out_of_fold = fit_effects(training[name], task[trains], y[trains], classes)
+        effects.append(fitted)
+        parts.append(fitted.compact(frame))
+        parts[-1][trains] = out_of_fold
+    encoder, compact = Joined([unsupervised, *effects]), np.hstack(parts)
+
+    # Source rows come first, so that their places in the pool ignore the other tasks too.
+    order = np.lexsort((_shuffle_keys(task, rule.seed), rows.times, task))
+    entries, firsts = distinct_rows(compact[order])
+    _check_size(len(firsts), len(encoder.feature_columns))
+    pool = encoder.expand(compact[order[firsts]])
+    whole = replace(
+        Tasks.from_rows(pool, task[order], entries, y[order], classes),
+        ordered=columns.order is not None,
+        borrowed=sum(each.compact_width for each in effects),
+    )
+    tasks, places, start = {}, {}, 0
+    for role in ROLES:
+        end = start + len(roles[role])
+        tasks[role] = whole.select(np.arange(start, end))
+        places[role] = order[whole.starts[start] : whole.starts[end]]
+        start = end
+    return TableSplit(
+        source=tasks["source"],
+        validation=tasks["validation"],
+        certificate=tasks["certificate"],
+        target=target,
+        names=roles,
+        rows=rows,
+        places=places,
+        encoding=encoding,
+        effects=effects,
+        projections=projections,
+        encoder=encoder,
+    )
+
+
+def _check_range(column: pd.Series, target: Target, y: np.ndarray) -> None:
+    outside = target.outside(y)
+    if target.range is not None and outside.any():
+        low, high = target.range
+        raise InputError(
+            f"{cell_at(column, column.index[outside.argmax()])} lies outside the declared range, "
+            f"{low:,.9g} to {high:,.9g}; {counted(int(outside.sum()), 'target')} in all do so. "
+            "Correct them, name a code for a gap in --missing, or declare a range that holds "
+            "every possible value. If there is no such range, leave out --target-range."
+        )
+
+
+def _check_levels(column: pd.Series) -> None:
+    if column.nunique() > limits.CATEGORIES:
+        raise InputError(
+            f"Column {column.name!r} has more than {limits.CATEGORIES:,} categories, the limit. "
+            "Leave it out if it holds ids, name it in --text if it is free text, or merge its "
+            "rare values."
+        )
+
+
+def _check_size(rows: int, inputs: int) -> None:
+    if rows * inputs > limits.ENCODED_CELLS:
+        raise InputError(
+            f"The table has {rows:,} distinct rows of {inputs:,} inputs, with one "
+            f"for each category; the limit is {limits.ENCODED_CELLS:,} cells. Leave out the "
+            "columns with the most categories, or keep fewer rows of each task."
+        )
+
+
+def _probe(
+    rows: UsableRows,
+    columns: TableColumns,
+    rule: SplitRule,
+    embedded: Sequence[EmbeddedValues],
+    fit: Sequence[str],
+    check: Sequence[str],
+) -> tuple[np.ndarray, float]:
+    """A quick model's losses on the tasks `check`, as shares of a unit, and that unit.
+
+    The model is pooled and linear, with its intercept refitted to each task.
+    """
+    roles = {"source": list(fit), "validation": [], "certificate": list(check)}
+    split = encode_roles(rows.only([*fit, *check]), columns, roles, rule, embedded)
+    source, held = split.source, split.certificate
+    blank = RidgeModel.blank(source.pool.shape[1], source.classes)
+    model = replace(blank, mean=PooledRows.of(source).fit(10.0), scales=np.array([0, 0, 0.4]))
+    episodes = held.episodes(min(10, held.sizes.min() // 2), 4, stream(rule.seed, "probe"), 256)
+    loss = Loss("brier" if source.classes else "absolute", split.target)
+    (losses,) = score(model, held, episodes, [loss])
+    # This only weighs the split, so the spread of the targets can stand in for a range.
+    unit = loss.largest or split.target.scale * float(np.ptp(source.y))
+    return np.minimum(losses.mean / unit, 1), unit
+
+
+def distinct_rows(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each row's number among the distinct rows, in order of appearance, and their first places."""
+    if not values.shape[1]:
+        return np.zeros(len(values), int), np.zeros(1, int)
+    rows, _ = pd.factorize(pd.util.hash_pandas_object(pd.DataFrame(values), index=False))
+    return rows, np.unique(rows, return_index=True)[1]
+
+
+def _shuffle_keys(task: np.ndarray, seed: int) -> np.ndarray:
+    """A random key for each row, from its task and its place in that task alone."""
+    places = pd.Series(task).groupby(task).cumcount().to_numpy()
+    return pd.util.hash_array(pd.util.hash_array(task + (seed << 32) % 2**62) + places.astype("u8"))

@@ -1,0 +1,206 @@
+"""Predictions, estimators and learners of a user's own."""
+
+import json
+import re
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.linear_model import LinearRegression, LogisticRegression
+from sklearn.metrics import roc_auc_score
+from transferbounds.certification.sentences import comparisons
+
+from transferbounds import Fitted, InputError, Learner, certify, load, plan, predict
+from transferbounds.certification import intake
+from transferbounds.cli.main import main
+from transferbounds.learners import own
+
+pytestmark = pytest.mark.filterwarnings("ignore:(Unlike|Whether these|Outside) ")
+
+
+@pytest.fixture(autouse=True)
+def few_baselines(monkeypatch):
+    monkeypatch.setattr(intake, "OURS", ["guess", "target_only", "pooled"])
+
+
+def sites(tasks=30, rows=20, seed=0):
+    """`mine` knows the slope, and not each site's level."""
+    rng, task = np.random.default_rng(seed), np.repeat(np.arange(tasks), rows)
+    x = rng.normal(size=len(task))
+    y = 3 * x + 2 * rng.normal(size=tasks)[task] + 0.3 * rng.normal(size=len(task))
+    return pd.DataFrame({"site": task, "x": x, "y": y, "mine": 3 * x})
+
+
+def run(frame, **options):
+    return certify(
+        frame, **{"task": "site", "target": "y", "progress": False, "cores": 1} | options
+    )
+
+
+def test_predictions_are_scored_as_they_are_on_every_row_and_need_no_range():
+    frame = sites(60, 300).assign(rival=0.0)
+    # One huge miss in each task, which a sample of its rows would often leave out.
+    frame.loc[::300, "y"] += 3000
+    own = (frame["y"] - frame["mine"]).abs().groupby(frame["site"]).mean()
+    rival = frame["y"].abs().groupby(frame["site"]).mean()
+    named = frame.rename(columns={"mine": "prediction"})
+    c = run(named, labels=0, predictions="prediction", against="rival", worst=1, holdout=range(60))
+    assert (c.learner, c.tasks) == (
+        "predictions",
+        {"source": 0, "validation": 0, "certificate": 60},
+    )
+    assert (c.upper, c.wins["guess"]["lower"], c.gains["against"]["lower"]) == (None, None, None)
+    assert c.estimate == pytest.approx(own.mean(), rel=1e-5)
+    assert c.next_task == {"probability": 0.9, "level": pytest.approx(own.sort_values().iloc[54])}
+    assert own.median() < c.typical < c.next_task["level"] < c.most_tasks <= own.max() + 1e-5
+    assert c.wins["against"]["estimate"] == (own < rival).mean()
+    assert c.wins["against"]["lower"] > 0.5
+    assert "--target-range" in str(c) and f"worst tasks tested: '{own.idxmax()}'" in str(c)
+    with pytest.warns(UserWarning, match="was not tested|kept as 'given_prediction'"):
+        found = predict(c, named[["site", "prediction"]], coverage=0.8)
+    assert found["given_prediction"].equals(frame["mine"])
+    np.testing.assert_allclose(found["prediction"], frame["mine"], atol=1e-4)
+    assert frame["y"].between(found["lower"], found["upper"]).mean() == pytest.approx(
+        0.815, abs=0.01
+    )
+
+    capped = run(frame, labels=0, predictions="mine", target_range=(-20, 20))
+    assert capped.estimate < capped.upper < own.mean()
+    assert (
+        f"Counted in full, the mean on the tasks tested is {own.mean():.3g}" in capped.warnings[-1]
+    )
+
+
+def test_probabilities_on_a_holdout_from_a_file_with_a_rare_class(tmp_path, capsys):
+    frame = sites(40, 60).assign(y=lambda f: np.where(f["y"] > 4.5, "ill", "fine"))
+    held = frame["site"] < 25
+    frame["mine"] = (1 / (1 + np.exp(3 - frame["mine"]))).where(held)
+    frame.assign(x=frame["x"].mask(frame.index % 50 == 0, -99)).to_csv(
+        tmp_path / "t.csv", index=False
+    )
+    (tmp_path / "held.csv").write_text("Site\n" + "\n".join(map(str, range(25))) + "\n\n")
+    words = "--task site --target y --labels 0 --predictions mine --missing -99,UNK --holdout"
+    words = ["certify", str(tmp_path / "t.csv"), *words.split(), str(tmp_path / "held.csv")]
+    words += ["--out", str(tmp_path / "run-17:30")]
+    assert main(words) == 0
+    assert "Try --loss auc" in " ".join(capsys.readouterr().out.split())
+    flagged, ill = frame["mine"][held] >= 0.2, frame["y"][held] == "ill"
+    cells = "0.2", flagged.sum(), f"{flagged[ill].mean():.0%}", f"{ill[flagged].mean():.0%}"
+    assert (
+        "".join(f"<td>{c}</td>" for c in cells) in (tmp_path / "run-17:30/report.html").read_text()
+    )
+
+    assert main([*words, "--loss", "auc", "--bound", "betting", "--json"]) == 0
+    c = json.loads(capsys.readouterr().out)
+    mixed = [rows for _, rows in frame[held].groupby("site") if rows["y"].nunique() == 2]
+    aucs = [roc_auc_score(rows["y"] == "ill", rows["mine"]) for rows in mixed]
+    assert c["estimate"] == pytest.approx(1 - np.mean(aucs), abs=1e-6)
+    assert (c["trivial"], c["excluded"]["undefined_tasks"]) == (0.5, 25 - len(mixed))
+    assert (c["tasks"]["certificate"], c["features"]["numbers"], c["warnings"]) == (25, ["x"], [])
+    assert load(tmp_path / "run-17:30/model.parquet").attrs["meta"]["missing"] == ["-99", "UNK"]
+    with pytest.warns(UserWarning, match="was not tested"):
+        found = predict(tmp_path / "run-17:30", frame[held][["site", "mine"]])
+    np.testing.assert_allclose(found["probability_ill"], frame["mine"][held], atol=1e-6)
+    with pytest.raises(InputError, match=r"For an AUC of 0\.9, write 0\.1"):
+        plan(tmp_path / "run-17:30", error=0.9)
+
+
+def test_with_labels_predictions_get_a_correction_from_the_first_rows():
+    frame = sites().assign(day=lambda f: pd.Timestamp("2024-01-01") + pd.to_timedelta(f.index, "D"))
+    # Each site's level jumps after its first five rows, so those mislead.
+    late = frame.groupby("site").cumcount() >= 5
+    frame = frame.assign(y=frame["y"] + 1.5 * late).sample(frac=1, random_state=0)
+    random = run(frame, labels=5, predictions="mine", ignore="day")
+    ordered = run(frame, labels=5, predictions="mine", order="day")
+    assert random.learner == ordered.learner == "predictions_corrected"
+    assert random.estimate < 0.5 * random.baselines["predictions"]
+    assert random.features["numbers"] == ["x"]
+    found = predict(ordered, frame.assign(y=frame["y"].mask(late)))
+    misses = (found["prediction"] - frame["y"]).abs()[late].groupby(frame["site"]).mean()
+    tasks = load(ordered.out / "tasks.parquet").dropna()
+    np.testing.assert_allclose(tasks["loss"], misses[tasks["task"].astype(int)], atol=1e-4)
+
+
+def test_an_estimator_is_cloned_and_only_its_certificate_can_predict():
+    frame, estimator = sites().drop(columns="mine"), LinearRegression()
+    c = run(frame, labels=5, model=estimator)
+    assert (c.learner, hasattr(estimator, "coef_")) == ("estimator_corrected", False)
+    assert c.estimate < 0.5 * c.baselines["estimator"]
+    assert c.baselines["estimator"] == pytest.approx(c.baselines["pooled"], rel=0.05)
+    new = sites(20, seed=1)
+    asked = new.groupby("site").cumcount() >= 5
+    found = predict(c, new.assign(y=new["y"].mask(asked)))
+    assert (found["prediction"] - new["y"]).abs()[asked].mean() < c.upper
+    with pytest.raises(InputError, match="never pickled"):
+        predict(c.out, new)
+    with pytest.raises(InputError, match="read as a number, which LogisticRegression"):
+        run(frame, labels=5, model=LogisticRegression())
+
+
+def test_a_class_that_only_certificate_tasks_have_is_a_mistake_and_stops_nothing():
+    frame = sites(12).assign(ward=lambda f: f["site"] % 3, y="no")
+    # One training task alone has a second class, and a third class is held out.
+    frame.loc[frame["site"].isin([0, 7, 8]) & (frame["x"] > 0), "y"] = "yes"
+    frame.loc[frame.index[-3:], "y"] = "maybe"
+    frame["mine"] = frame["y"].mask(frame.index == 150, "maybe")
+    held = [(site, site % 3) for site in range(6, 12)]
+    options = {"task": ["site", "ward"], "holdout": held, "labels": 0, "against": "mine"}
+    c = run(frame, **options, model=LogisticRegression())
+    assert c.baselines["against"] == pytest.approx(4 / 120)
+    assert c.cross_validated["tasks"] == 12
+    assert "on only 6 tasks" in str(c) and "It won" not in str(c)
+
+
+@dataclass
+class Shifted:
+    slope: np.ndarray
+
+    def adapt(self, support, queries):
+        shift = (support.y[..., None] - support.x @ self.slope).mean(1, keepdims=True)
+        return queries @ self.slope + shift
+
+    def arrays(self):
+        return {"slope": self.slope}
+
+    @classmethod
+    def restore(cls, arrays):
+        return cls(arrays["slope"])
+
+
+class CommonSlope:
+    def fit(self, tasks, rng):
+        x, y = map(np.concatenate, zip(*((x - x.mean(0), y) for x, y in tasks), strict=True))
+        return Shifted(np.linalg.lstsq(x, y[:, None])[0])
+
+
+def test_a_learner_is_stored_and_its_folder_predicts(monkeypatch):
+    assert isinstance(CommonSlope(), Learner) and issubclass(Shifted, Fitted)
+    frame = sites(20).drop(columns="mine")
+    c = run(frame, labels=5, model=CommonSlope())
+    assert (c.learner, c.estimate < 0.35, c.next_task["probability"]) == ("own_learner", True, 0.9)
+    assert c.typical < 0.5 and "sure that the mean" in str(c)
+    monkeypatch.setattr(own, "_SEEN", {})
+    new = frame[:20].assign(y=frame["y"][:5])
+    with pytest.warns(UserWarning, match="was not tested"):
+        assert (predict(c.out, new)["prediction"] - frame["y"][:20]).abs().mean() < 0.5
+    monkeypatch.delitem(globals(), "Shifted")
+    with pytest.raises(InputError, match=r"needs its class, .*:Shifted"):
+        predict(c.out, new)
+
+
+def test_a_difference_within_the_noise_is_not_stated(monkeypatch):
+    found = []
+    monkeypatch.setattr("transferbounds.certification.sentences.as_text", found.append)
+    frame = sites(30).assign(y=np.random.default_rng(1).normal(size=600))
+    c = run(frame.assign(mine=0.02 * frame["x"]), labels=10, predictions="mine")
+    (findings,) = found
+    assert not any(c.tasks_needed[name] for name in ("mean", "gain_over_pooled"))
+    losses, noise = findings.by_task, np.resize([-0.2, 0.2], len(findings.by_task))
+    losses["guess"] = losses["target_only"] + 0.05
+    losses[c.learner] = losses["target_only"] + noise
+    assert re.search(r"guessing \S+ no clear difference", " ".join(comparisons(findings)))
+    for worse, words in (("pooled", "pooling hurts"), (c.learner, "Transfer hurts")):
+        for excess in (0.02, 0.3):
+            losses[worse] = losses["target_only"] + excess + noise
+            assert (words in " ".join(comparisons(findings))) == (excess > 0.1)
