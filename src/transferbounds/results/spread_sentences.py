@@ -88,7 +88,7 @@ def with_interval(spread: Spread, show: Show) -> str:
 
 
 def _ratio(value: float) -> str:
-    return f"{value:,.2f}" if value >= 0.1 else f"{value:.2g}"
+    return f"{value:.2f}" if 0.1 <= value < 100 else f"{value:.2g}"
 
 
 def _slope(value: float) -> str:
