@@ -97,9 +97,9 @@ def test_dealing_keeps_every_row_in_its_class_and_task():
 def test_random_labels_are_never_certified_and_a_dropped_kl_would_be_caught(statement):
     """Training is told to overfit. The true error is 1/2 whatever it does."""
     rng, new = np.random.default_rng(0), statement.get("covers") == "new"
-    count, rows = (60, 16) if new else (2, 60)
-    tasks = [(rng.normal(size=(rows, 600)), np.arange(rows) % 2) for _ in range(count)]
-    found = certified(tasks, objective=ignoring_the_kl, labels=2, **statement).evidence
+    count, rows = (80, 10) if new else (2, 60)
+    tasks = [(rng.normal(size=(rows, 1500)), np.arange(rows) % 2) for _ in range(count)]
+    found = certified(tasks, objective=ignoring_the_kl, labels=2, batch=800, **statement).evidence
     covers = statement.get("covers", "seen")
     assert found.bound(covers, 0.05).value > 0.5
     planted = replace(found, log_ratio=0.0, log_choices=0.0, head_log_ratios=0 * found.errors)
