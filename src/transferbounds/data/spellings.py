@@ -73,10 +73,12 @@ def case_may_matter(group: Sequence[str]) -> bool:
     letters = next(iter(cased)).lower()
     if letters.isalpha() and len(set(letters)) == 1:
         return True
+    # Ids that are told apart by their capitals are single words, with capitals anywhere.
     irregular = [
         name
         for name in group
-        if name not in (name.lower(), name.upper(), name.title(), name.capitalize())
+        if " " not in name
+        and name not in (name.lower(), name.upper(), name.title(), name.capitalize())
     ]
     return len(set(spelling_keys(irregular, keep_case=True))) > 1
 

@@ -111,6 +111,7 @@ def test_an_ordinary_column_passes_unchanged(columns):
         ("Clinic 1", "Clinic1."),
         ("Straße", "STRASSE"),
         ("McKay", "MCKAY"),
+        ("MIT Press", "MIT press"),
         ("7", "7.00"),
     ],
 )

@@ -18,6 +18,8 @@ from transferbounds.data.checks.repeated_rows import are_material
 
 _MATERIAL_TASKS = 0.01
 """With a smaller share of its tasks copied, a table gets only a note."""
+_MANY_TASKS, _ENOUGH_ROWS = 0.1, 8
+"""Twins count if they are this share of the tasks, or if they share this many rows."""
 _RARE = 5
 """A row that at most this many tasks hold can point to a copy."""
 _FALSE_ALARM = 1e-4
@@ -62,8 +64,8 @@ def _identical_tasks(rows: CodedRows, keys: np.ndarray) -> np.ndarray:
     distinct_targets = np.bincount(task, ~is_repeat(rows.target_keys + rows.task_keys))
     lone = twinned & ~np.isin(content, with_neighbours) & (distinct_targets > 1)
     # Among short tasks a few lone twins are chance, but not a tenth of all tasks.
-    short = lone & (distinct_rows >= 8)
-    tasks = np.flatnonzero(short if short.mean() >= 0.1 else lone & (distinct_rows >= 50))
+    short = lone & (distinct_rows >= _ENOUGH_ROWS)
+    tasks = np.flatnonzero(short if short.mean() >= _MANY_TASKS else lone & (distinct_rows >= 50))
     first = pd.Series(tasks).groupby(content[tasks]).transform("first").to_numpy(int)
     return np.asarray(np.c_[first, tasks][first != tasks])
 
@@ -77,21 +79,21 @@ def _overlapping_tasks(rows: CodedRows, keys: np.ndarray) -> np.ndarray:
     holders, sizes = holds.sum(axis=0), holds.sum(axis=1).astype(float)
     rare = holds[:, np.flatnonzero((holders > 1) & (holders <= _RARE))]
     overlaps = triu(rare @ rare.T, k=1, format="coo")
-    first, second = (tasks[overlaps.data >= 3] for tasks in (overlaps.row, overlaps.col))
-    rare_shared = overlaps.data[overlaps.data >= 3]
-    # The chance that a row of one task equals a row of another.
-    pairs_across = max((sizes.sum() ** 2 - (sizes**2).sum()) / 2, 1)
-    rate = (holders * (holders - 1.0)).sum() / 2 / pairs_across
-    smaller = np.minimum(sizes[first], sizes[second])
-    likely = rare_shared >= 0.1 * smaller
-    first, second, smaller = first[likely], second[likely], smaller[likely]
-    if not len(first):
+    smaller = np.minimum(sizes[overlaps.row], sizes[overlaps.col])
+    likely = overlaps.data >= np.maximum(3, 0.1 * smaller)
+    if not likely.any():
         return np.zeros((0, 2), int)
+    first, second, smaller = overlaps.row[likely], overlaps.col[likely], smaller[likely]
     in_both = holds[first].multiply(holds[second])
     shared = in_both.sum(axis=1)
-    # The Poisson chance of so many shared rows, in any of the pairs of tasks.
+    # A copy holds all the rows of the smaller task; or a good part, if other tasks lack those.
+    are_theirs_alone = in_both @ (holders <= 3).astype(int) >= 0.9 * shared
+    found = (shared >= 0.95 * smaller) | ((shared >= 0.3 * smaller) & are_theirs_alone)
+    # The Poisson chance of so many shared rows in any pair, at the rate of all pairs of tasks.
+    pairs_of_rows = max((sizes.sum() ** 2 - (sizes**2).sum()) / 2, 1)
+    rate = (holders * (holders - 1.0)).sum() / 2 / pairs_of_rows
     chance = gammainc(shared, rate * sizes[first] * sizes[second]) * len(sizes) ** 2 / 2
-    found = (shared >= 0.3 * smaller) & (chance < _FALSE_ALARM)
+    found &= chance < _FALSE_ALARM
     # Tasks with one design share their features, but then their targets often differ.
     holds_features = _holding(rows, keys)
     same_features = holds_features[first].multiply(holds_features[second]).sum(axis=1)
@@ -101,6 +103,9 @@ def _overlapping_tasks(rows: CodedRows, keys: np.ndarray) -> np.ndarray:
     target_of[pd.factorize(whole)[0]] = rows.target.codes
     mean = in_both @ target_of / shared
     found &= in_both @ target_of**2 / shared > mean**2 + 1e-6
+    # Rows of one task depend on each other, so a few rows may match by chance in a few pairs.
+    if 2 * found.sum() < _MANY_TASKS * len(sizes):
+        found &= shared >= _ENOUGH_ROWS
     return np.asarray(np.c_[first, second][found])
 
 

@@ -126,10 +126,10 @@ def _is_in_bands(y: np.ndarray, codes: np.ndarray, task: np.ndarray) -> bool:
         return False
     if np.count_nonzero(np.diff(codes[order])) >= bands:
         return False
-    # A growth curve has bands too, at each of its ages, but it meets each age once in a task. And
+    # A growth curve has bands too, one at each age, but each task has each age equally often. And
     # a column that never changes within a task only tells the tasks apart.
-    in_tasks = len(np.unique(task.astype(np.int64) * len(counts) + codes))
-    return len(np.unique(task)) < in_tasks < len(y)
+    in_tasks = np.unique(task.astype(np.int64) * len(counts) + codes, return_counts=True)[1]
+    return bool(len(in_tasks) > len(np.unique(task)) and in_tasks.min() < in_tasks.max())
 
 
 def _check_counters(
@@ -165,7 +165,10 @@ def _check_counters(
 
 def _may_count(column: CodedColumn) -> bool:
     numbers = _counts_in(column.values[:100])
-    return len(column.values) >= 4 and not np.isnan(numbers).all() and not (numbers % 1 > 0).any()
+    if len(column.values) < 4 or np.isnan(numbers).all() or (numbers % 1 > 0).any():
+        return False
+    # Calendar years are time. A law, once passed, sorts the rows of a panel by itself.
+    return not (len(column.values) < 100 and 1800 < np.nanmin(numbers) < np.nanmax(numbers) < 2100)
 
 
 def _counts_in(values: np.ndarray) -> np.ndarray:

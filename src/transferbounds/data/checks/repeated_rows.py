@@ -17,6 +17,7 @@ from transferbounds.data.checks.coded_rows import CodedColumn, CodedRows, equal_
 _BEYOND_CHANCE = 10
 _SAMPLE_ROWS, _SAMPLE_PER_TASK = 30_000, 2_000
 _MOST_COLUMNS_TO_DROP = 30
+_SHARE_IF_JOINED = 0.15
 
 
 def check_repeated_rows(rows: CodedRows, checks: Checks) -> None:
@@ -29,7 +30,9 @@ def check_repeated_rows(rows: CodedRows, checks: Checks) -> None:
     sample = rows.sample(_SAMPLE_ROWS, _SAMPLE_PER_TASK)
     for differing, keys in _without_joined_columns(sample):
         is_copied = _are_copies(sample, keys, tolerance=0.01, only_rare=True)
-        if is_copied and _report(sample, keys, differing, checks):
+        # Rows that differ in something are more often alike by chance, so it takes more of them.
+        are_many = is_copied and is_repeat(keys + sample.task_keys).mean() >= _SHARE_IF_JOINED
+        if are_many and _report(sample, keys, differing, checks):
             return
 
 
@@ -135,8 +138,7 @@ def _report(rows: CodedRows, keys: np.ndarray, differing: Sequence[str], checks:
     share_of_a_task = (np.bincount(rows.task.codes, repeats) / rows.sizes).mean()
     count = int(repeats.sum())
     if not are_material(count, max(share_of_a_task, repeats.mean())):
-        if not differing:
-            checks.note(f"Repeated within a task, and kept: {counted(count, 'row')}.")
+        checks.note(f"Repeated within a task, and kept: {counted(count, 'row')}.")
         return False
     copy = int(repeats.argmax())
     original = int((whole == whole[copy]).argmax())
