@@ -1,1 +1,1 @@
-"""Users' own tables: reading and writing their files, and what their cells mean."""
+"""A user's files as rows or examples, and the checks on them."""

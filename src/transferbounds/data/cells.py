@@ -1,7 +1,7 @@
 """What the cells of a column mean: text that names something, or a number.
 
-The work is done on a column's distinct values, and in Arrow, since a pandas call costs more than
-a short column does.
+Each function works on a column's distinct values, which are often few. It does so in Arrow, since
+on a short column the overhead of a pandas call is greater than the work itself.
 """
 
 import re
@@ -21,14 +21,15 @@ from transferbounds.core.errors import InputError
 from transferbounds.data.spelling import (
     DOUBTFUL_POINT,
     choice_lists,
-    fitting,
+    fits_by_mark,
     matching,
     normalized,
-    plainest,
+    plain_spelling,
     to_floats,
 )
 
 NO_LABEL = pa.array(["", "NA", "N/A", "n/a", "NaN", "nan", "NULL", "#N/A"], pa.large_string())
+"""The texts that stand for a gap in a column of categories."""
 UNSAVED_FORMULA = "#NO SAVED VALUE!"
 """Stands in a workbook's cell whose formula was never calculated. Reading it is refused."""
 # A column with this share of numbers is numeric, and its other cells are mistakes.
@@ -39,6 +40,8 @@ OR_CATEGORIES = f"{OR_A_GAP} If the column holds categories, declare it categori
 
 
 class _Distinct(NamedTuple):
+    """A column as its distinct texts, the last of which is "" for a gap."""
+
     texts: pa.Array
     codes: np.ndarray
     """Each row's place in `texts`."""
@@ -56,7 +59,7 @@ class _Distinct(NamedTuple):
 
 
 def is_real(column: pd.Series) -> bool:
-    """Whether the column's type is one of numbers, or of truth."""
+    """Whether the column's type is numeric or Boolean. Complex numbers are refused."""
     if is_complex_dtype(column):
         raise InputError(f"Column {column.name!r} holds complex numbers. Give each part a column.")
     return bool(is_numeric_dtype(column))
@@ -101,6 +104,7 @@ def _distinct(column: pd.Series) -> _Distinct:
 
 
 def _names(texts: pa.Array) -> pa.Array:
+    """The texts with `7.0` as `7`."""
     if not pc.any(pc.ends_with(texts, ".0")).as_py():
         return texts
     return pc.replace_substring_regex(texts, r"^(0|-?[1-9]\d*)\.0$", r"\1")
@@ -122,9 +126,11 @@ def as_names(column: pd.Series) -> pd.Series:
 
 
 def as_labels(column: pd.Series, tidy: Callable[[pa.Array], pa.Array] = lambda t: t) -> pd.Series:
-    """As `as_names`, with the usual marks for a missing label made "" and truth in one spelling.
+    """As `as_names`, with "" for the usual marks of a gap, and `TRUE` and `False` in lower case.
 
-    `tidy` then sees each distinct text once.
+    Args:
+        column: The cells.
+        tidy: A further change, which is given each distinct text once.
     """
     cells = _distinct(column)
     texts = pc.if_else(pc.is_in(cells.texts, NO_LABEL), "", _names(cells.texts))
@@ -166,12 +172,25 @@ def parse_numbers(
     wary: bool = False,
     advice: str | None = None,
 ) -> dict[str, np.ndarray]:
-    """The numeric columns (of those in `only`) as floats, NaN where missing.
+    """The numeric columns of a table as floats, with NaN for a gap.
 
-    Columns of categories are left out. A stray word among numbers is refused, as is any word in
-    a `required` column, with `advice` in place of the usual. Whether the text `1,234` is a thousand
-    or a fraction is settled by the other cells of the table, or refused. So is `1.234`, beside
-    whole numbers or if `wary`; a column of nothing else has decimal points.
+    Whether the text `1,234` is a thousand or a fraction is settled by the other cells of the table.
+    So is `1.234`, except that a column in which every number looks so has decimal points.
+
+    Args:
+        frame: The table.
+        required: Columns that must be numeric. Other columns of words are left out as categories.
+        only: The columns to read; by default all.
+        wary: Whether to doubt `1.234` even where every number of its column looks so.
+        advice: How to mend a word among numbers, in place of the usual advice.
+
+    Raises:
+        InputError: At a stray word among numbers, an infinite number, or a decimal mark that no
+            cell settles.
+
+    Example:
+        >>> parse_numbers(pd.DataFrame({"dose": ["1,5", "NA"], "ward": ["north", "south"]}))
+        {'dose': array([1.5, nan])}
     """
     numbers: dict[str, np.ndarray] = {}
     required, table_marks = set(required), cache(lambda: _table_marks(frame))
@@ -180,7 +199,9 @@ def parse_numbers(
         if (values := plain_numbers(column)) is None:
             usual = OR_A_GAP if name in required else OR_CATEGORIES
             fix = usual if advice is None else advice
-            if (values := _spelled(column, name in required, wary, table_marks, fix)) is None:
+            if (
+                values := _written_numbers(column, name in required, wary, table_marks, fix)
+            ) is None:
                 continue
         if (huge := np.abs(values) > 1e30).any():
             raise InputError(
@@ -192,7 +213,7 @@ def parse_numbers(
 
 
 def plain_numbers(column: pd.Series) -> np.ndarray | None:
-    """The fast path, for a column that a program wrote; None unless it is beyond doubt."""
+    """A column of numbers as a program writes them, read quickly; None for any other column."""
     if is_real(column):
         return np.asarray(column.to_numpy(dtype=float, na_value=np.nan))
     if not isinstance(column.dtype, pd.StringDtype):
@@ -201,7 +222,7 @@ def plain_numbers(column: pd.Series) -> np.ndarray | None:
     if pc.any(gaps := pc.is_in(texts, NO_LABEL)).as_py():
         texts = pc.if_else(gaps, None, texts)
     try:
-        # A cast goes on to the end after a failure, and failures are slow.
+        # Casting a long column of words is slow, so its first cells are tried alone.
         texts[:20].cast(pa.float64())
         values = np.asarray(texts.cast(pa.float64()))
     except pa.ArrowInvalid:
@@ -212,26 +233,28 @@ def plain_numbers(column: pd.Series) -> np.ndarray | None:
     return values
 
 
-def _spelled(
+def _written_numbers(
     column: pd.Series, required: bool, wary: bool, table_marks: Callable[[], set[str]], advice: str
 ) -> np.ndarray | None:
     """Numbers as people write them; None for a column of categories."""
     cells = _distinct(column)
-    texts = plainest(cells.texts)
-    fits = fitting(texts)
+    texts = plain_spelling(cells.texts)
+    fits = fits_by_mark(texts)
     if cells.typed.any():
         fits[","] &= ~(cells.typed & matching(texts, r".*\..*"))
     marks = {mark for mark, fit in fits.items() if fit.all()}
     if not marks:
         counts = np.bincount(cells.codes, minlength=len(texts)) * matching(texts, ".+")
         if required or counts[fits["."] | fits[","]].sum() >= MOSTLY * counts.sum():
-            odd = cells.first_line(~max(fits.values(), key=lambda fit: counts[fit].sum()), column)
-            raise not_a_number(column, odd, advice)
+            best_fit = max(fits.values(), key=lambda fit: counts[fit].sum())
+            raise not_a_number(column, cells.first_line(~best_fit, column), advice)
         return None
     if marks == {","} and not required and "." in table_marks() and choice_lists(texts.to_pylist()):
         return None
-    if len(marks) > 1 and matching(texts, ".*[.,].*").any() and len(marks := table_marks()) != 1:
-        _refuse_doubtful_marks(texts, cells, column, wary)
+    if len(marks) > 1 and matching(texts, ".*[.,].*").any():
+        marks = table_marks()
+        if len(marks) != 1:
+            _refuse_doubtful_marks(texts, cells, column, wary)
     return np.asarray(to_floats(texts, "," if marks == {","} else ".")[cells.codes])
 
 
@@ -254,6 +277,7 @@ def _refuse_doubtful_marks(
 
 
 def has_decimal_commas(frame: pd.DataFrame) -> bool:
+    """Whether the table's numbers show decimal commas, and none show a decimal point."""
     return _table_marks(frame) == {","}
 
 
@@ -268,17 +292,22 @@ def _table_marks(frame: pd.DataFrame) -> set[str]:
         except InputError:
             continue  # Lists are refused only in a column that is used.
         if not cells.typed.any() and matching(cells.texts, ".*[.,].*").any():
-            fits = {mark for mark, fit in fitting(plainest(cells.texts)).items() if fit.all()}
+            fits = {
+                mark for mark, fit in fits_by_mark(plain_spelling(cells.texts)).items() if fit.all()
+            }
             marks |= fits if len(fits) == 1 else set()
     return marks
 
 
 def missing_option(codes: str) -> str:
-    """As it can be typed. After a space, `-9,-8` would be taken for another option."""
-    return f"--missing{'=' if codes.startswith('-') else ' '}{shlex.quote(codes)}"
+    """The option `--missing` with these `codes`, as it can be typed in a shell."""
+    # After a space, `-9,-8` would be taken for another option.
+    joint = "=" if codes.startswith("-") else " "
+    return f"--missing{joint}{shlex.quote(codes)}"
 
 
 def not_a_number(column: pd.Series, line: Hashable, advice: str) -> InputError:
+    """The error for a word among numbers. `advice` may have a place for the option {missing}."""
     fix = advice.format(missing=missing_option(str(column.loc[line]).strip()[:60]))
     return InputError(
         f"{cell_at(column, line)} is not a number like the rest. Correct the cell, or remove the "
@@ -287,5 +316,6 @@ def not_a_number(column: pd.Series, line: Hashable, advice: str) -> InputError:
 
 
 def cell_at(column: pd.Series, line: Hashable) -> str:
+    """The start of an error about one cell, as in `Line 7, column 'dose': 'none'`."""
     place = str(column.index.name or "row").capitalize()
     return f"{place} {line}, column {column.name!r}: {str(column.loc[line])[:60]!r}"

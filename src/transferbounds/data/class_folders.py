@@ -85,7 +85,11 @@ def _text(file: StoredFile) -> str:
 
 
 def _classes(folders: list[tuple[str, ...]]) -> list[str]:
-    """train/cat and test/cat are one class, and must not end up on both sides of our own split."""
+    """The class for each file's folders, or "" for none.
+
+    Folders that name a split are left out. So train/cat and test/cat are one class, which cannot
+    then be both trained on and held out.
+    """
     if all(len(folder) > 1 and _SPLIT.fullmatch(folder[-1]) for folder in folders):
         return ["/".join(folder[:-1]) for folder in folders]
     kept = [[*filterfalse(_SPLIT.search, folder[:-1]), folder[-1]] for folder in folders]

@@ -13,6 +13,11 @@ from transferbounds.data import limits
 
 
 def read_arrays(path: Path, label: str) -> tuple[np.ndarray, pd.Series]:
+    """The array `x` of an npz file, and its classes from the array called `label`.
+
+    Raises:
+        InputError: If the file is damaged or too large, or the arrays do not fit each other.
+    """
     try:
         with ZipFile(path) as archive:
             size = sum(member.file_size for member in archive.infolist())
@@ -37,7 +42,8 @@ def read_arrays(path: Path, label: str) -> tuple[np.ndarray, pd.Series]:
             "numbers or of text with numpy.savez."
         ) from None
     texts = x.dtype.kind == "U" and x.ndim == 1
-    if not (texts or (x.dtype.kind in "biuf" and 2 <= x.ndim <= 4)) or x.shape[:1] != y.shape[:1]:
+    numbers = x.dtype.kind in "biuf" and 2 <= x.ndim <= 4
+    if not (texts or numbers) or x.shape[:1] != y.shape[:1]:
         raise InputError(
             f"{path}: x has the shape {x.shape} and {label} {y.shape}. Give x a row of numbers, an "
             f"image or a text for each entry of {label}."
@@ -65,7 +71,10 @@ def as_pictures(x: np.ndarray, path: object) -> np.ndarray | None:
         if x.dtype != np.uint8 or side < 8 or side**2 != x.shape[1]:
             return None
         x = x.reshape(-1, side, side)
-    x = x[..., None] if x.ndim == 3 else x if x.shape[3] in (1, 3) else x.transpose(0, 2, 3, 1)
+    if x.ndim == 3:
+        x = x[..., None]
+    elif x.shape[3] not in (1, 3):
+        x = x.transpose(0, 2, 3, 1)  # The channels came first.
     if x.shape[3] not in (1, 3) or x.min() < 0 or x.max() > 255 or 1 < x.max() < 2:
         raise InputError(
             f"{path}: images need 1 or 3 channels, and values from 0 to 1 or to 255. "

@@ -19,6 +19,8 @@ ExampleMedium = Literal["text", "image", "numbers"]
 
 @dataclass(frozen=True)
 class ExampleSet:
+    """Texts, images or rows of features, each with a class or with none."""
+
     medium: ExampleMedium
     stored: np.ndarray
     """Texts, image files, bytes (rows, height, width, channels), or features (rows, inputs)."""
@@ -65,16 +67,17 @@ class ExampleSet:
 
     @property
     def in_files(self) -> bool:
+        """Whether the examples are image files, and not arrays of pixels."""
         return self.medium == "image" and self.stored.dtype == object
 
     @property
     def sizes(self) -> np.ndarray:
-        """Of the classes."""
+        """How many examples each class has."""
         return np.bincount(self.classes[self.classes >= 0], minlength=len(self.names))
 
     @property
     def brightest(self) -> int | None:
-        """Of pixels that came as arrays, whose scale no file states."""
+        """The greatest pixel, if the images came as arrays, whose scale no file states."""
         return int(self.stored.max()) if self.medium == "image" and not self.in_files else None
 
     def first(self, count: int | None) -> "ExampleSet":
@@ -86,15 +89,17 @@ class ExampleSet:
         return replace(self, stored=self.stored[kept], classes=self.classes[kept], origins=origins)
 
     def items(self, rows: Sequence[int] | np.ndarray | None = None) -> Sequence[Any]:
-        """Strings, or images in RGB."""
+        """These `rows`, by default all, as strings or as RGB images that open when asked for."""
         stored = self.stored if rows is None else self.stored[np.asarray(rows, int)]
         if self.medium == "text":
             return list(stored)
         return Lazy(stored, open_image if self.in_files else _picture)
 
     def check_images(self) -> None:
-        for file in self.stored if self.in_files else ():
-            check_image(file)
+        """Refuses a damaged or oversized image file, before any long work begins."""
+        if self.in_files:
+            for file in self.stored:
+                check_image(file)
 
     def shape(self, side: int) -> Shape | None:
         """Channels, height and width of the pixels: arrays as they are, and files at `side`."""

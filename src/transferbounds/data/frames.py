@@ -72,12 +72,12 @@ def read_parquet(path: Path) -> pd.DataFrame:
 
 
 def write_copy(frame: pd.DataFrame, path: Path) -> None:
-    """Parquet in which each cell means what it does in `frame`. Equal cells give equal bytes."""
+    """Writes Parquet that reads back as `frame` does. Equal tables give equal bytes."""
     fields, columns = [], []
     for name, column in frame.items():
         numeric = is_real(column)
         columns.append(pa.array(column if numeric else as_text(column)))
-        # Numbers among words become text, and must not become doubtful by that.
+        # Numbers among words are written as text. A mark says that their points are decimal ones.
         marked = not numeric and column.dtype != "str" and stores_doubtful_points(column)
         fields.append(pa.field(name, columns[-1].type, metadata=_STORED_POINTS if marked else None))
     write_table(path, pa.table(columns, schema=pa.schema(fields)), {})

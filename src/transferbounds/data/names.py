@@ -9,12 +9,13 @@ from itertools import takewhile
 from transferbounds.core.errors import InputError, suggest
 
 UNNAMED = "Unnamed: "
-"""With its place after it, the name of a column that has no heading, as in pandas."""
+"""A column with no heading is called this and then its place, as in pandas."""
 
 _SAVED_INDEX = re.compile(rf"{UNNAMED}0(\.\d+)*|__index_level_\d+__")
 
 
 def fold(name: str) -> str:
+    """The name without its capitals, surrounding spaces and variant characters."""
     return unicodedata.normalize("NFKC", name).strip().casefold()
 
 
@@ -43,6 +44,7 @@ def row_labels(columns: Collection[str]) -> list[str]:
 
 
 def column_names(cells: Sequence[str], source: str) -> list[str]:
+    """A name for each cell of a header. Two columns of one name in `source` are refused."""
     names = [cell.strip() or f"{UNNAMED}{place}" for place, cell in enumerate(cells)]
     for name, count in Counter(names).items():
         if count > 1:

@@ -19,7 +19,7 @@ _FILES = {
 
 
 def shipped_images(name: str) -> tuple[np.ndarray, np.ndarray]:
-    """Pixels (rows, side, side) in [0, 1], and classes."""
+    """The pixels (rows, side, side) in [0, 1] and the classes of `digits` or `mnist`."""
     package, file, side, brightest = _FILES[name]
     found = find_spec(package)
     if found is None or found.origin is None:

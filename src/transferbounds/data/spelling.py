@@ -23,18 +23,20 @@ _UNIT = r"^(-?)[$€£¥] ?| ?[%$€£¥]$"
 
 
 def matching(texts: pa.Array, pattern: str) -> np.ndarray:
+    """Which of the texts match the regular expression `pattern` as a whole."""
     found = pc.match_substring_regex(texts, f"^(?s:{pattern})$")
     return np.asarray(found.to_numpy(zero_copy_only=False))
 
 
 def normalized(texts: pa.Array, form: Literal["NFC", "NFKC"]) -> pa.Array:
+    """The texts in this normal form of Unicode."""
     if pc.all(pc.string_is_ascii(texts)).as_py():
         return texts
     return pa.array([unicodedata.normalize(form, text) for text in texts.to_pylist()], texts.type)
 
 
-def plainest(texts: pa.Array) -> pa.Array:
-    """Each text in the plainest spelling of its number, and "" if it is a mark of a gap."""
+def plain_spelling(texts: pa.Array) -> pa.Array:
+    """Each number without units, spaces or unusual minus signs, and "" for a mark of a gap."""
     texts = pc.utf8_lower(normalized(texts, "NFKC"))
     texts = pc.replace_substring_regex(texts, f"^(?:{_NO_NUMBER})$", "")
     if matching(texts, "true|false|").all():
@@ -50,13 +52,13 @@ def plainest(texts: pa.Array) -> pa.Array:
     return pc.if_else(grouped, pc.replace_substring_regex(texts, "[ '’]", ""), texts)
 
 
-def fitting(texts: pa.Array) -> dict[str, np.ndarray]:
-    """For each decimal mark, which of these plainest texts are numbers or gaps under it."""
+def fits_by_mark(texts: pa.Array) -> dict[str, np.ndarray]:
+    """For each decimal mark, which texts from `plain_spelling` are numbers or gaps under it."""
     return {mark: matching(texts, f"|{pattern}") for mark, pattern in _NUMBER.items()}
 
 
 def to_floats(texts: pa.Array, mark: str) -> np.ndarray:
-    """Of plainest texts that all fit this decimal mark."""
+    """The values of texts from `plain_spelling` that all fit this decimal `mark`."""
     texts = pc.replace_substring(texts, "," if mark == "." else ".", "")
     texts = pc.if_else(pc.equal(texts, ""), "nan", pc.replace_substring(texts, ",", "."))
     return np.asarray(texts.cast(pa.float64()))

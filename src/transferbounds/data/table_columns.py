@@ -18,6 +18,8 @@ from transferbounds.data.target import TargetType, target_text
 
 @dataclass(frozen=True)
 class TableColumns:
+    """What each column of a table is for. Each field is an option of `certify`."""
+
     task: Sequence[str]
     target: str
     features: Sequence[str] | None = None
@@ -32,42 +34,56 @@ class TableColumns:
     image: Sequence[str] = ()
 
     def resolve(self, frame: pd.DataFrame) -> "TableColumns":
-        """The same, in the table's own spelling and with every feature listed."""
+        """The same columns, in the spelling of `frame` and with every feature listed.
+
+        Raises:
+            InputError: If a column is absent, or is given two roles.
+        """
         columns = dict.fromkeys(frame)
+
+        def find(name: str | None) -> str | None:
+            return None if name is None else find_column(name, columns)
+
+        def find_all(names: Sequence[str] | None) -> set[str]:
+            return {find_column(name, columns) for name in names or ()}
+
         task, target = task_columns(self.task, frame), find_column(self.target, columns)
-        order, predictions, against = (
-            None if name is None else find_column(name, columns)
-            for name in (self.order, self.predictions, self.against)
-        )
+        order, predictions, against = find(self.order), find(self.predictions), find(self.against)
         roles = dict.fromkeys(task, "the task")
-        others = ("the target", target), ("the predictions", predictions), ("the rival", against)
-        for role, name in others:
-            if name is not None and roles.setdefault(name, role) != role:
-                raise InputError(f"Column {name!r} cannot be both {roles[name]} and {role}.")
-        if order in roles:
-            raise InputError(f"Column {order!r} cannot be both {roles[order]} and the order.")
-        named, ignored, categorical, text, image = (
-            {find_column(name, columns) for name in names or ()}
-            for names in (self.features, self.ignore, self.categorical, self.text, self.image)
-        )
+        _assign_role(roles, [target], "the target")
+        _assign_role(roles, [predictions], "the predictions")
+        _assign_role(roles, [against], "the rival")
+        # The order may also be a feature, so it is not among the roles that exclude that.
+        _assign_role(dict(roles), [order], "the order")
+
+        ignored, categorical = find_all(self.ignore), find_all(self.categorical)
+        text, image = find_all(self.text), find_all(self.image)
         taken = {} if order is None else {order: "the order"}
         taken |= dict.fromkeys(ignored, "ignored") | dict.fromkeys(categorical, "categorical")
         taken |= roles
-        for role, names in (("text", text), ("images", image)):
-            for name in sorted(names):
-                if taken.setdefault(name, role) != role:
-                    raise InputError(f"Column {name!r} cannot be both {taken[name]} and {role}.")
-        for name in sorted(named & roles.keys()):
+        _assign_role(taken, sorted(text), "text")
+        _assign_role(taken, sorted(image), "images")
+
+        named = find_all(self.features)
+        if clashes := named & roles.keys():
+            name = min(clashes)
             raise InputError(f"Column {name!r} is {roles[name]}. Take it out of the features.")
         if self.features is None:
-            named = columns.keys() - {*roles, *row_labels(columns), *filter(None, [order])}
+            named = columns.keys() - {*roles, *row_labels(columns), order}
         features = sorted(named - ignored - text - image, key=lambda name: (fold(name), name))
         categorical |= {name for name in features if frame[name].dtype == "category"}
-        declared = [name for name in features if name in categorical]
-        found = replace(self, task=task, target=target, order=order, ignore=())
-        found = replace(found, text=sorted(text), image=sorted(image))
         return replace(
-            found, features=features, categorical=declared, predictions=predictions, against=against
+            self,
+            task=task,
+            target=target,
+            features=features,
+            ignore=(),
+            categorical=[name for name in features if name in categorical],
+            order=order,
+            predictions=predictions,
+            against=against,
+            text=sorted(text),
+            image=sorted(image),
         )
 
     @property
@@ -82,9 +98,17 @@ class TableColumns:
 
     @property
     def used(self) -> list[str]:
+        """Every column that is read, each once."""
         features = [*(self.features or ()), *self.media]
         names = [*self.task, *features, self.target, *self.given, self.order]
         return [name for name in dict.fromkeys(names) if name is not None]
+
+
+def _assign_role(roles: dict[str, str], names: Sequence[str | None], role: str) -> None:
+    """Records the role of these columns, and refuses one that already has another."""
+    for name in filter(None, names):
+        if roles.setdefault(name, role) != role:
+            raise InputError(f"Column {name!r} cannot be both {roles[name]} and {role}.")
 
 
 @dataclass(frozen=True)
@@ -93,13 +117,17 @@ class UsableRows:
 
     frame: pd.DataFrame
     ids: pd.Series
+    """The name of each row's task."""
     times: np.ndarray
     """Each row's place in the order, or zeros."""
     unlabelled: int
+    """How many rows were left out for having no target."""
     unnamed: int
+    """How many rows were left out for having no task."""
 
     @classmethod
     def of(cls, frame: pd.DataFrame, columns: TableColumns) -> "UsableRows":
+        """The usable rows of `frame`, whose `columns` are resolved."""
         ids, labelled = task_names(frame, columns.task), target_text(frame[columns.target]) != ""
         named = ids != ""
         for name, filled in ((ids.name, named), (columns.target, labelled)):
@@ -111,6 +139,7 @@ class UsableRows:
         return cls(frame, ids[kept], times, int((named & ~labelled).sum()), int((~named).sum()))
 
     def only(self, names: Sequence[str]) -> "UsableRows":
+        """The rows of the tasks with these `names`."""
         kept = self.ids.isin(names).to_numpy()
         return replace(self, frame=self.frame[kept], ids=self.ids[kept], times=self.times[kept])
 

@@ -100,6 +100,12 @@ def test_repeats_are_found_among_features_of_few_values(frame):
     assert failed(repeated(frame, 1 + frame.task % 3)) == "repeated_rows"
 
 
+def test_copies_are_found_among_rows_that_are_equal_by_chance():
+    frame = pupils()
+    times = np.random.default_rng(0).integers(1, 6, len(frame))
+    assert failed(repeated(frame.assign(age=frame.index % 7), times)) == "repeated_rows"
+
+
 def test_a_few_repeats_are_counted_in_a_note():
     frame, checks = noise(y="number"), Checks()
     frame = check_frame(pd.concat([frame, frame[:6]]), "")

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -19,6 +20,7 @@ class CodedColumn:
 
     @classmethod
     def of(cls, name: str, cells: np.ndarray | pd.Series) -> "CodedColumn":
+        """From floats, or from a column of text."""
         codes, values = pd.factorize(cells, use_na_sentinel=False)
         return cls(name, codes.astype(np.int32), np.asarray(values))
 
@@ -28,6 +30,7 @@ class CodedColumn:
 
     @property
     def cells(self) -> np.ndarray:
+        """Each row's value."""
         return np.asarray(self.values[self.codes])
 
     @property
@@ -48,6 +51,7 @@ class CodedColumn:
         return np.asarray(rng.integers(2**64, size=len(self.values), dtype=np.uint64)[self.codes])
 
     def take(self, rows: np.ndarray) -> "CodedColumn":
+        """These `rows`, with only the values that they hold."""
         codes, used = pd.factorize(self.codes[rows])
         return replace(self, codes=codes.astype(np.int32), values=self.values[used])
 
@@ -64,12 +68,13 @@ class CodedRows:
     def __len__(self) -> int:
         return len(self.lines)
 
-    @property
+    @cached_property
     def sizes(self) -> np.ndarray:
         """How many rows each task has."""
         return np.bincount(self.task.codes)
 
     def take(self, rows: np.ndarray) -> "CodedRows":
+        """These `rows`, in the order given."""
         features = [column.take(rows) for column in self.features]
         return CodedRows(self.lines[rows], self.task.take(rows), self.target.take(rows), features)
 
@@ -84,6 +89,7 @@ class CodedRows:
         return self.take(rows[task.groupby(task).cumcount() < per_task])
 
     def varies_within_tasks(self, column: CodedColumn) -> bool:
+        """Whether some task holds two different values of the `column`."""
         one_of_each_task = np.zeros(len(self.task.values), column.codes.dtype)
         one_of_each_task[self.task.codes] = column.codes
         return bool((one_of_each_task[self.task.codes] != column.codes).any())
@@ -95,12 +101,12 @@ class CodedRows:
             total += column.hashes(salt=place + 2)
         return total
 
-    @property
+    @cached_property
     def task_keys(self) -> np.ndarray:
         """Added to `keys`, these part the rows of different tasks."""
         return self.task.hashes(salt=0)
 
-    @property
+    @cached_property
     def target_keys(self) -> np.ndarray:
         """Added to `keys`, these part the rows of different targets."""
         return self.target.hashes(salt=1)

@@ -122,7 +122,7 @@ def _check_files(examples: ExampleSet, checks: Checks) -> None:
 def _with_labels_checked(examples: ExampleSet, checks: Checks) -> ExampleSet:
     names = np.array([*examples.names, ""], object)[examples.classes]
     labels = pd.Series(names, examples.row_index, "str", (examples.columns or ["class"])[0])
-    merged = values.merge_spellings(labels, checks, are_classes=True)
+    merged = values.merge_spellings(labels, checks)
     if not examples.from_folders:
         values.check_several_labels(merged, checks)
     if merged is labels:

@@ -21,7 +21,7 @@ _LEAST_ROWS = 20
 
 def check_leaks(
     rows: CodedRows, has_classes: bool, order: np.ndarray | None, checks: Checks
-) -> None:
+) -> list[str]:
     """Stops at a copy of the target, and at a counter of rows that are sorted by it.
 
     Args:
@@ -29,13 +29,18 @@ def check_leaks(
         has_classes: Whether the target holds classes, and not a quantity.
         order: Each row's place in the order that the user declared, if any.
         checks: What the user allows.
+
+    Returns:
+        The names of the copies that the user allows.
     """
     most = min(_SAMPLE_ROWS, _SAMPLE_CELLS // max(len(rows.features), 1))
     # Random rows, since the first ones of a sorted table may all have one target.
     sample = rows.take(np.random.default_rng(0).permutation(len(rows))[:most])
     ranks = None if has_classes else _ranks(sample.target.cells)
+    copies = []
     for column in sample.features:
         if _tells_class(sample, column) if ranks is None else _tells_number(sample, column, ranks):
+            copies.append(column.name)
             first, second = sample.lines[np.lexsort((sample.lines, column.gaps))[:2]]
             checks.fail(
                 "target_copy",
@@ -45,6 +50,7 @@ def check_leaks(
                 "would be false. Leave it out with --ignore.",
             )
     _check_counters(rows, has_classes, order, checks)
+    return copies
 
 
 def _ranks(values: np.ndarray) -> np.ndarray:
@@ -73,7 +79,7 @@ def _neighbours_agree(
     boundaries = 0
     if is_numeric and same_value.mean() <= 0.8:
         # Sorted by a copy with many values, the class still changes between the classes.
-        boundaries = np.count_nonzero(np.bincount(y)) - 1
+        boundaries = len(np.unique(y)) - 1
     else:
         compared &= same_value
     changes = np.diff(y) != 0

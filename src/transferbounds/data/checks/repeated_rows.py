@@ -24,7 +24,11 @@ def check_repeated_rows(rows: CodedRows, checks: Checks) -> None:
     """Stops if rows are repeated within their tasks, in all columns or in all but joined ones."""
     varying = [column for column in rows.features if rows.varies_within_tasks(column)]
     keys = rows.keys(varying)
-    is_copied = _are_copies(rows, keys, tolerance=0.2) or _come_in_multiples(rows, keys)
+    is_copied = is_repeat(keys + rows.task_keys + rows.target_keys).any() and (
+        _are_copies(rows, keys, tolerance=0.2)
+        or _come_in_multiples(rows, keys)
+        or _agree_too_often(rows, keys)
+    )
     if is_copied and _report(rows, keys, [], checks):
         return
     sample = rows.sample(_SAMPLE_ROWS, _SAMPLE_PER_TASK)
@@ -102,6 +106,32 @@ def _are_copies(
     # So may one that is each task's own function, if a few distinct rows fill the task.
     few_copies = is_repeat(keys + task_keys).mean() < 0.75
     return bool(agreeing < 0.98 * across_tasks and few_copies)
+
+
+def _agree_too_often(rows: CodedRows, keys: np.ndarray) -> bool:
+    """Whether copies hide among rows that are equal by chance.
+
+    Sharing a task raises the odds that two rows share a target, and so does sharing features. Both
+    effects can be measured on pairs that cannot be copies, and together they predict how many
+    pairs with the same task and features agree. Copies add to that number.
+    """
+    anywhere = np.zeros(len(rows), np.uint64)
+    # In each: the pairs with the same target, and those with different targets.
+    pairs = []
+    for shared in (anywhere, rows.task_keys, keys, keys + rows.task_keys):
+        agreeing = equal_pairs(shared + rows.target_keys)
+        pairs.append(np.array([agreeing, equal_pairs(shared) - agreeing], float))
+    every, same_task, same_features, both = pairs
+    only_task, only_features = same_task - both, same_features - both
+    neither = every - only_task - only_features - both
+    if min(only_task[1], only_features[1], neither[1]) < 20:
+        return False
+
+    def odds(counts: np.ndarray) -> float:
+        return float((counts[0] + 1) / (counts[1] + 1))
+
+    expected = (both[1] + 5) * odds(only_task) * odds(only_features) / odds(neither)
+    return bool(both[0] > 2 * expected and both[0] - expected > max(20, 0.1 * len(rows)))
 
 
 def _pairs_by_task(rows: CodedRows, keys: np.ndarray) -> np.ndarray:

@@ -75,11 +75,13 @@ def check_table(frame: pd.DataFrame, columns: TableColumns, checks: Checks) -> p
         rows = rows.take(np.flatnonzero(usable))
     if len(rows.task.values) < 2:
         return frame  # The split refuses such a table, and says why.
+    order = None if columns.order is None else row_times(frame[usable], columns.order)
+    only_features = replace(rows, features=rows.features[: len(columns.features or ())])
+    leaks = check_leaks(only_features, _has_classes(target, columns), order, checks)
+    # Beside a copy of the target, rows with equal features would always seem to be copies.
+    rows = replace(rows, features=[each for each in rows.features if each.name not in leaks])
     check_repeated_rows(rows, checks)
     check_copied_tasks(rows, checks)
-    order = None if columns.order is None else row_times(frame[usable], columns.order)
-    features = rows.features[: len(columns.features or ())]
-    check_leaks(replace(rows, features=features), _has_classes(target, columns), order, checks)
     return frame
 
 

@@ -60,7 +60,8 @@ def merge_spellings(names: pd.Series, checks: Checks, are_classes: bool = False)
     )
     if are_classes:
         kept = sorted(counts.keys() - replacements.keys())
-        if kept != sorted(kept, key=str.lower):
+        differ_in_lower_case = len({name.lower() for name in kept}) == len(kept)
+        if differ_in_lower_case and kept != sorted(kept, key=str.lower):
             replacements = {name: replacements.get(name, name).lower() for name in counts}
     return replace_names(names, replacements)
 
