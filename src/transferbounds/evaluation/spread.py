@@ -61,7 +61,8 @@ class TaskMeasures:
             inside &= sample.values < 1
         if len(self.values) < FEWEST_TASKS or not inside.any():
             return None
-        return fit_spread(sample._log_likelihood, sample._start()).converted(self._from_link)
+        on_link_scale = fit_spread(sample._log_likelihood, sample._start())
+        return on_link_scale.converted(lambda link: float(self._from_link(link)))
 
     def intervals(self) -> tuple[Floats, Floats]:
         """Each task's 95% likelihood-ratio interval, from its own rows alone."""
@@ -82,9 +83,9 @@ class TaskMeasures:
             return float(np.log(positive).mean())
         return float(np.log(max(np.average(self.values, weights=self.weights), 1e-9)))
 
-    def _from_link(self, link: float | Floats) -> float:
+    def _from_link(self, link: ArrayLike) -> Floats:
         mean = expit(link) if self.family == "share" else np.exp(np.minimum(link, 200))
-        return self.unit * mean
+        return np.asarray(self.unit * mean)
 
     def _log_likelihood(self, link: Floats) -> Floats:
         values = self.values[:, None]

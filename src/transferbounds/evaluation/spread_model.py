@@ -72,8 +72,8 @@ class _Grid:
 
     @classmethod
     def around(cls, centre: float, width: float, low: float, high: float, cells: int) -> "_Grid":
-        ends = np.arcsinh((np.array([low, high]) - centre) / width)
-        nodes = centre + width * np.sinh(np.linspace(*ends, 2 * cells + 1))
+        first, last = np.arcsinh((np.array([low, high]) - centre) / width)
+        nodes = centre + width * np.sinh(np.linspace(first, last, 2 * cells + 1))
         return cls(points=nodes[1::2], edges=nodes[::2])
 
     @property

@@ -37,9 +37,8 @@ class _WeightedFit(NamedTuple):
 
 def can_show_spread(values: Floats) -> bool:
     """Whether there are five values or more, and they differ by more than floating point does."""
-    return len(values) >= FEWEST_TASKS and np.ptp(values) > 1e-12 * max(
-        np.abs(values).max(), 1e-100
-    )
+    rounding = 1e-12 * max(np.abs(values).max(), 1e-100)
+    return len(values) >= FEWEST_TASKS and bool(np.ptp(values) > rounding)
 
 
 def scores_spread(

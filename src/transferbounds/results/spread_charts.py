@@ -112,8 +112,16 @@ def _draw_funnel(axes: "Axes", measures: TaskMeasures) -> "Axis":
         ]
     for these, label, colour, marker in groups:
         if these.any():
-            look = {"color": colour, "marker": marker, "alpha": 0.6, "linewidths": 0}
-            axes.scatter(rows[these], values[these], 9, label=label, **look)
+            axes.scatter(
+                rows[these],
+                values[these],
+                s=9,
+                color=colour,
+                marker=marker,
+                alpha=0.6,
+                linewidths=0,
+                label=label,
+            )
     axes.set_xlabel("rows of the task that were scored")
     if rows.max() > 10 * rows.min():
         axes.set_xscale("log")
