@@ -4,6 +4,7 @@ from matplotlib.figure import Figure
 
 from transferbounds.evaluation.calibration import calibration
 from transferbounds.results.spread_charts import draw_calibration, draw_tasks
+from transferbounds.results.wording import TaskWord
 
 
 def calibrated(tasks):
@@ -24,12 +25,12 @@ def test_few_tasks_get_a_forest_plot_with_their_counts():
 
 def test_many_tasks_get_a_funnel_plot_that_leaves_none_out():
     found, axes = calibrated(466), Figure().subplots()
-    draw_tasks(axes, found.by_task, None, r"$\not a formula$")
+    draw_tasks(axes, found.by_task, None, r"$\not a formula$", word=TaskWord.of(["ward"]))
     axes.figure.draw_without_rendering()
     points = np.concatenate([each.get_offsets() for each in axes.collections])
     assert sorted(points[:, 1]) == sorted(found.by_task.values)
     assert axes.get_ylim()[0] < 0 < points[:, 1].max() < axes.get_ylim()[1]
-    assert f"466 tasks, {found.by_task.rows.sum():,} rows, {found.observed:,}" in axes.get_xlabel()
+    assert f"466 wards, {found.by_task.rows.sum():,} rows, {found.observed:,}" in axes.get_xlabel()
 
 
 def test_the_calibration_plot_has_observed_against_predicted():
