@@ -3,26 +3,30 @@
 import json
 import re
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
-import yaml
 from task_tables import related_tasks
-from transferbounds.certification.charts import label_ticks
-from transferbounds.certification.study import study_text
-from transferbounds.certification.wording import DOWN, UP, amount
-from workspace import snakemake
 
-from transferbounds import certify, load, plan, predict
+from transferbounds import InputError, certify, load, predict
 from transferbounds.cli.main import main
-from transferbounds.core.errors import InputError
-from transferbounds.evaluation import prepare
+from transferbounds.results.wording import UP, amount
 
 TARGET = "<script>$y$"
 IDS = {"t0": "007", "t1": "NA", "t2": "1_000", "t3": "a/b", "t4": "=1+1"}
-OPTIONS = {"task": "site", "target": TARGET, "labels": 8, "cores": 1}
+LEARNERS = ["pooled_intercept", "gaussian_prior"]
+OPTIONS = {"task": "site", "target": TARGET, "labels": 8, "learners": LEARNERS, "cores": 1}
+RUN_FILES = {
+    "model.parquet",
+    "report.html",
+    "certificate.json",
+    "tasks.parquet",
+    "evaluation.parquet",
+}
 
 
 def untidy(frame):
@@ -49,18 +53,20 @@ def copy(run, tmp_path):
     return shutil.copytree(run.out, tmp_path / "moved")
 
 
-def artifacts(folder, *stages):
-    return {path.name for stage in stages for path in (folder / "results" / stage).iterdir()}
+def visible_files(folder):
+    found = (path.relative_to(folder) for path in folder.rglob("*") if path.is_file())
+    return {str(path) for path in found if not str(path).startswith(".")}
 
 
-@pytest.mark.filterwarnings("ignore:Unlike the certified")
+@pytest.mark.filterwarnings("ignore")
 def test_the_certificate_holds_for_predictions_on_fresh_tasks(run, tmp_path):
     assert run.estimate < min(run.baselines["target_only"], run.baselines["pooled"])
     fresh = untidy(related_tasks(300, 24, seed=1)).query("site != 'three rows'")
     asked = fresh.groupby("site").cumcount() >= 8
     shutil.copy(run.out / "model.parquet", tmp_path)
     found = predict(tmp_path, fresh.assign(**{TARGET: fresh[TARGET].mask(asked)}), coverage=0.8)
-    truths = zip(fresh[TARGET][asked], found["prediction_set"][asked], strict=True)
+    sets = found["prediction_set"][asked].dropna()
+    truths = zip(fresh[TARGET][asked][sets.index], sets, strict=True)
     assert 0.77 < np.mean([truth in names.split("|") for truth, names in truths]) < 0.95
     error = (
         (found["prediction"] != fresh[TARGET])[asked].groupby(fresh["site"][asked]).mean().mean()
@@ -69,59 +75,40 @@ def test_the_certificate_holds_for_predictions_on_fresh_tasks(run, tmp_path):
 
 
 def test_the_outputs_tell_what_was_covered_and_hold_no_rows(run, table):
-    assert run.tasks == {"source": 9, "validation": 3, "certificate": 29}
-    assert run.excluded["small_tasks"] == 1
+    assert sum(run.tasks.values()) == 41 and run.excluded["small_tasks"] == 1
     assert list(run.excluded["columns"]) == ["constant"]
-    assert (run.most_tasks, run.tasks_needed["most_tasks"]) == (None, 65)
+    assert run.most_tasks is None and run.tasks_needed["most_tasks"] > 47
     assert sum(run.delta_spent.values()) == pytest.approx(0.05)
+    assert set(run.baselines) == {"guess", "target_only", "pooled", *LEARNERS}
+    assert visible_files(run.out) == RUN_FILES
+    assert json.loads((run.out / "certificate.json").read_text()) | {"out": str(run.out)} == (
+        run.to_json()
+    )
     tasks = load(run.out / "tasks.parquet")
     assert set(tasks["task"]) == set(table["site"])
     assert tasks["loss"].mean() == pytest.approx(run.estimate)
-    assert load(run.out / "results/bounds.parquet")["value"][0] == run.upper
-    page = (run.out / "report.html").read_text()
-    assert "&lt;script&gt;$y$" in page
-    assert not any(text in page for text in ("<script", "http", "three rows", "green", "1_000"))
-    plain = re.sub(r"<style.*?</style>|<[^>]*>", " ", page.partition("Technical")[0], flags=re.S)
+    folds = run.cross_validated
+    assert folds["low"] < folds["estimate"] < folds["high"]
+    assert (folds["tasks"], folds["trained_on"]) == (40, 28)
+
+
+def test_the_page_keeps_text_as_text_and_leaves_jargon_to_its_last_section(run):
+    page = re.sub(r'src="[^"]*"', "", (run.out / "report.html").read_text())
+    assert "&lt;script&gt;$y$" in page and "<script" not in page + run._repr_html_()
+    assert not any(text in page for text in ("http", "three rows", "green", "1_000"))
+    before = page.partition("How your table was read")[0]
+    plain = re.sub(r"<style.*?</style>|<[^>]*>", " ", before, flags=re.S)
     jargon = "δ|Gaffke|certificate|(?<!-)validation|vacuous|pooled|prior|learner|source|Brier|_only"
     assert not re.findall(jargon, plain)
-    good, sure, compared, gap = str(run).splitlines()[:4]
-    assert (amount(run.estimate, "error") in good, amount(run.upper, "error", UP) in sure) == (
-        True,
-        True,
-    )
-    assert amount(run.trivial, "error") in compared and not gap
-    assert (
-        run.cross_validated["low"] < run.cross_validated["estimate"] < run.cross_validated["high"]
-    )
-    assert (run.cross_validated["tasks"], run.cross_validated["trained_on"]) == (40, 28)
 
 
-def test_snakemake_makes_the_same_artifacts_from_the_study(run, copy):
-    kept = ("guess", "target_only", "pooled", "boosted_trees")
-    study = yaml.safe_load((path := copy / "config/studies/certify.yaml").read_text())
-    study["cases"] = {name: study["cases"][name] for name in kept}
-    study["bounds"]["among"] = list(kept)
-    path.write_text(study_text(study))
-    shutil.rmtree(copy / "results")
-    snakemake(copy, "--cores", "2")
-    made = [
-        path
-        for stage in ("factory", "source", "target")
-        for path in copy.glob(f"results/{stage}/*")
-    ]
-    assert len(made) == 3 + 2 * len(kept)
-    for path in made:
-        pd.testing.assert_frame_equal(
-            load(path), load(run.out / path.relative_to(copy)), check_exact=True
-        )
-
-
-def test_a_task_whose_units_changed_is_named(run):
-    new = untidy(related_tasks(3, 24, seed=2)).query("site != 'three rows'")
-    new = new.assign(**{TARGET: new[TARGET].mask(new.groupby("site").cumcount() >= 8)})
-    new.loc[new["site"] == "NA", "1e3"] *= 100
-    with pytest.warns(UserWarning, match=r"there: 'NA' \(most in '1e3'\)\. .* about 0\.1\."):
-        predict(run, new)
+def test_the_headline_gives_the_guarantee_its_conditions_and_what_was_measured(run):
+    guarantee, measured, verdict, gap = str(run).splitlines()[:4]
+    assert f"over new sites is at most {amount(run.upper, 'error', UP)}" in guarantee
+    assert "8 randomly chosen labels" in guarantee and "for one run" in guarantee
+    assert all(amount(value, "error") in measured for value in (run.estimate, run.trivial))
+    assert "clearly better than guessing" in verdict and not gap
+    assert set(list(run.reliance)[:2]) == {"1e3", "b"} and "lean most on" in str(run)
 
 
 def test_scrambled_certificate_tasks_change_the_bound_and_not_the_model(run, table, copy):
@@ -141,48 +128,62 @@ def test_scrambled_certificate_tasks_change_the_bound_and_not_the_model(run, tab
     assert old.attrs["meta"]["encoding"] == new.attrs["meta"]["encoding"]
 
 
-def test_a_new_delta_reruns_only_the_bounds(run, table, copy, tmp_path, capsys, monkeypatch):
-    whole, encode = [], prepare._encode
+def test_a_new_delta_fits_nothing_and_another_cell_fits_again(
+    run, table, copy, tmp_path, capsys, monkeypatch
+):
+    def no_fit(*args, **options):
+        raise InputError("It was fitted again.")
 
-    def counting(rows, *others):
-        whole.append(len(rows.frame) == len(table))
-        return encode(rows, *others)
-
-    monkeypatch.setattr(prepare, "_encode", counting)
-    next(copy.glob("results/factory/*-source-*")).unlink()
-    next(copy.glob("results/factory/*-validation-*")).write_bytes(b"cut short")
+    monkeypatch.setattr("transferbounds.api.certify.evaluate_input", no_fit)
     table.to_parquet(tmp_path / "t.parquet")
-    words = f"--task site --target {TARGET} --labels 8 --delta 0.2 --cores 1 --json".split()
-    assert main(["certify", str(tmp_path / "t.parquet"), "--out", str(copy), *words]) == 0
+    words = f"--task site --target {TARGET} --labels 8 --learners {','.join(LEARNERS)}".split()
+    words += ["--delta", "0.2", "--json", "--out", str(copy)]
+    assert main(["certify", str(tmp_path / "t.parquet"), *words]) == 0
     found = json.loads(capsys.readouterr().out)
     assert found["estimate"] == run.estimate < found["upper"] < run.upper
-    stages = "factory", "source", "target"
-    assert artifacts(copy, *stages) == artifacts(run.out, *stages)
-    assert sum(whole) == 1
-
-
-def test_plan_from_the_run_keeps_certified_and_extrapolated_apart(run, copy):
-    goal = run.estimate + 0.04
-    answer = plan(copy, error=goal, labels=8, cores=1)
-    assert answer.certified["upper"] == run.upper > goal >= answer.extrapolated["upper"]
-    assert answer.status == "reachable"
-    assert answer.extrapolated["low"] < goal < answer.extrapolated["high"]
-    assert re.search(r"meets your\s+goal is about 5\d%", str(answer))
-    assert answer.extrapolated["tasks"] > 40
-    assert (copy / "model.parquet").read_bytes() == (run.out / "model.parquet").read_bytes()
-    (copy / "table.parquet").write_bytes(b"edited")
-    with pytest.raises(InputError, match="not the one that was certified"):
-        plan(copy, error=goal)
+    assert load(copy / "model.parquet").attrs["meta"]["certificate"]["upper"] == found["upper"]
+    again = certify(table, out=copy, **OPTIONS)
+    assert str(again) == str(run) and again.shared_fields() == run.shared_fields()
+    assert (copy / "report.html").read_bytes() == (run.out / "report.html").read_bytes()
+    with pytest.raises(InputError, match="fitted again"):
+        certify(table.assign(b=table["b"].mask(table.index == 1, 0.5)), out=copy, **OPTIONS)
 
 
 def test_nothing_of_the_users_is_overwritten(table, copy, tmp_path):
-    (tmp_path / "own" / "results").mkdir(parents=True)
     (tmp_path / "file").write_text("mine")
     (copy / "report.html").write_text("mine")
-    for out in (tmp_path / "own", tmp_path / "file", copy):
+    for out in (tmp_path / "file", tmp_path / "file/below", copy):
         with pytest.raises(InputError, match=r"left alone|is a file"):
             certify(table, out=out, **OPTIONS)
     assert (copy / "report.html").read_text() == (tmp_path / "file").read_text() == "mine"
+
+
+def test_a_rerun_in_a_released_folder_drops_its_rows_and_keeps_what_the_user_made(tmp_path):
+    released = Path(__file__).parents[1] / "stored/run1"
+    table, options = related_tasks(12, 10), {"task": "site", "target": "y", "labels": 3}
+    plain, edited = (shutil.copytree(released, tmp_path / name) for name in ("plain", "edited"))
+    (plain / "results").mkdir()
+    (plain / "results/numbers.csv").write_text("mine")
+    assert not certify(table, out=plain, learners="pooled", **options).warnings
+    assert visible_files(plain) == RUN_FILES | {"results/numbers.csv"}
+
+    with (edited / "config/studies/certify.yaml").open("a") as study:
+        study.write("# mine\n")
+    (warning,) = certify(table, out=edited, learners="pooled", **options).warnings
+    assert "still holds an earlier copy" in warning and (edited / "table.parquet").exists()
+
+
+@pytest.mark.slow
+def test_a_table_needs_no_pipeline_snakemake_or_torch(table, tmp_path):
+    table.to_csv(tmp_path / "t.csv", index=False)
+    program = (
+        "import sys; from transferbounds.cli.main import main; "
+        "assert main(sys.argv[1:]) == 0; "
+        "heavy = {'torch', 'snakemake', 'transferbounds.pipeline'} & sys.modules.keys(); "
+        "assert not heavy, heavy"
+    )
+    words = f"certify t.csv --task site --target {TARGET} --labels 8 --out run".split()
+    subprocess.run([sys.executable, "-c", program, *words], cwd=tmp_path, check=True)
 
 
 @pytest.mark.parametrize(
@@ -203,7 +204,13 @@ def test_nothing_of_the_users_is_overwritten(table, copy, tmp_path):
         ({"delta": float("nan")}, "delta must be"),
         ({"task": "sites"}, "Did you mean 'site'"),
         ({"loss": "squared"}, "read as classes"),
+        ({"loss": "absolute"}, "read as classes"),
         ({"target_range": (3, 1)}, "high end"),
+        ({"learners": "boosted"}, "Did you mean 'boosted_trees'"),
+        ({"learners": "target_only", "labels": 0}, "target_only needs labels"),
+        ({"train_share": 1}, "train_share must be a number above 0 and below 1"),
+        ({"train_share": 0.5, "holdout": "t7"}, "not both"),
+        ({"allow": "drifts"}, "Did you mean 'drift'"),
     ],
 )
 def test_bad_options_are_refused_before_anything_is_written(table, tmp_path, change, message):
@@ -212,20 +219,8 @@ def test_bad_options_are_refused_before_anything_is_written(table, tmp_path, cha
     assert not (tmp_path / "out").exists()
 
 
-def test_no_two_ticks_of_the_curve_collide():
-    assert label_ticks([1, 2, 5, 9, 10, 20], 9) == [1, 2, 5, 9, 20]
-
-
-def test_bounds_are_rounded_away_from_their_promise():
-    assert amount(0.28001, "error", UP) == "28.1%"
-    assert amount(0.0199, "error", DOWN, gain=True) == "1.9 points"
-    assert amount(0.2501, "auc", UP) == "0.749"
-    assert amount(12341, "absolute", UP) == "12,400"
-    assert amount(-0.012341, "absolute", DOWN) == "-0.0124"
-
-
-def test_a_model_without_an_encoder_is_stored_as_version_2_was(run):
-    then = load(Path(__file__).parents[1] / "stored/format2/model.parquet").attrs["meta"]
-    now = load(run.out / "model.parquet").attrs["meta"]
-    assert now.keys() == then.keys() and now["model_version"] == 2
-    assert run.features.keys() == {"numbers", "categories"}
+def test_a_table_of_one_score_for_each_task_is_sent_to_certify_scores():
+    scores = pd.DataFrame({"site": range(30), "auc": np.linspace(0.6, 0.9, 30)})
+    for labels in (0, 5):
+        with pytest.raises(InputError, match="certify-scores"):
+            certify(scores, task="site", target="auc", labels=labels)

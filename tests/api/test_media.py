@@ -1,8 +1,6 @@
 """Columns of texts and images, read by tiny random models."""
 
 import shutil
-from contextlib import chdir
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -10,22 +8,23 @@ import pytest
 from PIL import Image
 from stages import tasks_of
 from tiny_models import class_folders, image_model, intents, text_model
-from transferbounds.evaluation.encoder_choice import quick_loss
-from transferbounds.evaluation.prepare import first_tasks, prepare
 
 from transferbounds import InputError, certify, fewshot, plan, predict
-from transferbounds.certification import intake
-from transferbounds.core.artifacts.files import read_record
-from transferbounds.data.doubts import doubts
 from transferbounds.data.table_columns import TableColumns, UsableRows
+from transferbounds.evaluation.quick_model import quick_loss
+from transferbounds.evaluation.table_split import first_tasks, split_table
 from transferbounds.features.embedded import EmbeddedValues
-from transferbounds.pipeline.planner.plan import make_plan
 from transferbounds.pipeline.planner.settings import RunSettings
 from transferbounds.pipeline.planner.studies import expand_study
-from transferbounds.pipeline.snakemake.in_process import run_jobs
-from transferbounds.tasks.splitting import Split
+from transferbounds.tasks.splitting import SplitRule
 
-OPTIONS = {"task": "rater", "target": "liked", "labels": 12, "cores": 1, "progress": False}
+OPTIONS = {
+    "task": "rater",
+    "target": "liked",
+    "labels": 12,
+    "learners": ["target_only", "pooled"],
+    "progress": False,
+}
 TEXTS = intents(classes=4, each=40)
 
 
@@ -41,13 +40,6 @@ def ratings(items, kinds, raters=70, rows=36, seed=0, column="request"):
 
 
 TABLE = ratings(TEXTS["request"], TEXTS["intent"])
-
-
-@pytest.fixture(scope="module", autouse=True)
-def few_learners():
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(intake, "OURS", ("guess", "target_only", "pooled"))
-        yield
 
 
 @pytest.fixture(scope="module")
@@ -68,43 +60,25 @@ def certified(models, tmp_path_factory):
     return certify(TABLE, text="request", encoder=encoders, out=out, **OPTIONS)
 
 
-def embeddings(folder):
-    return {path: path.stat().st_mtime_ns for path in folder.glob("results/embedding/*")}
-
-
 def test_the_better_encoder_is_chosen_and_its_texts_are_learned_from(certified, models):
     assert certified.features["texts"] == ["request"]
     assert certified.features["encoders"] == [models["text"]]
     assert certified.estimate < certified.upper < certified.trivial and not certified.warnings
     assert certified.cross_validated["estimate"] == pytest.approx(certified.estimate, abs=0.05)
     said = " ".join(str(certified).split())
-    assert "only if that was not trained on these tasks" in said and "picked from 2 on" in said
+    assert "encoder was not trained on these raters" in said
+    assert "chosen from 2 on" in (certified.out / "report.html").read_text()
     assert "of 'request' that training saw too" in said
-    for path in embeddings(certified.out):
-        assert len(pd.read_parquet(path)) == TABLE["request"].nunique()
 
 
 def test_other_options_and_plan_embed_nothing_again(certified, models, tmp_path, monkeypatch):
     out = shutil.copytree(certified.out, tmp_path / "moved")
-    monkeypatch.setattr("transferbounds.pipeline.worker.stages.embed_examples.load", None)
-    assert plan(out, error=0.45, cores=1, progress=False)
+    monkeypatch.setattr("transferbounds.features.pretrained.embed._compute", None)
+    assert plan(out, table=TABLE, error=0.45, cores=1, progress=False)
     options = OPTIONS | {"labels": 30, "delta": 0.1}
     other = TABLE.assign(noise=np.arange(len(TABLE)) % 7)
     again = certify(other, text="request", encoder=models["text"], out=out, **options)
     assert again.estimate < certified.estimate
-
-
-def test_the_study_alone_makes_the_same_tasks(certified, tmp_path):
-    out = shutil.copytree(certified.out, tmp_path / "copy")
-    made = {path.name: pd.read_parquet(path) for path in out.glob("results/factory/*")}
-    shutil.rmtree(out / "results/factory")
-    with chdir(out):
-        study = make_plan({})
-        jobs = [job for job in study.jobs.values() if job.stage == "factory"]
-        run_jobs(jobs, Path("results"), study.settings)
-    assert {job.path.name for job in jobs} == made.keys()
-    for job in jobs:
-        pd.testing.assert_frame_equal(pd.read_parquet(out / job.path), made[job.path.name])
 
 
 def test_predict_embeds_new_texts_and_names_a_task_with_others(certified):
@@ -134,15 +108,20 @@ def test_images_start_at_the_tables_folder_and_other_weights_are_refused(models,
     ratings(names, kinds, raters=30, column="photo").to_csv(table := data / "t.csv", index=False)
     run = certify(table, image="photo", encoder=encoder, out=tmp_path / "run", **OPTIONS)
     assert run.estimate < run.trivial / 2 and run.features["images"] == ["photo"]
-    assert read_record(run.out / "model.parquet")["meta"]["model_version"] == 3
     with pytest.warns(UserWarning):
         found = predict(run.out, table)
     assert (found["prediction"] == found["liked"]).mean() > 0.9 and set(found["photo"]) == {*names}
 
     (data / "photos").rename(data / "elsewhere")
-    with pytest.raises(InputError, match=r"The certified image .*photos/c0/0.png is gone"):
+    with pytest.raises(InputError, match="no such file"):
         plan(run.out, error=0.2)
     (data / "elsewhere").rename(data / "photos")
+    photo = files[0].read_bytes()
+    files[0].write_bytes(files[-1].read_bytes())
+    for each in (run, run.out):
+        with pytest.raises(InputError, match="a cell or an image has changed"):
+            plan(each, error=0.2)
+    files[0].write_bytes(photo)
     image_model(encoder, seed=1)
     with pytest.raises(InputError, match="is not the one that was certified"):
         plan(run.out, error=0.2)
@@ -181,20 +160,10 @@ def test_refusals_come_before_anything_is_written(options, message, models, tmp_
     assert not (tmp_path / "run").exists()
 
 
-def test_unread_texts_and_images_are_pointed_out():
-    cells = {"site": "a", "y": 1, "short": [f"Saint Mary {i}" for i in range(40)]}
-    cells["review"] = [f"it came {i} days late and was broken" for i in range(40)]
-    cells["chinese"] = [f"这个包裹晚了{i}天才送到而且已经坏了" for i in range(40)]
-    frame = pd.DataFrame(cells | {"photo": [f"photos/{i}.JPG" for i in range(40)]})
-    review, chinese, photo = doubts(frame, ["site"], "y", ["short", "review", "chinese", "photo"])
-    assert "--text" in review and "--text" in chinese and "--image" in photo
-    assert not doubts(frame, ["site"], "y", ["review"], categorical=["review"])
-
-
 def test_no_certificate_task_shapes_the_projection_or_the_choice():
     columns, split = (
         TableColumns(["rater"], "liked", [], text=["request"]),
-        Split(0, 13, "adaptive"),
+        SplitRule(0, 13, "adaptive"),
     )
     table, rng = TABLE.assign(request=TABLE["rater"] + TABLE["request"]), np.random.default_rng(0)
     values = pd.Index(table["request"].unique())
@@ -202,22 +171,25 @@ def test_no_certificate_task_shapes_the_projection_or_the_choice():
     def seen(table, x):
         embedded = [EmbeddedValues("request", values, x)]
         first = first_tasks(UsableRows.of(table, columns), columns, split, embedded)
-        return prepare(table, columns, split, embedded), quick_loss(first, 10, 0)
+        return split_table(table, columns, split, embedded), quick_loss(first, 10, 0)
 
     data, loss = seen(table, x := rng.normal(size=(len(values), 8)).astype(np.float32))
-    held = table["rater"].isin(data.ids["certificate"])
+    held = table["rater"].isin(data.names["certificate"])
     moved = x + 5 * values.isin(table["request"][held])[:, None].astype(np.float32)
     other, same = seen(table.assign(liked=table["liked"].mask(held, "yes")), moved)
-    assert loss == same and other.ids == data.ids
+    assert loss == same and other.names == data.names
     np.testing.assert_array_equal(other.projections[0].axes, data.projections[0].axes)
-    source = data.tasks["source"].plus(data.tasks["validation"]).alone().pool
+    source = data.training.alone().pool
     assert source.var(0).sum() == pytest.approx(32, rel=1e-3)
 
 
 def test_four_tasks_and_no_labels_are_enough_to_choose_an_encoder(models):
-    encoders, options = [models["blind"], models["text"]], OPTIONS | {"labels": 0}
+    encoders, options = (
+        [models["blind"], models["text"]],
+        OPTIONS | {"labels": 0, "learners": "pooled"},
+    )
     run = certify(TABLE.head(4 * 36), text="request", encoder=encoders, **options)
-    assert "picked from 2 on 2 training tasks" in " ".join(str(run).split())
+    assert "chosen from 2 on 2 training tasks" in (run.out / "report.html").read_text()
 
 
 @pytest.mark.parametrize(

@@ -1,25 +1,29 @@
 import json
+import re
+import shutil
 from itertools import product
+from pathlib import Path
 from typing import get_args
 
 import numpy as np
 import pytest
-from task_tables import held_losses, prepared
-from transferbounds.certification.sizing.api import Basis, _search
-from transferbounds.certification.sizing.forecast import Forecast
-from transferbounds.certification.sizing.heldout import tasks_to_show
-from transferbounds.certification.sizing.refits import FRACTIONS
-from transferbounds.certification.sizing.search import Costs, Sizes, cheapest
-from transferbounds.certification.sizing.theorems import TheoremName
-from transferbounds.evaluation.prepare import prepare
+from task_tables import held_losses, prepared, related_tasks
 
-from transferbounds import bound, plan
+from transferbounds import bound, certify, plan
 from transferbounds.cli.main import main
 from transferbounds.core.errors import InputError
 from transferbounds.data.read import read_table
 from transferbounds.data.table_columns import TableColumns
-from transferbounds.evaluation.candidate import fit_candidate
-from transferbounds.tasks.splitting import Split
+from transferbounds.evaluation.candidate import Candidate, Trainer
+from transferbounds.evaluation.losses import Loss
+from transferbounds.evaluation.sizing.basis import Basis, search
+from transferbounds.evaluation.sizing.forecast import Forecast
+from transferbounds.evaluation.sizing.heldout import tasks_to_show
+from transferbounds.evaluation.sizing.refits import FRACTIONS
+from transferbounds.evaluation.sizing.search import Costs, Sizes, cheapest
+from transferbounds.evaluation.sizing.theorems import TheoremName
+from transferbounds.evaluation.table_split import split_table
+from transferbounds.tasks.splitting import SplitRule
 from transferbounds.theory.heldout import MEAN_BOUNDS, mean_gaffke
 
 
@@ -98,7 +102,7 @@ def test_cheap_labels_never_take_most_of_a_tasks_rows(error):
 
     spans = {"tasks": (10, 4000), "samples": (9, 36), "labels": (1, 33)}
     basis = Basis(upper, upper, spans, [], certified={"labels": 10})
-    sizes, _ = _search(basis, {}, error, Costs(100, 0, 0.01))
+    sizes, _ = search(basis, {}, error, Costs(100, 0, 0.01))
     assert 10 < sizes.labels <= sizes.samples / 2
 
 
@@ -116,20 +120,23 @@ def test_a_forecast_has_a_range_only_from_enough_tasks_and_never_prefers_fewer_l
     assert enough.luck(sizes, enough.luck(sizes, None)["high"])["chance"] == pytest.approx(0.9)
 
 
+@pytest.mark.slow
 def test_the_forecast_from_a_tenth_of_spi_matches_all_of_it(shared):
     """The steps of `certify` and `plan` for one learner."""
 
     def losses(data, share=1):
-        both = data.tasks["source"].plus(data.tasks["validation"])
-        both, rng = both.select(np.arange(len(both) // share)), np.random.default_rng(0)
-        fits = fit_candidate("gaussian_prior", both, len(both), 10, rng)
-        return len(both), held_losses(data, fits["certificate"], draws=8)
+        some = data.training.select(np.arange(len(data.training) // share))
+        none, loss = some.select(np.arange(0)), Loss("error", data.target)
+        trainer = Trainer(some, none, labels=10, loss=loss, seed=0)
+        return len(some), held_losses(
+            data, trainer.fit_to_all(Candidate("gaussian_prior")), draws=8
+        )
 
     frame = read_table(shared / "data/spi.csv.gz").rename(columns={"task": "site", "agree": "y"})
     few = frame[frame["site"].str.endswith("0")]
     tenth = prepared(few, rule="adaptive")
-    splits = (Split(0, 11, "adaptive", fold=(i, 3)) for i in range(3))
-    folds = [losses(prepare(few, TableColumns("site", "y"), split)) for split in splits]
+    splits = (SplitRule(0, 11, "adaptive", fold=(i, 3)) for i in range(3))
+    folds = [losses(split_table(few, TableColumns(["site"], "y"), split)) for split in splits]
     beyond = folds[-1][0], np.concatenate([values for _, values in folds]).mean()
     refits = dict(losses(tenth, share) for share in (1, *FRACTIONS))
     by_training = {tasks: values.mean() for tasks, values in refits.items()}
@@ -142,3 +149,58 @@ def test_the_forecast_from_a_tenth_of_spi_matches_all_of_it(shared):
     assert upper - actual.mean() <= 0.01
     assert forecast.estimate(Sizes(4000, 135, 10)) == pytest.approx(actual.mean(), abs=0.01)
     assert forecast.upper(Sizes(4000, 135, 10)) == pytest.approx(upper, abs=0.01)
+
+
+QUICK = {"task": "site", "target": "y", "labels": 8, "learners": "pooled_intercept", "cores": 1}
+
+
+@pytest.fixture(scope="module")
+def table():
+    return related_tasks(40, 24)
+
+
+@pytest.fixture(scope="module")
+def run(table):
+    return certify(table, **QUICK)
+
+
+def test_a_plan_from_a_run_keeps_certified_and_extrapolated_apart(run):
+    goal, model = run.estimate + 0.06, (run.out / "model.parquet").read_bytes()
+    answer = plan(run, error=goal, labels=8)
+    assert answer.certified["upper"] == run.upper > goal >= answer.extrapolated["upper"]
+    assert answer.status == "reachable" and answer.extrapolated["tasks"] > 40
+    assert answer.extrapolated["low"] < goal < answer.extrapolated["high"]
+    assert re.search(r"meets your\s+goal is about 5\d%", str(answer))
+    assert (run.out / "model.parquet").read_bytes() == model
+
+
+def test_a_folder_takes_its_table_in_any_format_and_refuses_another(run, table, tmp_path):
+    with pytest.raises(InputError, match=r"was a DataFrame\. Give it with --table"):
+        plan(run.out, tasks=80)
+    table.to_csv(tmp_path / "t.csv", index=False, sep=";")
+    from_file = plan(run.out, table=tmp_path / "t.csv", tasks=80).extrapolated
+    assert from_file == pytest.approx(plan(run, tasks=80).extrapolated)
+    for changed in (table[1:], table.assign(a=table["a"].mask(table.index == 5, 0.25))):
+        with pytest.raises(InputError, match="not the one that was certified"):
+            plan(run.out, table=changed, tasks=80)
+
+
+def test_a_folder_finds_its_file_again_from_anywhere(table, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    table.to_csv("t.csv", index=False)
+    found = certify("t.csv", out="run", **QUICK)
+    monkeypatch.chdir("run")
+    assert plan(".", tasks=80).certified["upper"] == found.upper
+    (tmp_path / "t.csv").unlink()
+    with pytest.raises(InputError, match=r"no longer at .*t\.csv"):
+        plan(".", tasks=80)
+
+
+def test_a_folder_of_the_release_still_gives_a_plan(tmp_path):
+    folder = shutil.copytree(Path(__file__).parents[1] / "stored/run1", tmp_path / "run")
+    answer = plan(folder, error=0.3)
+    assert answer.certified["upper"] == pytest.approx(0.39691186018914426)
+    assert answer.status == "reachable" and answer.extrapolated["tasks"] > 24
+    (folder / "table.parquet").write_bytes(b"edited")
+    with pytest.raises(InputError, match="not the one that was certified"):
+        plan(folder, error=0.3)
