@@ -198,7 +198,7 @@ def test_a_table_needs_no_pipeline_snakemake_or_torch(table, tmp_path):
         ({"predictions": "b"}, "column 'b'.* is a gap"),
         ({"against": "colour"}, "is no class that .* Give one of 'no', 'yes'"),
         ({"predictions": "colour", "features": ["colour"]}, "Take it out of the features"),
-        ({"order": "b"}, "no place in the order"),
+        ({"order": "b", "allow": "copied_tasks"}, "no place in the order"),
         ({"order": "constant"}, "has a tie"),
         ({"delta": 1}, "delta must be a number above 0 and below 1"),
         ({"delta": float("nan")}, "delta must be"),
@@ -224,3 +224,6 @@ def test_a_table_of_one_score_for_each_task_is_sent_to_certify_scores():
     for labels in (0, 5):
         with pytest.raises(InputError, match="certify-scores"):
             certify(scores, task="site", target="auc", labels=labels)
+    scores["rows"] = np.random.default_rng(0).integers(500, size=30)
+    found = certify(scores, task="site", target="auc", labels=0, learners="pooled")
+    assert "certify-scores" in found.warnings[0]

@@ -111,12 +111,20 @@ def test_the_headline_says_when_transfer_hurts():
     assert "clearly worse than" in verdict and "Transfer hurts" in verdict
 
 
-def test_a_difference_within_the_noise_is_not_stated():
-    table = sites(30).assign(y=np.random.default_rng(1).normal(size=600))
-    options = COMMON | {"learners": "pooled", "target_range": (-6, 6), "ignore": "mine"}
-    found = certify(table, labels=0, **options)
-    assert found.estimate != found.trivial and "not clearly different from guessing" in str(found)
-    assert found.tasks_needed["mean"] is None
+@pytest.mark.parametrize(
+    ("factor", "verdict"), [(1.02, "not clearly different from"), (2, "better than")]
+)
+def test_a_difference_is_stated_only_beyond_the_noise(factor, verdict):
+    table, misses = sites(30), np.random.default_rng(1).normal(size=600)
+    # The other model makes the same misses on other rows, a little or much larger.
+    table = table.assign(mine=table["y"] + misses, theirs=table["y"] + factor * misses[::-1])
+    options = COMMON | {"learners": (), "target_range": (-20, 20)}
+    found = certify(table, labels=0, predictions="mine", against="theirs", **options)
+    assert found.estimate < found.baselines["against"]
+    assert verdict in str(found).splitlines()[2] and ("not" in str(found).splitlines()[2]) == (
+        factor < 2
+    )
+    assert (found.tasks_needed["gain_over_against"] is None) == (factor < 2)
 
 
 def test_an_auc_is_given_as_one_with_its_spread_and_risks_that_are_too_low_are_called_so():

@@ -10,7 +10,7 @@ from numbers import Real
 from pathlib import Path
 from typing import Annotated, Any, Literal, ParamSpec, TypeVar, get_args, get_origin
 
-from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, SkipValidation, TypeAdapter
+from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, TypeAdapter
 from pydantic import ValidationError as PydanticError
 from pydantic.fields import FieldInfo
 
@@ -18,6 +18,8 @@ from transferbounds.core.errors import InputError, suggest
 
 P = ParamSpec("P")
 R = TypeVar("R")
+T = TypeVar("T")
+_UNCHECKED = object()
 _CONFIG = ConfigDict(allow_inf_nan=False, arbitrary_types_allowed=True)
 
 
@@ -60,7 +62,7 @@ Range = Annotated[
 Seed = Annotated[Whole, whole(0, 2**32 - 1)]
 Cores = Annotated[Whole, whole(1, 4096)]
 OutFolder = Annotated[Path | str, Field(description="the path of a folder")]
-Unchecked = SkipValidation
+Unchecked = Annotated[T, _UNCHECKED]
 """`Unchecked[T]` is for a value that the function checks itself, such as a table."""
 
 
@@ -70,7 +72,9 @@ def validated(function: Callable[P, R]) -> Callable[P, R]:
 
     @cache
     def adapter(name: str) -> TypeAdapter[Any]:
-        return TypeAdapter(parameters.parameters[name].annotation, config=_CONFIG)
+        annotation = parameters.parameters[name].annotation
+        is_unchecked = any(part is _UNCHECKED for part in _parts(annotation))
+        return TypeAdapter(Any if is_unchecked else annotation, config=_CONFIG)
 
     @wraps(function)
     def call(*args: P.args, **kwargs: P.kwargs) -> R:

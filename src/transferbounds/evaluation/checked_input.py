@@ -107,6 +107,7 @@ def check_input(
         raise InputError("Give holdout or train_share, not both: each decides the split.")
     if holdout is not None:
         settings = replace(settings, holdout=holdout_names(holdout, frame, columns.task))
+    _check_for_scores(frame, columns, settings.labels, checks)
     rule = _split_rule(frame, columns, settings)
     if rule.rule == "none":
         columns = replace(columns, features=[], categorical=[], text=[], image=[])
@@ -134,6 +135,22 @@ def check_input(
         encoders=encoders_for(columns.media, settings.encoders if columns.media else ()),
         checks=checks,
     )
+
+
+def _check_for_scores(
+    frame: pd.DataFrame, columns: TableColumns, labels: int, checks: Checks
+) -> None:
+    """A table with one row for each task most likely holds scores, and no rows to learn from."""
+    names = task_names(frame, columns.task)
+    if columns.predictions is not None or len(names) < 3 or not names[names != ""].is_unique:
+        return
+    advice = (
+        "Each task has one row. If a row holds a task's score, use `transferbounds "
+        "certify-scores`. Otherwise check that the task column is the right one."
+    )
+    if labels or not (columns.features or columns.media):
+        raise InputError(advice)
+    checks.note(advice)
 
 
 def _split_rule(frame: pd.DataFrame, columns: TableColumns, settings: Settings) -> SplitRule:
