@@ -26,8 +26,8 @@ rule all:
     default_target: True
     input:
         wiring.figures(),
-        wiring.lost,
-        wiring.due,
+        wiring.damaged_inputs,
+        wiring.publish_trigger,
     log:
         "results/logs/publish.log",
     localrule: True
@@ -45,10 +45,6 @@ include: "workflow/rules/figure.smk"
 
 onstart:
     wiring.start()
-
-
-onsuccess:
-    wiring.finish()
 
 
 onerror:

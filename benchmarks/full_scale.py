@@ -16,10 +16,10 @@ import yaml
 
 from benchmarks.timing import Row, at_most, usage
 from transferbounds.pipeline.planner.jobs import PlannedJob, ancestry
+from transferbounds.pipeline.planner.plan import plan_study
 from transferbounds.pipeline.planner.settings import RunSettings, config_folder
-from transferbounds.pipeline.snakemake.in_process import plan_study
-from transferbounds.pipeline.snakemake.orders import order_for
-from transferbounds.pipeline.snakemake.requests import megabytes, minutes
+from transferbounds.pipeline.snakemake.cluster import megabytes, minutes
+from transferbounds.pipeline.snakemake.job_description import describe_job
 
 _WORKER = "transferbounds.pipeline.worker.__main__"
 _SETTINGS = RunSettings(scale="full", device="cpu")
@@ -58,7 +58,7 @@ def _jobs(cell: Heaviest, cuts: dict[str, Any]) -> list[PlannedJob]:
 
 def _shares(job: PlannedJob, whole: PlannedJob, folder: Path) -> tuple[float, float, str]:
     """Of the memory and the time that `whole` requests, by a run of its smaller form `job`."""
-    order = order_for(job, folder, _SETTINGS)
+    order = describe_job(job, folder, _SETTINGS)
     log = Path(order["log"])
     log.parent.mkdir(parents=True, exist_ok=True)
     log.with_suffix(".json").write_text(json.dumps(order))

@@ -18,7 +18,7 @@ from transferbounds.pipeline.planner.kinds import build
 from transferbounds.pipeline.planner.settings import RunSettings
 from transferbounds.pipeline.planner.studies import expand_study
 from transferbounds.pipeline.snakemake.in_process import run_jobs
-from transferbounds.pipeline.worker.execute import _cells, function_of
+from transferbounds.pipeline.worker.execute import cells_of, function_of
 
 # One for all tests, so that each module's code is parsed once.
 _CODE = CodeDigests()
@@ -101,7 +101,7 @@ def judge(folder, document):
     figure = _maker().figure(expand_study("test", document, RunSettings()))
     paths = {name: _run(folder, job) for name, job in figure.inputs.items()}
     wide = [path for name, path in paths.items() if name.startswith("study/")]
-    data = gather(_cells(figure.params["cells"], paths), wide)
+    data = gather(cells_of(figure.params, paths), wide)
     checks = figure.specs[len(figure.params["panels"]) :]
     kinds = ((check, function_of(check)) for check in checks)
     return list(judge_claims(figure.params["claims"], kinds, data))

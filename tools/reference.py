@@ -17,6 +17,7 @@ from transferbounds.pipeline.figures.specs.checks import CheckSpec
 from transferbounds.pipeline.figures.specs.figures import PanelSpec
 from transferbounds.pipeline.figures.specs.numbers import NamedNumber
 from transferbounds.pipeline.figures.specs.selection import Selection
+from transferbounds.pipeline.planner.capabilities import CAPABILITIES, promise_lines
 from transferbounds.pipeline.planner.describe import meaning, nested, notes, own_kinds, settings_of
 from transferbounds.pipeline.planner.presentation import ClaimLayout, FigureLayout, FindingLayout
 from transferbounds.pipeline.planner.settings import Limits, RunSettings
@@ -126,6 +127,14 @@ def _kinds() -> Iterator[str]:
             yield from _settings_table(base)
         for kind in kinds:
             yield from _entry(f"### {kind.stage} `{kind.kind}`", kind, base, Selection)
+    yield "## Capabilities"
+    yield "What a kind promises by listing one of these in `gives`."
+    for name in CAPABILITIES:
+        first, *details = promise_lines(name)
+        yield f"### Capability `{name}`"
+        yield first
+        if details:
+            yield "\n".join(f"- {line}" for line in details)
     yield "## Groups of settings"
     for model in nested(own_kinds()):
         yield from _entry(f"### {model.__name__}", model, *{Selection} - {model})

@@ -1,6 +1,7 @@
 # snakemake --workflow-profile profiles/slurm [--config device=cuda]
 # Memory and time come from each job's size. If your cluster needs an account or a partition, add
 #   default-resources: {slurm_account: ..., slurm_partition: ...}
+# and, if its GPUs have a partition of their own, pass --config gpu_partition=NAME.
 executor: slurm
 jobs: 100
 # The most CPUs that one cluster job asks for. The members of a group share them.

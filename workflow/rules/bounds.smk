@@ -6,6 +6,7 @@ rule bounds:
         table="results/bounds/{key}.parquet",
     log:
         "results/logs/bounds/{key}.log",
+    priority: wiring.priority("bounds")
     group:
         wiring.group("bounds")
     conda:

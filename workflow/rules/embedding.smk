@@ -4,6 +4,7 @@ rule embedding:
         table="results/embedding/{key}.parquet",
     log:
         "results/logs/embedding/{key}.log",
+    priority: wiring.priority("embedding")
     group:
         wiring.group("embedding")
     conda:
@@ -12,8 +13,7 @@ rule embedding:
     resources:
         mem_mb=wiring.memory("embedding"),
         runtime=wiring.runtime("embedding"),
-        gpu=wiring.gpus("embedding"),
-        gpu_jobs=wiring.gpu_jobs("embedding"),
+        **wiring.gpu_resources("embedding"),
     params:
         worker=wiring.command("embedding"),
     shell:

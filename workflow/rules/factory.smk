@@ -6,6 +6,7 @@ rule factory:
         table="results/factory/{key}.parquet",
     log:
         "results/logs/factory/{key}.log",
+    priority: wiring.priority("factory")
     group:
         wiring.group("factory")
     conda:

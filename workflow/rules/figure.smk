@@ -4,12 +4,13 @@ rule figure:
         wiring.inputs("figure"),
     output:
         table="results/figure/{key}.parquet",
-        png=report("results/figure/{key}.png", "../report/figure.rst", **wiring.placing()),
+        png=report("results/figure/{key}.png", "../report/figure.rst", **wiring.report_labels()),
         pdf="results/figure/{key}.pdf",
         caption="results/figure/{key}.txt",
         bounds="results/figure/{key}.bounds.parquet",
     log:
         "results/logs/figure/{key}.log",
+    priority: wiring.priority("figure")
     group:
         wiring.group("figure")
     conda:

@@ -6,6 +6,7 @@ rule source:
         table="results/source/{key}.parquet",
     log:
         "results/logs/source/{key}.log",
+    priority: wiring.priority("source")
     group:
         wiring.group("source")
     conda:
@@ -14,8 +15,7 @@ rule source:
     resources:
         mem_mb=wiring.memory("source"),
         runtime=wiring.runtime("source"),
-        gpu=wiring.gpus("source"),
-        gpu_jobs=wiring.gpu_jobs("source"),
+        **wiring.gpu_resources("source"),
     params:
         worker=wiring.command("source"),
     shell:

@@ -6,6 +6,7 @@ rule target:
         table="results/target/{key}.parquet",
     log:
         "results/logs/target/{key}.log",
+    priority: wiring.priority("target")
     group:
         wiring.group("target")
     conda:
@@ -14,8 +15,7 @@ rule target:
     resources:
         mem_mb=wiring.memory("target"),
         runtime=wiring.runtime("target"),
-        gpu=wiring.gpus("target"),
-        gpu_jobs=wiring.gpu_jobs("target"),
+        **wiring.gpu_resources("target"),
     params:
         worker=wiring.command("target"),
     shell:

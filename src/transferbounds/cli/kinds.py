@@ -14,6 +14,7 @@ from pydantic import BaseModel
 from transferbounds.core.errors import InputError, suggest
 from transferbounds.core.paths import MANUAL, STAGES
 from transferbounds.core.specs import Spec
+from transferbounds.pipeline.planner.capabilities import CAPABILITIES, promise_lines
 from transferbounds.pipeline.planner.describe import nested, notes, settings_of
 from transferbounds.pipeline.planner.kinds import all_kinds
 from transferbounds.pipeline.planner.plugins import load_plugins
@@ -44,7 +45,7 @@ def kinds(name: str | None = None, /, *, config: KeyValues = ()) -> None:
     """List the kinds that a study can use, your own included, or show one's settings.
 
     Args:
-        name: A kind, such as frozen, or a stage, such as target.
+        name: A kind such as frozen, a stage such as target, or a capability such as posterior.
         config: As in `run`, such as plugins=mine.py.
     """
     stages = all_kinds()
@@ -52,14 +53,21 @@ def kinds(name: str | None = None, /, *, config: KeyValues = ()) -> None:
     named_kinds = [of_stage[name] for of_stage in stages.values() if name in of_stage]
     in_order = dict.fromkeys([*(stage for stage in STAGES if stage in stages), *stages])
     named_stages = [stage for stage in in_order if name in (None, stage)]
-    if not named_kinds and not named_stages:
-        known = {*stages, *(kind for of_stage in stages.values() for kind in of_stage)}
-        raise InputError(f"There is no kind or stage {name!r}. {suggest(name, known)}")
+    if not named_kinds and not named_stages and name not in CAPABILITIES:
+        known = {
+            *stages,
+            *CAPABILITIES,
+            *(kind for of_stage in stages.values() for kind in of_stage),
+        }
+        raise InputError(f"There is no kind, stage or capability {name!r}. {suggest(name, known)}")
     blocks = ["\n".join(_listing(stage, stages[stage])) for stage in named_stages]
     if named_stages:
-        blocks.append("`transferbounds kinds NAME` shows a kind's settings.")
+        blocks.append("`transferbounds kinds NAME` shows a kind's settings or a capability.")
     blocks += ["\n".join(_entry(f"{kind.stage} {kind.kind}", kind)) for kind in named_kinds]
     blocks += ["\n".join(_entry(group.__name__, group)) for group in nested(named_kinds)]
+    if name in CAPABILITIES:
+        lines = (_wrapped(line, 2) for line in promise_lines(name))
+        blocks.append("\n".join([f"capability {name}", *lines]))
     print("\n\n".join(blocks))
 
 

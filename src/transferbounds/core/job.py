@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, TypeVar, get_args
 
 import numpy as np
 import pandas as pd
@@ -13,6 +13,7 @@ from transferbounds.core.artifacts.arrays import Checkpoint, Model, read_model
 from transferbounds.core.artifacts.embeddings import read_embedding
 from transferbounds.core.artifacts.files import read_frame, read_record
 from transferbounds.core.artifacts.tasks import Samples, Task, TaskFile, TaskSampler
+from transferbounds.core.errors import InputError, suggest
 from transferbounds.core.metadata import facts, meta_of
 from transferbounds.core.specs import Role, Size, Spec
 from transferbounds.core.streams import stream
@@ -24,7 +25,7 @@ S = TypeVar("S", bound=Spec, covariant=True)
 
 @dataclass(frozen=True)
 class Measurements:
-    """What a target returns, where it has JSON facts to go with its table."""
+    """What a target returns, where it has JSON values to go with its table."""
 
     table: pd.DataFrame
     meta: dict[str, Any] = field(default_factory=dict)
@@ -44,12 +45,12 @@ class Cell:
     # Known to figures and to bounds of study scope only, so that other jobs can be shared.
     case: str = ""
     params: dict[str, Any] = field(default_factory=dict)
-    # The words that each target gives.
+    # The capabilities that each target gives.
     gives: Mapping[str, Sequence[str]] = field(default_factory=dict)
 
-    def giving(self, word: str) -> list[str]:
-        """The targets that give this word. Bounds select by it, so a user's kind counts as ours."""
-        return [name for name in self.targets if word in self.gives.get(name, ())]
+    def giving(self, capability: str) -> list[str]:
+        """The targets that give this capability, whether they are built in or a user's."""
+        return [name for name in self.targets if capability in self.gives.get(name, ())]
 
     @cached_property
     def measurements(self) -> pd.DataFrame:
@@ -61,22 +62,25 @@ class Cell:
 
     @cached_property
     def model(self) -> Model:
+        """What the source learned."""
+        if "source" not in self.paths:
+            raise InputError("This bound reads what a source learned. Add a `source` to the study.")
         return read_model(self.paths["source"])
 
     @cached_property
     def factory_meta(self) -> dict[str, Any]:
-        """The factory's facts, such as `trivial`; of a held-out role if one was read."""
+        """The factory's `meta`, such as `trivial`; of a held-out role if one was read."""
         for name in (*(f"target/{name}" for name in self.targets), "source"):
             if name in self.paths:
-                return self._factory_facts(name)
+                return self._factory_meta_in(name)
         return {}
 
     @cached_property
     def source_factory_meta(self) -> dict[str, Any]:
         """The same for the source role, which alone sees the factory's `source_only` settings."""
-        return self._factory_facts("source")
+        return self._factory_meta_in("source")
 
-    def _factory_facts(self, reader: str) -> dict[str, Any]:
+    def _factory_meta_in(self, reader: str) -> dict[str, Any]:
         meta = read_record(self.paths[reader])["factory_meta"]
         return facts(meta, f"factory {self.factory.get('kind')}", "`meta` entry")
 
@@ -90,6 +94,8 @@ class Cell:
 
 @dataclass(frozen=True)
 class Job(Generic[S]):
+    """The one argument of a kind's function."""
+
     spec: S
     seed: int = 0
     replicates: int = 1
@@ -103,6 +109,13 @@ class Job(Generic[S]):
     # "cpu" or "cuda", for a kind that trains.
     device: str = "cpu"
     checkpoint: Checkpoint | None = None
+    # The replicates before this one are taken from an earlier job; see `new_replicates`.
+    first_new_replicate: int = 0
+
+    @property
+    def new_replicates(self) -> range:
+        """The replicates to compute: all, unless the kind has `separate_replicates`."""
+        return range(self.first_new_replicate, self.replicates)
 
     def rng(self, *names: object) -> np.random.Generator:
         """The stream of these names, such as `(job.role, replicate, task)`."""
@@ -114,9 +127,29 @@ class Job(Generic[S]):
         return [role for role in ("validation", "certificate", "truth") if role in self.paths]
 
     def tasks(self, role: str = "source") -> TaskFile:
+        """The tasks of one role, in every replicate."""
+        if role not in self.paths or role not in get_args(Role):
+            raise InputError(self._why_no_tasks(role))
         if role not in self._opened:
             self._opened[role] = TaskFile(self.paths[role])
         return self._opened[role]
+
+    def _why_no_tasks(self, role: str) -> str:
+        if role not in get_args(Role):
+            return f"There is no role {role!r}. {suggest(role, get_args(Role))}"
+        start = f"The {self.spec.stage} {self.spec.kind} has no {role} tasks"
+        if self.spec.stage == "bounds" and role == "source":
+            return f"{start}, because no kind in its cell learns from them. Add a `source`."
+        if self.spec.stage == "bounds":
+            return (
+                f"{start}, since each target draws its own. Measure them in a target, and read "
+                "`job.cell.measurements` here."
+            )
+        if self.spec.stage == "target" and role != "source":
+            return f"{start}. Set `target.tasks.{role}` above 0, or loop over `job.roles`."
+        if self.spec.stage == "target":
+            return f"{start}. Have the source return what it needs, and read `job.model` here."
+        return f"{start}: a factory reads no tasks, and a source only the source tasks."
 
     def embedding(self, name: str) -> np.ndarray:
         """The features (rows, width) that the spec's `embeddings` asked for under this name."""
@@ -133,6 +166,13 @@ class Job(Generic[S]):
     @cached_property
     def model(self) -> Model:
         """What the source learned."""
+        if self.spec.stage == "bounds":
+            return self.cell.model
+        if "model" not in self.paths:
+            raise InputError(
+                f"The {self.spec.stage} {self.spec.kind} has no `job.model`. Only bounds, and "
+                "targets with `uses_source`, read what the source learned."
+            )
         return read_model(self.paths["model"])
 
     @property

@@ -36,13 +36,17 @@ def new_bars(stream: TextIO, colour: bool = True) -> "Progress":
     """A display of bars that is not yet started. Each of its tasks needs the field `note`."""
     from rich.console import Console
     from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn
+    from rich.table import Column
 
+    # A long note is cut off, and leaves the other columns their width.
+    note = Column(no_wrap=True, ratio=1)
     return Progress(
         TextColumn("{task.description}", markup=False),
         BarColumn(bar_width=30),
         MofNCompleteColumn(),
-        TextColumn("{task.fields[note]}", style="dim", markup=False),
+        TextColumn("{task.fields[note]}", style="dim", markup=False, table_column=note),
         console=Console(file=stream, no_color=None if colour else True, highlight=False),
+        expand=True,
         refresh_per_second=2,
         transient=True,
         # Results go to standard output, which may be a file.

@@ -78,7 +78,7 @@ BATCH_MB = 400
 
 
 class Cost(NamedTuple):
-    """A generous guess at a job's needs, beyond starting up; a cluster's requests come from it."""
+    """A generous estimate of a job's needs beyond starting up, for its request to a cluster."""
 
     memory_mb: float
     seconds: float
@@ -94,11 +94,16 @@ class Spec(Settings):
     kind: ClassVar[str]
     # "module:function", imported only inside the job.
     run: ClassVar[str]
-    # Words that earlier stages must give, and that this kind gives to later ones.
+    # The capabilities that earlier stages must give, and those that this kind gives to later ones.
+    # `pipeline/planner/capabilities.py` says what each promises.
     needs: ClassVar[tuple[str, ...]] = ()
     gives: ClassVar[tuple[str, ...]] = ()
     # Whether it trains in torch on `job.device`, and so asks for threads and a GPU.
     trains: ClassVar[bool] = False
+    # For a source or a target: it computes `job.new_replicates` alone, each from that replicate's
+    # own inputs and streams, and its `meta` does not depend on them. Adding a replicate to a study
+    # then computes only the new one.
+    separate_replicates: ClassVar[bool] = False
     # What a target or a bound may add to the standard columns; None if that is unknown.
     extra_columns: ClassVar[tuple[str, ...] | None] = ()
 
@@ -216,10 +221,12 @@ class BoundsSpec(Spec):
     stage = "bounds"
     # "study": one job reads every cell that lists this kind with these settings.
     scope: ClassVar[Literal["cell", "study"]] = "cell"
-    # By word, the quantities that it reads from each target that gives the word, and their role.
+    # By capability, the quantities that it reads from each target that gives it, and their role.
     needed_quantities: ClassVar[Mapping[str, tuple[str, ...]]] = {}
     needed_role: ClassVar[Role | None] = None
-    # Of a row that names no variant.
+    # Whether it may call `job.tasks("source")`. That needs the scope "cell".
+    reads_source_tasks: ClassVar[bool] = False
+    # The variant of a row that names none.
     default_variant: ClassVar[str] = "sound"
 
     delta: Probability = 0.05

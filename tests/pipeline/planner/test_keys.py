@@ -12,9 +12,9 @@ from workspace import REPOSITORY, tiny_study
 from transferbounds.core.examples import Embedding
 from transferbounds.pipeline.planner import code
 from transferbounds.pipeline.planner.jobs import ancestry
+from transferbounds.pipeline.planner.plan import plan_study
 from transferbounds.pipeline.planner.settings import RunSettings
 from transferbounds.pipeline.planner.syntax import summarise
-from transferbounds.pipeline.snakemake.in_process import plan_study
 
 SOURCE = """
 {head}

@@ -2,13 +2,14 @@
 
 import json
 import os
+import re
 import shlex
 import shutil
 import sys
 
 import pytest
 from plugins import write_formula
-from workspace import jobs_run, snakemake
+from workspace import jobs_run, snakemake, tiny_study, write_study
 
 from transferbounds import load
 from transferbounds.pipeline.planner.plan import make_plan
@@ -22,6 +23,30 @@ def test_a_group_holds_only_jobs_that_the_same_studies_need(here):
         if job.stage == "bounds":
             members.setdefault(group, set()).add(job.params["settings"]["of"])
     assert sorted(map(sorted, members.values())) == [[1, 2], [3, 4], [5, 6]]
+
+
+def test_jobs_that_need_no_gpu_keep_their_partition_and_headlines_go_first(tmp_path):
+    finding = {"title": "It holds.", "text": "So.", "verdicts": {"covered": "supported"}}
+    untrained = {
+        "question": "Does it run?",
+        "factory": {"kind": "random_concepts", "family": "boolean", "tasks": 4, "samples": 4},
+        "source": {"kind": "class_erm"},
+        "figure": {"kind": "curves", "x": "labels"},
+    }
+    write_study(tmp_path, "untrained", untrained)
+    write_study(tmp_path, "trained", tiny_study(finding=finding))
+    defaults = ("--default-resources", "slurm_partition=short")
+    config = ("--config", "device=cuda", "gpu_partition=cards")
+    shown = snakemake(tmp_path, "--dry-run", "--until", "source", *defaults, *config).stdout
+    jobs = dict(re.findall(r"output: results/source/(\w+)-(.*?)\n\n", shown, re.DOTALL))
+    assert "slurm_partition=cards" in jobs["joint_erm"] and "gpu=1" in jobs["joint_erm"]
+    assert "slurm_partition=short" in jobs["class_erm"] and "gpu=" not in jobs["class_erm"]
+    assert "priority: 1" in jobs["joint_erm"] and "priority" not in jobs["class_erm"]
+    # --until stops after that stage.
+    assert {job.split("/")[0] for job in re.findall(r"output: results/(\S+)", shown)} == {
+        "factory",
+        "source",
+    }
 
 
 def script(path, text):

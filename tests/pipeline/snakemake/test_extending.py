@@ -1,14 +1,17 @@
 """A user's own kinds, another workflow that imports this one, and the commands on results."""
 
+import io
 import json
 import shutil
 import subprocess
 import sys
 
+import pandas as pd
 import pytest
 from workspace import REPOSITORY, jobs_due, jobs_run, missing_results, snakemake, write_study
 
 from transferbounds import InputError, load
+from transferbounds.cli.main import main
 from transferbounds.pipeline.planner.plan import make_plan
 
 EXAMPLES = {"python": "my_kinds.py", "yaml": "mine.yaml", "snakemake": "Snakefile"}
@@ -18,14 +21,15 @@ def block(language):
     return (REPOSITORY / "docs/examples" / EXAMPLES[language]).read_text()
 
 
-def command(folder, *words, answer=""):
-    return subprocess.run(
-        [sys.executable, "-m", "transferbounds", *words],
-        cwd=folder,
-        input=answer,
-        capture_output=True,
-        text=True,
-    )
+@pytest.fixture
+def command(here, monkeypatch, capsys):
+    def run(folder, *words, answer=""):
+        monkeypatch.chdir(folder)
+        monkeypatch.setattr(sys, "stdin", io.StringIO(answer))
+        status = main(words)
+        return subprocess.CompletedProcess(words, status, *capsys.readouterr())
+
+    return run
 
 
 @pytest.fixture(scope="module")
@@ -52,6 +56,17 @@ def test_the_guide_s_kinds_run_beside_ours(finished):
         "heldout_mean_gaffke",
     }
     assert (bounds["status"] == "informative").all() and (bounds["value"] > bounds["truth"]).all()
+
+
+def test_the_measurements_are_every_target_s_rows_with_their_experiment(finished):
+    measurements = load(finished / "results/measurements.parquet")
+    (target,) = map(load, finished.glob("results/target/*.parquet"))
+    assert len(target) > 1000
+    pd.testing.assert_frame_equal(measurements[list(target)], target, check_dtype=False)
+    experiment = ["study", "factory", "source", "learner", "tasks", "samples", "params", "details"]
+    assert measurements[experiment].drop_duplicates().values.tolist() == [
+        ["mine", "blobs", "mean_direction", "shrunk_mean", 32, 20, "{}", "{}"]
+    ]
 
 
 @pytest.mark.parametrize(
@@ -94,12 +109,15 @@ def test_another_workflow_imports_this_one(folder):
     next(folder.glob("results/bounds/hoeffding-*.parquet")).unlink()
     (folder / "count.txt").write_text("stale")
     (folder / "Snakefile").write_text(block("snakemake"))
-    assert jobs_run(snakemake(folder, "--cores", "2")) == ["bounds/hoeffding", "figure/mine"]
+    done = snakemake(folder, "--cores", "2")
+    assert jobs_run(done) == ["bounds/hoeffding", "figure/mine"]
+    # The importing workflow keeps Snakemake's own output.
+    assert "localrule bounds_figure:" in done.stdout and "Made" not in done.stdout
     assert (folder / "count.txt").read_text().strip() == "6"
     assert "Nothing to be done" in snakemake(folder, "--cores", "2", "--dry-run").stdout
 
 
-def test_ls_and_show(finished):
+def test_ls_and_show(finished, command):
     listed = json.loads(command(finished, "ls", "stage=target", "weight=5", "--json").stdout)
     assert [(row["kind"], row["study"]) for row in listed] == [("shrunk_mean", ["mine"])]
     assert "0 artifact(s)" in command(finished, "ls", "weight=6").stdout
@@ -110,7 +128,7 @@ def test_ls_and_show(finished):
     assert refused.returncode == 2 and "did not write it" in refused.stderr
 
 
-def test_gc_asks_and_removes_only_what_no_study_needs(folder):
+def test_gc_asks_and_removes_only_what_no_study_needs(folder, command):
     (folder / "results/bounds/notes.txt").write_text("mine")
     write_study(folder, "mine", block("yaml").replace("delta: 0.05", "delta: 0.1"))
     before = set((folder / "results").rglob("*"))

@@ -2,9 +2,9 @@
 
 import fcntl
 import re
+import shutil
 
 import pytest
-import torch
 from workspace import jobs_run, run_here, snakemake, tiny_study, write_study
 
 from transferbounds import InputError
@@ -25,7 +25,7 @@ def test_a_bad_study_stops_the_run_before_any_job(tmp_path):
     assert not (tmp_path / "results").exists()
 
 
-@pytest.mark.skipif(torch.cuda.is_available(), reason="there is a GPU")
+@pytest.mark.skipif(shutil.which("nvidia-smi") is not None, reason="there is a GPU")
 def test_cuda_without_a_gpu_is_an_error(tmp_path):
     write_study(tmp_path, "tiny", tiny_study())
     done = refusal(tmp_path, "--config", "device=cuda")

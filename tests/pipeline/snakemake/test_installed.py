@@ -40,6 +40,7 @@ def wheel(tmp_path_factory):
     return build(REPOSITORY, tmp_path_factory.mktemp("wheel"))
 
 
+@pytest.mark.slow
 def test_git_gives_the_same_wheel(tmp_path, wheel):
     """So what the next test shows of one holds for the other."""
     if not (REPOSITORY / ".git").exists() or call("git", "status", "--porcelain", cwd=REPOSITORY):
@@ -51,6 +52,7 @@ def test_git_gives_the_same_wheel(tmp_path, wheel):
     assert cloned == ours
 
 
+@pytest.mark.slow
 def test_init_run_and_certify(tmp_path, wheel):
     home = tmp_path / "a path with spaces"
     venv.create(home / "env")

@@ -2,16 +2,14 @@
 
 import os
 import shutil
-import threading
 from pathlib import Path
 
 import pytest
-from workspace import jobs_run, run_here, snakemake, write_study
+from workspace import assert_same_tables, jobs_run, run_here, snakemake, tables, write_study
 
 from transferbounds.cli.main import main
 from transferbounds.core.artifacts import seal
 from transferbounds.pipeline.snakemake import stored
-from transferbounds.pipeline.snakemake.supervision import cancel_timers
 
 # It needs no torch.
 STUDY = {
@@ -129,16 +127,36 @@ def test_show_and_ls_name_the_damage(folder, monkeypatch, capsys):
     assert f"{source.name} is damaged" in capsys.readouterr().err
 
 
-def test_only_snakemake_s_spare_timers_are_cancelled():
-    def its():
-        pass
+# An edit to the code that writes would change every name, so the interpreter gets a hook instead.
+KILL_AT_RENAME = """
+import os, sys
 
-    its.__module__ = "snakemake.scheduling"
-    timers = [threading.Timer(60, function) for function in (its, lambda: None, its, its)]
-    for timer in timers:
-        timer.start()
-    cancel_timers(keep=1)
-    cancelled = [timer.finished.is_set() for timer in timers]
-    for timer in timers:
-        timer.cancel()
-    assert cancelled == [True, False, True, False]
+def kill(event, paths):
+    if event == "os.rename" and os.fspath(paths[1]).endswith(".parquet") and "KILL" in os.environ:
+        if os.environ.pop("KILL") == "before":
+            os.truncate(paths[0], 100)
+        else:
+            os.replace(*paths[:2])
+        os.killpg(0, 9)
+
+sys.addaudithook(kill)
+"""
+
+
+def test_a_run_killed_while_writing_and_again_just_after_recovers(folder, finished, tmp_path):
+    def killed(when):
+        env = {"KILL": when, "PYTHONPATH": str(tmp_path)}
+        return snakemake(folder, "--cores", "1", check=False, env=env).returncode == -9
+
+    shutil.rmtree(folder / "results")
+    (tmp_path / "sitecustomize.py").write_text(KILL_AT_RENAME)
+    assert killed("before")
+    assert list((folder / "results/factory").glob(".*.partial"))
+    assert not list((folder / "results/factory").glob("*.parquet"))
+    assert killed("after")
+    assert list((folder / "results/factory").glob("*.parquet"))
+    snakemake(folder)
+    expected = tables(finished)
+    assert_same_tables(
+        expected, {name: t for name, t in tables(folder).items() if name in expected}
+    )

@@ -3,6 +3,8 @@
 import os
 import shutil
 import time
+from contextlib import chdir
+from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
@@ -22,6 +24,8 @@ from workspace import (
 
 from transferbounds import load
 from transferbounds.core.artifacts.files import read_record, writing
+from transferbounds.pipeline.planner.plan import make_plan
+from transferbounds.pipeline.snakemake.publish import publish
 
 BOUNDS_AND_FIGURE = ["bounds/heldout_mean", "figure/tiny"]
 
@@ -68,20 +72,11 @@ def edit_comments(folder):
     edit(folder, "config/studies/tiny.yaml", "replicates: 2", "replicates: 2  # a remark")
 
 
-def test_a_second_run_does_nothing(finished):
-    assert jobs_run(snakemake(finished)) == []
-
-
 def test_nothing_reruns_after_changes_that_mean_nothing(folder):
     """The folder has been moved, too. Any one of these that caused a rerun would show."""
     edit_comments(folder)
     edit(folder, "config/studies/tiny.yaml", "0.001", "1e-3")
     touch_inputs_last(folder)
-    assert jobs_run(snakemake(folder)) == []
-
-
-def test_nothing_reruns_without_snakemake_s_own_records(folder):
-    shutil.rmtree(folder / ".snakemake")
     assert jobs_run(snakemake(folder)) == []
 
 
@@ -92,6 +87,8 @@ def test_a_changed_delta_reruns_bounds_and_going_back_restores_the_figure(folder
     assert set(load(folder / "results/bounds.parquet")["delta"]) == {0.01}
     assert (folder / "results/figures/tiny.png").read_bytes() != figure
     write_study(folder, "tiny", tiny_study())
+    # Nothing depends on Snakemake's own records.
+    shutil.rmtree(folder / ".snakemake")
     assert jobs_run(snakemake(folder)) == []
     assert (folder / "results/figures/tiny.png").read_bytes() == figure
     assert_same_tables(before, {name: t for name, t in tables(folder).items() if name in before})
@@ -101,7 +98,7 @@ def test_a_changed_delta_reruns_bounds_and_going_back_restores_the_figure(folder
     ("module", "expected"),
     [
         ("theory/concentration.py", BOUNDS_AND_FIGURE),
-        ("pipeline/figures/plots/curves.py", ["figure/tiny"]),
+        ("pipeline/figures/plots/style.py", ["figure/tiny"]),
         ("pipeline/kinds/fine_tuning/controls.py", [*BOUNDS_AND_FIGURE, "target/scratch"]),
         (
             "pipeline/kinds/fine_tuning/joint.py",
@@ -124,47 +121,38 @@ def test_a_new_sweep_value_runs_only_its_cell(folder):
         "target/frozen",
     ]
     assert jobs_run(snakemake(folder)) == []
-    assert set(load(folder / "results/bounds.parquet")["tasks"]) == {8, 12}
+    assert published_values(folder, "tasks") == [{8, 12}, {8, 12}]
     write_study(folder, "tiny", tiny_study())
-    assert jobs_run(snakemake(folder)) == []
-    assert set(load(folder / "results/bounds.parquet")["tasks"]) == {8}
+    publish_here(folder)
+    assert published_values(folder, "tasks") == [{8}, {8}]
 
 
+def published_values(folder, column):
+    tables = (load(folder / f"results/{name}.parquet") for name in ("bounds", "measurements"))
+    return [set(table[column]) for table in tables]
+
+
+def publish_here(folder):
+    with chdir(folder):
+        keys = {study: figure.key for study, figure in make_plan({}).figures.items()}
+        assert publish(Path("results"), keys, "default") == list(keys)
+
+
+def test_measurements_name_a_study_that_they_leave_out_until_it_is_whole(folder, caplog):
+    (folder / "results/measurements.parquet").unlink()
+    next(folder.glob("results/target/frozen-*")).unlink()
+    publish_here(folder)
+    assert "measurements.parquet leaves out tiny" in caplog.text
+    assert load(folder / "results/measurements.parquet").attrs["left_out"] == ["tiny"]
+    run_here(folder)
+    publish_here(folder)
+    assert set(load(folder / "results/measurements.parquet")["learner"]) == {"frozen", "scratch"}
+
+
+@pytest.mark.slow
 def test_one_core_and_fresh_interpreters_give_the_same_tables(folder, finished):
     shutil.rmtree(folder / "results")
     snakemake(folder, "--cores", "1", env={"TRANSFERBOUNDS_COLD": "1"})
-    assert_same_tables(tables(finished), tables(folder))
-
-
-# An edit to the code that writes would change every name, so the interpreter gets a hook instead.
-KILL_AT_RENAME = """
-import os, sys
-
-def kill(event, paths):
-    if event == "os.rename" and os.fspath(paths[1]).endswith(".parquet") and "KILL" in os.environ:
-        if os.environ.pop("KILL") == "before":
-            os.truncate(paths[0], 100)
-        else:
-            os.replace(*paths[:2])
-        os.killpg(0, 9)
-
-sys.addaudithook(kill)
-"""
-
-
-def test_a_run_killed_while_writing_and_again_just_after_recovers(folder, finished, tmp_path):
-    def killed(when):
-        env = {"KILL": when, "PYTHONPATH": str(tmp_path)}
-        return snakemake(folder, "--cores", "1", check=False, env=env).returncode == -9
-
-    shutil.rmtree(folder / "results")
-    (tmp_path / "sitecustomize.py").write_text(KILL_AT_RENAME)
-    assert killed("before")
-    assert list((folder / "results/factory").glob(".*.partial"))
-    assert not list((folder / "results/factory").glob("*.parquet"))
-    assert killed("after")
-    assert list((folder / "results/factory").glob("*.parquet"))
-    snakemake(folder)
     assert_same_tables(tables(finished), tables(folder))
 
 
@@ -202,9 +190,3 @@ def test_published_files_cover_current_studies_and_no_stale_one(folder):
     assert {path.stem for path in figures.iterdir()} == {"other", "mine"}
     assert (figures / "other.png").exists()
     assert set(load(folder / "results/bounds.parquet")["study"]) == {"other"}
-
-
-def test_until_stops_after_a_stage(folder):
-    shutil.rmtree(folder / "results")
-    done = snakemake(folder, "--dry-run", "--until", "source")
-    assert jobs_run(done) == ["factory/teacher", "source/joint_erm"]

@@ -21,9 +21,10 @@ from workspace import (
 
 from transferbounds.core.artifacts.embeddings import read_embedding
 
-pytestmark = pytest.mark.skipif(
-    "TRANSFERBOUNDS_TEST_SLURM" not in os.environ, reason="run under .ci/slurm"
-)
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif("TRANSFERBOUNDS_TEST_SLURM" not in os.environ, reason="run under .ci/slurm"),
+]
 # The test cluster's jobs are short. It has no accounting database, which a run must notice.
 ON_SLURM = (
     f"--workflow-profile={REPOSITORY / 'profiles/slurm'}",
@@ -80,7 +81,7 @@ def test_a_cancelled_job_resumes_and_the_tables_equal_a_local_run(tmp_path):
 
 _PRETEND_GPU = """
 import os
-from transferbounds.pipeline.worker import device
+from transferbounds.core import device
 
 # The cluster's GPU is a pretence, so this stands in for torch's look at it.
 device.gpu_problem = lambda: "" if os.environ.get("CUDA_VISIBLE_DEVICES") else "none was given"

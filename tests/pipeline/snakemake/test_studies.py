@@ -26,6 +26,7 @@ def results(tmp_path_factory):
     return folder / "results"
 
 
+@pytest.mark.slow
 def test_every_study_has_its_figure_on_the_page(results):
     page = (results / "index.html").read_text()
     for study in STUDIES:
@@ -37,12 +38,14 @@ def test_every_study_has_its_figure_on_the_page(results):
     assert "http" not in page
 
 
+@pytest.mark.slow
 def test_no_label_of_any_figure_collides_or_is_cut_off(results):
     found = {path.stem: load(path).attrs["meta"] for path in results.glob("figures/*.parquet")}
     assert found.keys() >= STUDIES
     assert {study: meta["faults"] for study, meta in found.items() if meta["faults"]} == {}
 
 
+@pytest.mark.slow
 def test_every_claim_has_one_verdict(results):
     claims = load(results / "claims.parquet")
     assert claims["claim"].is_unique
@@ -50,6 +53,7 @@ def test_every_claim_has_one_verdict(results):
     assert (claims["evidence"] != "").all() and (claims["statement"] != "").all()
 
 
+@pytest.mark.slow
 def test_every_bound_has_a_status_that_fits_its_value(results):
     bounds = load(results / "bounds.parquet")
     assert ((bounds["status"] == "inapplicable") == (bounds["reason"] != "")).all()
@@ -90,6 +94,7 @@ def jobs(results):
         return list(make_plan({"scale": "smoke"}).jobs.values())
 
 
+@pytest.mark.slow
 def test_every_module_that_a_job_loaded_lies_inside_its_key(results, jobs):
     """Each job ran in a process of its own, which compared the two. See also test_traced.py."""
     logs = [log_path(job.stage, job.key, results).read_text() for job in jobs]
@@ -97,6 +102,7 @@ def test_every_module_that_a_job_loaded_lies_inside_its_key(results, jobs):
     assert not [log for log in logs if UNKEYED in log]
 
 
+@pytest.mark.slow
 def test_every_kind_declares_its_further_columns(results, jobs):
     named = ("case", "params", POPULATION)
     standard = {"target": {*MEASURED, *MEASURED_DEFAULTS}, "bounds": {*COLUMNS, *named}}

@@ -184,3 +184,39 @@ def test_a_setting_that_yaml_cannot_give_is_refused(here):
     write_plugin(here, '@extend("source")\ndef mine(job, *, w: np.ndarray):\n    pass')
     with pytest.raises(InputError, match=r"mine\.py, line 4: A setting of mine has a type"):
         last_jobs()
+
+
+READING_TASKS = """
+@extend("source")
+def learn(job):
+    return [dict(x=job.tasks().replicate(r).x.sum()) for r in range(job.replicates)]
+
+@extend("bounds")
+def reads(job, *, role: str):
+    for r in range(job.replicates):
+        value, truth = job.tasks(role).replicate(r).x.sum(), job.model.arrays[r]["x"]
+        yield dict(bound="sum", quantity="x", replicate=r, value=value, truth=float(truth))
+"""
+
+
+def reading_tasks(folder, role, **sections):
+    write_plugin(folder, READING_TASKS, bounds={"kinds": ["reads"], "role": role}, **sections)
+    return load(run(last_jobs()))
+
+
+def test_a_user_s_bound_reads_the_tasks_that_the_source_learned_from(here):
+    rows = reading_tasks(here, "source", source={"kind": "learn"})
+    assert list(rows["value"]) == list(rows["truth"]) and rows["value"].nunique() == 2
+
+
+@pytest.mark.parametrize(
+    ("role", "message"),
+    [
+        ("source", "no source tasks, because no kind in its cell learns from them"),
+        ("truth", "no truth tasks, since each target draws its own.*job.cell.measurements"),
+        ("sorce", "Did you mean 'source'"),
+    ],
+)
+def test_a_bound_is_told_why_it_has_no_such_tasks(here, role, message):
+    with pytest.raises(InputError, match=message):
+        reading_tasks(here, role)

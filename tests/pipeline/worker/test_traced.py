@@ -15,9 +15,9 @@ import pandas as pd
 import transferbounds
 from transferbounds.pipeline.planner.code import CodeDigests
 from transferbounds.pipeline.planner.jobs import ancestry
+from transferbounds.pipeline.planner.plan import plan_study
 from transferbounds.pipeline.planner.settings import RunSettings
-from transferbounds.pipeline.snakemake.in_process import plan_study
-from transferbounds.pipeline.snakemake.orders import order_for
+from transferbounds.pipeline.snakemake.job_description import describe_job
 from transferbounds.pipeline.worker.execute import execute
 
 PACKAGE = str(Path(transferbounds.__file__).resolve().parent)
@@ -59,6 +59,6 @@ def test_every_call_in_a_table_s_jobs_is_in_their_keys(here):
         "figure": {"kind": "intervals", "series": {"bounds": {}}},
     }
     for job in ancestry([plan_study("table", study, RunSettings())])[:-1]:
-        ran = files_run(order_for(job, Path("results"), RunSettings()))
+        ran = files_run(describe_job(job, Path("results"), RunSettings()))
         assert any("/kinds/table/" in file for file in ran)
         assert ran <= {file.path for file in job.code.files}, job.key

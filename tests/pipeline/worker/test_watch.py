@@ -11,7 +11,7 @@ from transferbounds import InputError
 from transferbounds.core.artifacts.arrays import read_model
 from transferbounds.core.paths import RESULTS
 from transferbounds.pipeline.planner.settings import RunSettings
-from transferbounds.pipeline.snakemake.orders import order_for
+from transferbounds.pipeline.snakemake.job_description import describe_job
 from transferbounds.pipeline.worker.execute import execute
 from transferbounds.pipeline.worker.watch import UNKEYED
 
@@ -89,5 +89,5 @@ def test_an_import_that_no_key_covers_is_reported(here, during, warns):
     write(here, "hidden.py", "")
     (job,) = planned(here, during)
     run(list(job.inputs.values()))
-    notice = execute(order_for(job, RESULTS, RunSettings()), 1)
+    notice = execute(describe_job(job, RESULTS, RunSettings()), 1)
     assert notice.startswith(f"{UNKEYED}{here / 'hidden.py'}") if warns else not notice

@@ -17,7 +17,7 @@ Arrays = dict[str, np.ndarray]
 
 @dataclass(frozen=True)
 class Model:
-    """Named arrays for each replicate, and JSON facts about them all."""
+    """Named arrays for each replicate, and `meta`, JSON values that describe them all."""
 
     arrays: Sequence[Arrays]
     meta: dict[str, Any] = field(default_factory=dict)
@@ -84,6 +84,10 @@ class Checkpoint:
             return {}
         print("resuming from a checkpoint", flush=True)
         return state
+
+    def variant(self, name: str) -> "Checkpoint":
+        """Another checkpoint of the same job, in a file of its own."""
+        return Checkpoint(self.path.with_suffix(f".{name}.checkpoint"), self._seconds)
 
     def due(self) -> bool:
         return time.monotonic() - self._saved >= self._seconds

@@ -1,4 +1,4 @@
-"""Parquet files with JSON metadata, sealed when written and verified when read."""
+"""Parquet files with JSON metadata, and with checksums that are verified when they are read."""
 
 import json
 import os
@@ -18,8 +18,11 @@ from transferbounds.core.atomic import replacing
 from transferbounds.core.errors import InputError
 from transferbounds.core.paths import FORMAT
 
+Record = dict[str, Any]
+"""An artifact's metadata, as JSON: its parameters, its inputs, and the `meta` of its kind."""
+
 _KEY = b"transferbounds"
-_UNSEALED_FORMAT = 1
+_FORMAT_WITHOUT_CHECKSUMS = 1
 # What pyarrow and json raise on bytes that make no sense.
 _UNREADABLE = (pa.ArrowException, OSError, LookupError, TypeError, ValueError)
 
@@ -48,7 +51,7 @@ def _native(path: Path, mode: str) -> pa.OSFile:
 def writing(
     path: Path, schema: pa.Schema, record: Mapping[str, Any], **options: Any
 ) -> Iterator[pq.ParquetWriter]:
-    """The file takes its name once it is whole and sealed. `options` go to the writer."""
+    """The file takes its name once it is whole. `options` go to the writer."""
     stamped = schema.with_metadata({_KEY: json.dumps({**record, "format": FORMAT}, default=plain)})
     with replacing(path) as temporary:
         with (
@@ -57,7 +60,7 @@ def writing(
         ):
             yield writer
             writer.add_key_value_metadata(seal.BLANK)
-        seal.seal(temporary)
+        seal.write_checksums(temporary)
 
 
 def write_table(path: Path, table: pa.Table | pd.DataFrame, record: Mapping[str, Any]) -> None:
@@ -67,21 +70,21 @@ def write_table(path: Path, table: pa.Table | pd.DataFrame, record: Mapping[str,
         writer.write_table(table.combine_chunks())
 
 
-def open_verified(path: Path, *, rows: bool = True) -> tuple[pq.ParquetFile, dict[str, Any]]:
+def open_verified(path: Path, *, rows: bool = True) -> tuple[pq.ParquetFile, Record]:
     """The file and its record. Without `rows`, the record alone can be trusted."""
     try:
-        sealed = seal.matches(path, rows=rows)
+        verified = seal.matches(path, rows=rows)
     except (FileNotFoundError, NotADirectoryError):
         raise InputError(f"There is no file {str(path)!r}. Check the path.") from None
     except IsADirectoryError:
         raise InputError(f"{path} is a folder. Name a parquet file.") from None
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
-    if sealed is False:
+    if verified is False:
         raise Damaged(path)
     try:
         file = pq.ParquetFile(_native(path, "rb"), pre_buffer=False)
-        record: dict[str, Any] = json.loads(file.schema_arrow.metadata[_KEY])
+        record: Record = json.loads(file.schema_arrow.metadata[_KEY])
         newer = record["format"] > FORMAT
     except _UNREADABLE:
         raise Damaged(path) from None
@@ -90,19 +93,19 @@ def open_verified(path: Path, *, rows: bool = True) -> tuple[pq.ParquetFile, dic
             f"{path} has format {record['format']}, and this version reads up to {FORMAT}. "
             "Upgrade transferbounds."
         )
-    if not sealed and record["format"] != _UNSEALED_FORMAT:
+    if not verified and record["format"] != _FORMAT_WITHOUT_CHECKSUMS:
         raise Damaged(path)
     return file, record
 
 
-def read_record(path: Path) -> dict[str, Any]:
+def read_record(path: Path) -> Record:
     """The metadata: format, parameters, input keys, code digest, versions and the kind's `meta`."""
     return open_verified(path, rows=False)[1]
 
 
 @contextmanager
-def reading(path: Path) -> Iterator[tuple[pa.Table, dict[str, Any]]]:
-    """The rows and the record. In a file with no seal, damage may show only as they are used."""
+def reading(path: Path) -> Iterator[tuple[pa.Table, Record]]:
+    """The rows and the record. Without checksums, damage may show only as they are used."""
     file, record = open_verified(path)
     try:
         yield file.read(use_threads=False), record
@@ -116,7 +119,22 @@ def read_frame(path: Path) -> pd.DataFrame:
 
 
 def load(path: str | PathLike[str]) -> pd.DataFrame:
-    """Any parquet file that the workflow wrote, with its metadata in `attrs`."""
+    """Read any parquet file that transferbounds wrote, and verify its checksums.
+
+    Args:
+        path: The file, such as `results/bounds.parquet` or an artifact of one stage.
+
+    Returns:
+        Its rows. `attrs` holds its metadata: for an artifact, the parameters, the inputs, the
+        digest of the code, the device and the versions of the libraries.
+
+    Raises:
+        InputError: If the file is missing, is damaged, or has a newer format than this version's.
+
+    Example:
+        >>> bounds = load("results/bounds.parquet")  # doctest: +SKIP
+        >>> bounds.groupby("bound")[["value", "truth"]].mean()  # doctest: +SKIP
+    """
     frame = read_frame(Path(path))
     frame.attrs = read_record(Path(path))
     return frame

@@ -1,7 +1,7 @@
 """Two checksums in a parquet file's own footer, which between them cover every byte of it.
 
 One is of the rows and one of the footer, so metadata can be trusted without reading the rows.
-Parquet's own checksums leave out the footer and the page headers. Any reader opens a sealed file.
+Parquet's own checksums leave out the footer and the page headers. Any reader can open such a file.
 """
 
 import os
@@ -11,7 +11,7 @@ from typing import BinaryIO
 
 _OPENING = b"transferbounds-crc32:"
 _DIGITS = 8
-# What a writer puts in the footer's key-value metadata, for `seal` to fill in.
+# What a writer puts in the footer's key-value metadata, for `write_checksums` to fill in.
 BLANK = {"checksums": (_OPENING + b"0" * 2 * _DIGITS).decode()}
 
 
@@ -24,13 +24,13 @@ def _crc(file: BinaryIO, length: int) -> bytes:
 
 
 def checksum(path: Path) -> str:
-    """Of a whole file of any type."""
+    """The checksum of a whole file of any type."""
     with path.open("rb") as file:
         return _crc(file, file.seek(0, os.SEEK_END)).decode()
 
 
 def _footer(file: BinaryIO) -> tuple[int, bytes]:
-    """Where it starts, and all from there on. A file ends with that length and four letters."""
+    """Where the footer starts, and its bytes. A parquet file ends with their count and PAR1."""
     size = file.seek(0, os.SEEK_END)
     file.seek(max(size - 8, 0))
     ending = file.read()
@@ -45,7 +45,8 @@ def _footer_crc(footer: bytes, place: int) -> bytes:
     return b"%08x" % zlib.crc32(footer[:place] + footer[place + _DIGITS :])
 
 
-def seal(path: Path) -> None:
+def write_checksums(path: Path) -> None:
+    """Fills in the `BLANK` of a file that has just been written."""
     with path.open("r+b") as file:
         start, footer = _footer(file)
         # The last, since a user's text may stand earlier in the footer.
@@ -57,7 +58,7 @@ def seal(path: Path) -> None:
 
 
 def matches(path: Path, *, rows: bool) -> bool | None:
-    """Whether the footer, and with `rows` the rest too, is as written. None if it has no seal."""
+    """Whether the footer, and with `rows` the rest too, is as written; None if there is no sum."""
     with path.open("rb") as file:
         start, footer = _footer(file)
         if _OPENING not in footer:

@@ -5,6 +5,7 @@ A task's first row carries its `latent` vector, if any. A pool comes first, as r
 A row group holds whole tasks of one replicate.
 """
 
+import hashlib
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -99,7 +100,7 @@ def _splits(codes: np.ndarray) -> pa.Array:
     return pa.DictionaryArray.from_arrays(codes.astype(np.int8), _SPLITS)
 
 
-def _group(replicate: int, first: int, tasks: Sequence[Task], support: int) -> dict[str, Any]:
+def _row_group(replicate: int, first: int, tasks: Sequence[Task], support: int) -> dict[str, Any]:
     inputs = [_inputs(task) for task in tasks]
     sizes = np.array([len(part) for part in inputs])
     starts = np.cumsum(sizes) - sizes
@@ -124,17 +125,17 @@ def _group(replicate: int, first: int, tasks: Sequence[Task], support: int) -> d
     return columns
 
 
-def _groups(world: TaskSampler, size: Size, replicates: int) -> Iterator[dict[str, Any]]:
-    count = size.tasks if world.tasks is None else world.tasks
+def _row_groups(sampler: TaskSampler, size: Size, replicates: int) -> Iterator[dict[str, Any]]:
+    count = size.tasks if sampler.tasks is None else sampler.tasks
     for replicate in range(replicates):
         waiting: list[Task] = []
         values = 0
         for index in range(count):
-            waiting.append(world.draw(replicate, index))
+            waiting.append(sampler.draw(replicate, index))
             inputs = _inputs(waiting[-1])
             values += inputs.size + 4 * len(inputs)
             if values >= _GROUP_VALUES or index == count - 1:
-                yield _group(replicate, index + 1 - len(waiting), waiting, size.support)
+                yield _row_group(replicate, index + 1 - len(waiting), waiting, size.support)
                 waiting, values = [], 0
 
 
@@ -151,24 +152,24 @@ def _pool_group(pool: np.ndarray, classes: np.ndarray | None) -> dict[str, Any]:
 
 
 def _has_few_values(x: pa.Array | None) -> bool:
-    """Such as signs, which a dictionary stores in half the time and the space."""
+    """Whether x has few distinct values, which a dictionary stores in half the time and space."""
     return (
         x is not None and len(np.unique(x.values[: 1 << 14].to_numpy(zero_copy_only=False))) <= 256
     )
 
 
 def write_tasks(
-    path: Path, world: TaskSampler, size: Size, replicates: int, record: Mapping[str, Any]
+    path: Path, sampler: TaskSampler, size: Size, replicates: int, record: Mapping[str, Any]
 ) -> None:
-    groups = _groups(world, size, replicates)
-    first = [] if world.pool is None else [_pool_group(world.pool, world.pool_y)]
+    groups = _row_groups(sampler, size, replicates)
+    first = [] if sampler.pool is None else [_pool_group(sampler.pool, sampler.pool_y)]
     try:
         first.append(next(groups))
     except StopIteration:
         raise InputError("The factory has no task for this role. Give it more data.") from None
     schema = pa.unify_schemas([pa.table(columns).schema for columns in first])
     coded = ["replicate", "task", "split", "y"]
-    if world.pool is None and _has_few_values(first[0].get("x")):
+    if sampler.pool is None and _has_few_values(first[0].get("x")):
         coded.append("x.list.element")
     with writing(
         path, schema, record, use_dictionary=coded, write_statistics=["replicate"]
@@ -182,6 +183,15 @@ def write_tasks(
 def _matrix(column: pa.ChunkedArray) -> np.ndarray:
     values = column.combine_chunks().flatten().to_numpy(zero_copy_only=False, writable=True)
     return np.asarray(values.reshape(len(column) - column.null_count, -1))
+
+
+def _digest(*arrays: np.ndarray | None) -> bytes:
+    digest = hashlib.sha256()
+    for array in arrays:
+        if array is not None:
+            digest.update(f"{array.dtype} {array.shape}".encode())
+            digest.update(np.ascontiguousarray(array).data)
+    return digest.digest()
 
 
 class TaskFile:
@@ -220,6 +230,17 @@ class TaskFile:
     def block(self, replicate: int, index: int) -> Samples:
         """One piece of `replicate(replicate)`, of a few million values at most, or one task."""
         return self._stacked(self._read([self._groups[replicate][index]]))
+
+    def replicate_digest(self, replicate: int) -> str:
+        """Of all that a replicate's tasks hold, but for the pool."""
+        digest = hashlib.sha256()
+        for group in self._groups[replicate]:
+            part = self._read([group])
+            digest.update(_digest(part.task, part.is_support, part.y, part.stored, part.latent))
+        return digest.hexdigest()
+
+    def pool_digest(self) -> str:
+        return _digest(self.pool, self.pool_y).hex()
 
     def _read(self, groups: list[int]) -> Samples:
         table = self._file.read_row_groups(groups, use_threads=False)

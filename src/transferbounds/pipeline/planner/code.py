@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from contextlib import suppress
 from functools import cache
 from importlib import invalidate_caches
-from itertools import accumulate
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,7 +12,7 @@ from transferbounds import _HOMES
 from transferbounds.core.atomic import replacing
 from transferbounds.core.layers import KEYED
 from transferbounds.pipeline.planner import syntax
-from transferbounds.pipeline.planner.modules import OWN_ROOT, files_at, users_stems
+from transferbounds.pipeline.planner.modules import OWN_ROOT, files_at, user_module_paths
 from transferbounds.pipeline.planner.syntax import PACKAGE, sha, summarise
 
 _CACHE = Path(".snakemake/transferbounds-code.json")
@@ -27,9 +26,9 @@ class CodeFile(NamedTuple):
     path: str
     # The one kind of a plugin file that counts; empty if all of the file does.
     kind: str
-    # Digests of its bytes, and of what it does.
-    content: str
-    meaning: str
+    bytes_digest: str
+    # This one ignores comments, docstrings and layout.
+    syntax_digest: str
 
 
 class Code(NamedTuple):
@@ -45,6 +44,8 @@ Import = tuple[str, Path | None]
 
 
 class _Node(NamedTuple):
+    """A module in the graph of imports. An installed library has no files here."""
+
     module: str
     files: list[CodeFile]
     imports: set[Import]
@@ -55,9 +56,15 @@ def _is_ours(module: str) -> bool:
 
 
 def _edges(imports: Iterable[str], folder: Path | None) -> set[Import]:
-    """Importing a module also runs the `__init__.py` of every package above it."""
-    modules = {above for name in imports for above in accumulate(name.split("."), "{}.{}".format)}
-    return {(name, None if _is_ours(name) else folder) for name in modules if name[:1].strip(".")}
+    """The imported modules and the packages above them, whose `__init__.py` runs too."""
+    modules = set()
+    for name in imports:
+        parts = name.split(".")
+        modules.update(".".join(parts[:depth]) for depth in range(1, len(parts) + 1))
+    # A relative import that climbs out of its package has no name.
+    return {
+        (name, None if _is_ours(name) else folder) for name in modules if name and name[0] != "."
+    }
 
 
 def _named_indirectly(module: str) -> list[str]:
@@ -72,7 +79,10 @@ def _named_indirectly(module: str) -> list[str]:
 
 
 class CodeDigests:
-    """Parsing is remembered by file content, so the cache can be deleted but never be stale."""
+    """Follows imports without running them, and digests the files that it finds.
+
+    What it parses is cached by each file's content, so the cache can be deleted but never be stale.
+    """
 
     def __init__(self) -> None:
         invalidate_caches()
@@ -82,10 +92,10 @@ class CodeDigests:
         self._used: dict[str, tuple[str, list[str]]] = {}
         self._parser = Path(syntax.__file__).read_bytes()
         self._closure, self._reached = cache(self._find_closure), cache(self._find_reached)
-        self._node, self._stems = cache(self._find_node), cache(users_stems)
+        self._node, self._stems = cache(self._find_node), cache(user_module_paths)
 
     def of(self, entries: Iterable[str]) -> Code:
-        """For entries of the form "module", "module:function" or "file.py:function"."""
+        """The code behind entries of the form "module", "module:function" or "file.py:function"."""
         return self._closure(frozenset(entries))
 
     def save(self) -> None:
@@ -96,7 +106,7 @@ class CodeDigests:
     def _find_closure(self, entries: frozenset[str]) -> Code:
         nodes = [node for entry in entries for node in self._reached(entry)]
         found = {(node.module, file) for node in nodes for file in node.files}
-        text = " ".join(sorted({f"{module}={file.meaning}" for module, file in found}))
+        text = " ".join(sorted({f"{module}={file.syntax_digest}" for module, file in found}))
         others = {node.module for node in nodes if not node.files}
         return Code(
             sha(text.encode()),
@@ -106,6 +116,7 @@ class CodeDigests:
         )
 
     def _find_reached(self, entry: str) -> list[_Node]:
+        """Every module that an entry imports, directly or not."""
         module, _, kind = entry.rpartition(":") if ":" in entry else (entry, "", "")
         if module.endswith(".py"):
             file, imports = self._file(Path(module), "", kind)
@@ -113,6 +124,7 @@ class CodeDigests:
         else:
             nodes = [_Node(PACKAGE, [], _edges([module], None))]
         seen: set[Import] = set()
+        # The list grows while it is read, until no import is new.
         for node in nodes:
             new = node.imports - seen
             seen |= new
@@ -145,5 +157,6 @@ class CodeDigests:
         name = sha(b"\0".join([self._parser, package.encode(), kind.encode(), source]))
         known = _PARSED.get(name) or self._saved.get(name)
         summary = known or summarise(path, source, package, kind)
-        _PARSED[name] = self._used[name] = meaning, imports = summary
-        return CodeFile(str(path), kind, sha(source), meaning), imports
+        _PARSED[name] = self._used[name] = summary
+        syntax_digest, imports = summary
+        return CodeFile(str(path), kind, sha(source), syntax_digest), imports

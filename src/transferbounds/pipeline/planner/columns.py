@@ -16,13 +16,13 @@ from transferbounds.pipeline.planner.modules import is_ours
 from transferbounds.pipeline.planner.planned import PlannedJob
 
 # The settings of panels and checks that name columns of whichever rows are selected.
-_NAMING = ("x", "y", "rows", "facet")
+_COLUMN_SETTINGS = ("x", "y", "rows", "facet")
 _STANDARD = {
     "measured": {*MEASURED, *MEASURED_DEFAULTS, "learner", "trivial"} - {"task", "count"},
     "bounds": {*COLUMNS, *DERIVED, POPULATION},
 }
-_MAKERS = {"measured": "target", "bounds": "bounds"}
-_NEAR = 0.8
+_PRODUCING_STAGE = {"measured": "target", "bounds": "bounds"}
+_SIMILARITY_OF_A_TYPO = 0.8
 
 
 def _named(value: object) -> Iterator[tuple[Sequence[str], str]]:
@@ -38,7 +38,7 @@ def _named(value: object) -> Iterator[tuple[Sequence[str], str]]:
         names = (*(value.measured or value.bounds or ()), value.y, *value.by, *value.over)
         yield from ((tables, name) for name in names)
     for field, item in value:
-        if field in _NAMING and item:
+        if field in _COLUMN_SETTINGS and item:
             # `y` and `against` are what a selection calls its own numbers.
             names = (item,) if isinstance(item, str) else item
             yield from ((tables, name) for name in names if name not in ("y", "against"))
@@ -51,19 +51,22 @@ def possible_columns(figure: PlannedJob, table: str) -> set[str]:
     for cell in figure.params["cells"]:
         columns.update(cell_columns(cell["factory"], cell["source"], cell["case"], cell["params"]))
     for job in figure.inputs.values():
-        if job.stage == _MAKERS[table]:
+        if job.stage == _PRODUCING_STAGE[table]:
             columns.update(job.specs[0].extra_columns or ())
     return columns
 
 
-def _may_come_from_plugin(name: str, known: set[str], makers: list[PlannedJob]) -> bool:
-    """A plugin's columns show only when it runs: doubt a near miss that it never mentions."""
-    if not (plugins := [job for job in makers if job.specs[0].extra_columns is None]):
+def _may_come_from_plugin(name: str, known: set[str], producers: list[PlannedJob]) -> bool:
+    """Whether a user's kind might return this column, which shows only when it runs.
+
+    Any name might be its own, unless it is close to a known one and its code never mentions it.
+    """
+    if not (plugins := [job for job in producers if job.specs[0].extra_columns is None]):
         return False
-    if not get_close_matches(name, known, cutoff=_NEAR):
+    if not get_close_matches(name, known, cutoff=_SIMILARITY_OF_A_TYPO):
         return True
     # A bound may hand on the columns of a target, and any kind may name one after a setting.
-    files = {file.path for job in makers for file in job.code.files}
+    files = {file.path for job in producers for file in job.code.files}
     return any(name in str(job.params["settings"]) for job in plugins) or any(
         name.encode() in Path(path).read_bytes() for path in files if not is_ours(Path(path))
     )
@@ -79,12 +82,12 @@ def check_columns(figure: PlannedJob) -> None:
     for name, values in figure.params["numbers"].items():
         named.append((f"numbers.{name}", NamedNumber.model_validate(values)))
     possible = {table: possible_columns(figure, table) for table in _STANDARD}
-    makers = [job for job in figure.inputs.values() if job.stage in _MAKERS.values()]
+    producers = [job for job in figure.inputs.values() if job.stage in _PRODUCING_STAGE.values()]
     for key, spec in named:
         for tables, name in _named(spec):
             known = set().union(*(possible[table] for table in tables))
             if name in known or name.startswith(OPEN_PREFIXES):
                 continue
-            if not _may_come_from_plugin(name, known, makers):
+            if not _may_come_from_plugin(name, known, producers):
                 where = f" among the `{tables[0]}` rows" if len(tables) == 1 else ""
                 raise KeyProblem(key, f"there is no column {name!r}{where}. {suggest(name, known)}")

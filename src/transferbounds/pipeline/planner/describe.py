@@ -38,11 +38,13 @@ def _docstrings(model: type) -> dict[str, str]:
 
 
 def meaning(model: type, name: str) -> str:
+    """The docstring under a field, in the class or in one of its bases."""
     owners = (base for base in model.__mro__ if name in vars(base).get("__annotations__", {}))
     return next((_docstrings(base)[name] for base in owners if name in _docstrings(base)), "")
 
 
 def _takes(schema: dict[str, Any]) -> str:
+    """The values that a JSON schema allows, in words."""
     if "$ref" in schema:
         name = schema["$ref"].rpartition("/")[2]
         return f"[{name}](#{name.lower()})"
@@ -68,7 +70,10 @@ def _default(field: FieldInfo) -> str:
     if isinstance(value, BaseModel):
         value = value.model_dump(exclude_defaults=True)
     value = to_jsonable_python(value)
-    return "" if value in (None, "", [], {}) else f"`{json.dumps(value).replace(chr(34), '')}`"
+    if value in (None, "", [], {}):
+        return ""
+    as_in_yaml = json.dumps(value).replace('"', "")
+    return f"`{as_in_yaml}`"
 
 
 def settings_of(
@@ -94,11 +99,16 @@ def settings_of(
 
 def notes(model: type[BaseModel]) -> Iterator[str]:
     """How a kind fits with those of other stages."""
-    words = {word: getattr(model, word, ()) for word in ("needs", "gives")}
-    if any(words.values()):
-        yield " ".join(f"{k.capitalize()}: {', '.join(v)}." for k, v in words.items() if v)
-    for word, quantities in getattr(model, "needed_quantities", {}).items():
-        yield f"Of a target that gives {word}, it reads: `{'`, `'.join(quantities)}`."
+    needs, gives = getattr(model, "needs", ()), getattr(model, "gives", ())
+    capabilities = {"Needs": needs, "Gives": gives}
+    if needs or gives:
+        yield " ".join(
+            f"{verb}: {', '.join(names)}." for verb, names in capabilities.items() if names
+        )
+    for capability, quantities in getattr(model, "needed_quantities", {}).items():
+        yield f"Of a target that gives {capability}, it reads: `{'`, `'.join(quantities)}`."
+    if getattr(model, "separate_replicates", False):
+        yield "Adding a replicate computes only the new one."
     if columns := getattr(model, "extra_columns", ()):
         yield f"Its further columns: `{'`, `'.join(columns)}`."
 
@@ -118,5 +128,6 @@ def nested(models: Iterable[type[BaseModel]]) -> list[type[BaseModel]]:
 
 
 def own_kinds() -> list[Any]:
+    """The built-in kinds of all stages."""
     kinds = (kind for stage in all_kinds().values() for _, kind in sorted(stage.items()))
     return [kind for kind in kinds if kind.__module__.startswith("transferbounds.")]

@@ -1,4 +1,4 @@
-"""Reads a YAML document, and words what is wrong in it."""
+"""Reads a YAML document, and explains what is wrong in it."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -50,6 +50,7 @@ def read_yaml(path: Path) -> dict[str, Any]:
 
 
 def models_in(annotation: Any) -> Iterator[type[BaseModel]]:
+    """The pydantic models that an annotation names, at any depth."""
     if isinstance(annotation, type) and issubclass(annotation, BaseModel):
         yield annotation
     for argument in get_args(annotation):
@@ -71,7 +72,7 @@ def validate(model: type[M], values: object, key: str = "") -> M:
         # A mistyped key is also a missing one, and the first has the better message.
         fault = min(error.errors(), key=lambda fault: fault["type"] != "extra_forbidden")
     place = fault["loc"]
-    words = [part for part in place if isinstance(part, str) and "[" not in part]
+    keys = [part for part in place if isinstance(part, str) and "[" not in part]
     message = fault["msg"].removeprefix("Value error, ").rstrip(".")
     if fault["type"] == "extra_forbidden":
         problem = f"unknown key. {suggest(place[-1], _keys_at(model, place[:-1]))}"
@@ -85,4 +86,4 @@ def validate(model: type[M], values: object, key: str = "") -> M:
         wanted = message.replace("Input should be", "It must be").replace("valid tuple", "list")
         wanted = re.sub(r", unable to parse .*| after validation.*", "", wanted)
         problem = f"got {fault['input']!r:.60}. {wanted}."
-    raise KeyProblem(".".join(filter(None, [key, *words])), problem)
+    raise KeyProblem(".".join(filter(None, [key, *keys])), problem)

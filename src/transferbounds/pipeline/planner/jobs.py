@@ -3,7 +3,7 @@
 import hashlib
 import json
 import re
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from functools import cache
 from pathlib import Path, PurePath
 from typing import Any
@@ -29,12 +29,14 @@ from transferbounds.pipeline.planner.planned import CellSpec, PlannedJob, Study
 from transferbounds.pipeline.planner.settings import Limits
 
 _WORKER = "transferbounds.pipeline.worker.execute"
-# To draw a task, however few its samples.
+# The time that it takes to draw a task, however few its samples.
 _TASK_SECONDS = 1e-3
 
 
-def _slug(*words: object) -> str:
-    return re.sub(r"[^A-Za-z0-9_]+", "-", "-".join(map(str, filter(None, words))))[:80].strip("-")
+def _slug(*parts: str) -> str:
+    """The readable start of a key, which is safe in a file's name."""
+    text = "-".join(part for part in parts if part)
+    return re.sub(r"[^A-Za-z0-9_]+", "-", text)[:80].strip("-")
 
 
 def too_many_jobs(what: str, most: int) -> KeyProblem:
@@ -42,10 +44,9 @@ def too_many_jobs(what: str, most: int) -> KeyProblem:
     return KeyProblem("sweep", f"{what} the limit of {most:,} jobs. {fix}")
 
 
-def unseen(spec: Spec, params: Mapping[str, Any]) -> tuple[str, ...]:
-    """The settings that a job with these parameters is not given."""
-    is_held_out = params.get("role", "source") != "source"
-    return spec.source_only if isinstance(spec, FactorySpec) and is_held_out else ()
+def hidden_settings(spec: Spec, role: str) -> tuple[str, ...]:
+    """The settings that a job is not given: a factory's `source_only`, for a held-out role."""
+    return spec.source_only if isinstance(spec, FactorySpec) and role != "source" else ()
 
 
 def _with_image_files(specs: Iterable[Spec]) -> list[Examples]:
@@ -77,27 +78,29 @@ class JobMaker:
             self._dumps[id(spec)] = spec, spec.model_dump()
         return {k: v for k, v in self._dumps[id(spec)][1].items() if k not in without}
 
-    def _keyed(self, value: Any, data: dict[str, str]) -> Any:
-        """The JSON form in which content stands for every path. `data` collects those paths."""
+    def _with_digests(self, value: Any, data: dict[str, str]) -> Any:
+        """The value as JSON, with a digest of the content for each path. `data` collects those."""
         if value is None or type(value) in (bool, int, float, str):
             return value
         if isinstance(value, PurePath):
             return data.setdefault(str(value), self._content_digest(Path(value)))
         if isinstance(value, dict):
-            return {str(to_jsonable_python(k)): self._keyed(v, data) for k, v in value.items()}
+            return {
+                str(to_jsonable_python(k)): self._with_digests(v, data) for k, v in value.items()
+            }
         if isinstance(value, list | tuple):
-            return [self._keyed(item, data) for item in value]
+            return [self._with_digests(item, data) for item in value]
         if isinstance(value, set | frozenset):
-            return sorted((self._keyed(item, data) for item in value), key=json.dumps)
+            return sorted((self._with_digests(item, data) for item in value), key=json.dumps)
         return to_jsonable_python(value)
 
-    def _values(self, spec: Spec | None, without: Collection[str] = ()) -> dict[str, Any]:
+    def _settings(self, spec: Spec | None, without: Collection[str] = ()) -> dict[str, Any]:
         if spec is None:
             return {}
-        return {"kind": spec.kind, **self._keyed(self._dump(spec, without), {})}
+        return {"kind": spec.kind, **self._with_digests(self._dump(spec, without), {})}
 
     def _code(self, stage: str, specs: Sequence[Spec]) -> Code:
-        """Only the kinds' own libraries are worth loading ahead of a job."""
+        """All the code that a job runs. Its `libraries` are the kinds' own, to load in advance."""
         entries = [STAGE_CODE[stage], *(spec.function() for spec in specs)]
         entries += [f"{file.resolve()}:" for spec in specs for file in spec.users_files()]
         settings = [type(spec).__module__ for spec in specs if not spec.plugin_file()]
@@ -108,8 +111,9 @@ class JobMaker:
         self,
         stage: str,
         name: str,
-        hint: str,
         specs: Iterable[Spec],
+        *,
+        hint: str,
         params: dict[str, Any],
         inputs: dict[str, PlannedJob],
         cost: Cost,
@@ -118,11 +122,13 @@ class JobMaker:
         code = self._code(stage, specs)
         data: dict[str, str] = {}
         for spec in specs:
-            self._keyed(self._dump(spec, unseen(spec, params)), data)
+            self._with_digests(
+                self._dump(spec, hidden_settings(spec, params.get("role", "source"))), data
+            )
             inputs |= {f"embedding/{k}": self.embedding(v) for k, v in spec.embeddings().items()}
         keys: dict[str, str] = {name: job.key for name, job in inputs.items()}
         for place, examples in enumerate(_with_image_files(specs)):
-            digests = self._keyed(self._image_files(examples), data)
+            digests = self._with_digests(self._image_files(examples), data)
             keys[f"images/{place}"] = hashlib.sha256(json.dumps(digests).encode()).hexdigest()
         # Settings come in their spec's order, and the order of cells and panels matters.
         text = json.dumps([FORMAT, stage, params, keys, code.digest])
@@ -134,17 +140,35 @@ class JobMaker:
                 f"{self._limits.memory_mb:,}. Use fewer tasks, samples or weights, or raise "
                 "limits.memory_mb in config/config.yaml.",
             )
-        job = PlannedJob(stage, key, hint, specs, params, inputs, code, data, cost)
+        job = PlannedJob(
+            stage=stage,
+            key=key,
+            hint=hint,
+            specs=specs,
+            params=params,
+            inputs=inputs,
+            code=code,
+            data=data,
+            cost=cost,
+        )
         return self.jobs.setdefault((stage, key), job)
 
     def embedding(self, spec: Spec) -> PlannedJob:
-        """Keyed by the model's files, under whatever name."""
+        """Its key covers the model's files, and not the name by which they were found."""
         assert isinstance(spec, Embedding)
-        settings = self._values(spec)
+        settings = self._settings(spec)
         del settings["encoder"]["name"]
         params = {"settings": settings, "seed": 0, "replicates": 1}
         hint = spec.encoder.medium
-        return self._job(spec.stage, spec.kind, hint, [spec], params, {}, spec.cost(0, 0, 1))
+        return self._job(
+            spec.stage,
+            spec.kind,
+            [spec],
+            hint=hint,
+            params=params,
+            inputs={},
+            cost=spec.cost(0, 0, 1),
+        )
 
     def _factory(self, cell: CellSpec, role: str, size: Size) -> PlannedJob:
         spec = _factory_of(cell)
@@ -156,7 +180,7 @@ class JobMaker:
                 "in config/config.yaml.",
             )
         params = {
-            "settings": self._values(spec, unseen(spec, {"role": role})),
+            "settings": self._settings(spec, hidden_settings(spec, role)),
             "seed": cell.seed,
             "replicates": cell.replicates,
             "role": role,
@@ -165,7 +189,9 @@ class JobMaker:
         hint = _slug(role, f"{size.tasks}x{size.support}")
         memory_mb, seconds = spec.cost(size.rows, spec.width(), cell.replicates)
         cost = Cost(memory_mb, seconds + _TASK_SECONDS * size.tasks * cell.replicates)
-        return self._job("factory", spec.kind, hint, [spec], params, {}, cost)
+        return self._job(
+            "factory", spec.kind, [spec], hint=hint, params=params, inputs={}, cost=cost
+        )
 
     def _learner(self, cell: CellSpec, spec: Spec, model: PlannedJob | None) -> PlannedJob:
         """A source job, or a target job."""
@@ -177,11 +203,17 @@ class JobMaker:
         if model is not None:
             inputs["model"] = model
         reads_source = model is not None or "source" in sizes
-        hint = _slug(factory.kind, reads_source and f"{factory.tasks}x{factory.samples}")
-        params = {"settings": self._values(spec), "seed": cell.seed, "replicates": cell.replicates}
+        hint = _slug(factory.kind, f"{factory.tasks}x{factory.samples}" if reads_source else "")
+        params = {
+            "settings": self._settings(spec),
+            "seed": cell.seed,
+            "replicates": cell.replicates,
+        }
         before, rows = Upstream(factory, cell.source, {}), sum(s.rows for s in sizes.values())
         cost = spec.cost_after(before, rows, factory.width(), cell.replicates)
-        return self._job(spec.stage, spec.kind, hint, [spec], params, inputs, cost)
+        return self._job(
+            spec.stage, spec.kind, [spec], hint=hint, params=params, inputs=inputs, cost=cost
+        )
 
     def _learners(self, cell: CellSpec) -> dict[str, PlannedJob]:
         source = self._learner(cell, cell.source, None) if cell.source else None
@@ -191,12 +223,12 @@ class JobMaker:
         }
         return ({"source": source} if source else {}) | targets
 
-    def _view(self, cell: CellSpec, learners: Iterable[str], named: bool) -> dict[str, Any]:
+    def _cell_fields(self, cell: CellSpec, learners: Iterable[str], named: bool) -> dict[str, Any]:
         """The fields of a `job.Cell`, all but its paths."""
         return {
-            "factory": self._values(cell.factory),
-            "source": self._values(cell.source),
-            "targets": {name: self._values(cell.targets[name]) for name in learners},
+            "factory": self._settings(cell.factory),
+            "source": self._settings(cell.source),
+            "targets": {name: self._settings(cell.targets[name]) for name in learners},
             "gives": {name: sorted(cell.targets[name].provides()) for name in learners},
             "replicates": cell.replicates,
             **({"case": cell.case, "params": cell.params} if named else {}),
@@ -213,20 +245,26 @@ class JobMaker:
             read.append((partner, self._learners(partner), tuple(partner.targets)))
         views, inputs = [], {}
         for index, (cell, jobs, learners) in enumerate(read):
-            views.append(self._view(cell, learners, named=spec.scope == "study"))
+            views.append(self._cell_fields(cell, learners, named=spec.scope == "study"))
             for name in ("source", *(f"target/{learner}" for learner in learners)):
                 if name in jobs:
                     inputs[f"{index}/{name}"] = jobs[name]
-        first = cells[0][0]
+        first, first_jobs = cells[0]
+        if spec.reads_source_tasks and spec.scope == "cell":
+            for learner_job in first_jobs.values():
+                if "source" in learner_job.inputs:
+                    inputs["source"] = learner_job.inputs["source"]
         params = {
-            "settings": self._values(spec),
+            "settings": self._settings(spec),
             "seed": first.seed,
             "replicates": first.replicates,
             "cells": views,
         }
         hint = next((job.hint for job in inputs.values()), "")
         cost = spec.cost(0, 0, sum(cell.replicates for cell, _ in cells))
-        return self._job("bounds", spec.kind, hint, [spec], params, inputs, cost)
+        return self._job(
+            "bounds", spec.kind, [spec], hint=hint, params=params, inputs=inputs, cost=cost
+        )
 
     def of_cell(self, cell: CellSpec) -> dict[str, PlannedJob]:
         """Its learners, and the bounds that do not read the whole study."""
@@ -240,34 +278,38 @@ class JobMaker:
     def figure(self, study: Study) -> PlannedJob:
         """The last job of a study; the others are its ancestors."""
         inputs: dict[str, PlannedJob] = {}
-        wide: dict[str, tuple[BoundsSpec, list[tuple[CellSpec, dict[str, PlannedJob]]]]] = {}
+        study_wide: dict[str, tuple[BoundsSpec, list[tuple[CellSpec, dict[str, PlannedJob]]]]] = {}
         before = len(self.jobs)
         for index, cell in enumerate(study.cells):
             jobs = self.of_cell(cell)
             inputs |= {f"{index}/{name}": job for name, job in jobs.items()}
             for spec in cell.bounds.values():
                 if spec.scope == "study":
-                    wide.setdefault(repr(spec), (spec, []))[1].append((cell, jobs))
+                    study_wide.setdefault(repr(spec), (spec, []))[1].append((cell, jobs))
             if len(self.jobs) - before > self._limits.jobs:
                 raise too_many_jobs("the study passes", self._limits.jobs)
-        for index, (spec, cells) in enumerate(wide.values()):
+        for index, (spec, cells) in enumerate(study_wide.values()):
             inputs[f"study/bounds/{index}"] = self._bounds(spec, cells)
         shown = study.presentation
-        claims = {
-            name: claim.words | {part: [*map(self._values, c)] for part, c in claim.parts.items()}
-            for name, claim in shown.claims.items()
-        }
+        claims: dict[str, dict[str, Any]] = {}
+        for name, claim in shown.claims.items():
+            claims[name] = dict(claim.words)
+            for part, checks in claim.parts.items():
+                claims[name][part] = [self._settings(check) for check in checks]
         params = {
             "study": study.name,
             **shown.words,
-            "panels": [self._values(panel) for panel in shown.panels],
+            "panels": [self._settings(panel) for panel in shown.panels],
             "claims": claims,
-            "finding_checks": [self._values(check) for check in shown.finding_checks],
-            "cells": [self._view(cell, cell.targets, named=True) for cell in study.cells],
+            "finding_checks": [self._settings(check) for check in shown.finding_checks],
+            "cells": [self._cell_fields(cell, cell.targets, named=True) for cell in study.cells],
         }
-        checks = [c for claim in shown.claims.values() for c in claim.checks] + shown.finding_checks
+        checks = [check for claim in shown.claims.values() for check in claim.checks]
         cost = Cost(1000, 20 + 0.1 * len(inputs))
-        job = self._job("figure", study.name, "", [*shown.panels, *checks], params, inputs, cost)
+        specs = [*shown.panels, *checks, *shown.finding_checks]
+        job = self._job(
+            "figure", study.name, specs, hint="", params=params, inputs=inputs, cost=cost
+        )
         check_columns(job)
         return job
 

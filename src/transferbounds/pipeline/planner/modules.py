@@ -35,7 +35,7 @@ def _is_library(top: str, root: Path) -> bool:
 
 
 def _found_by_python(top: str) -> Iterator[Path]:
-    """The finders know editable installs too."""
+    """Where Python's own finders locate the module. They know editable installs too."""
     for finder in sys.meta_path:
         if spec := finder.find_spec(top, None):
             yield from map(Path, spec.submodule_search_locations or ())
@@ -44,10 +44,11 @@ def _found_by_python(top: str) -> Iterator[Path]:
             return
 
 
-def users_stems(top: str, beside: Path) -> list[Path]:
+def user_module_paths(top: str, beside: Path) -> list[Path]:
     """Every place from which a plugin in the folder `beside` may import a user's module `top`.
 
-    All of them are keyed, since the planner and a job need not search them in the same order.
+    The paths have no ending. All of them are keyed, since the planner and a job need not search
+    them in the same order.
     """
     listed = filter(None, os.environ.get("PYTHONPATH", "").split(os.pathsep))
     stems = [beside / top, *(Path(folder, top) for folder in listed), *_found_by_python(top)]

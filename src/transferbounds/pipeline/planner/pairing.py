@@ -11,8 +11,8 @@ from transferbounds.pipeline.planner.documents import KeyProblem, inside
 from transferbounds.pipeline.planner.planned import CellSpec
 
 
-def _draws(cell: CellSpec) -> dict[str, Any]:
-    """All that decides which held-out tasks a cell gets, but for their sizes."""
+def _what_decides_the_tasks(cell: CellSpec) -> dict[str, Any]:
+    """The settings that decide which held-out tasks a cell gets, apart from their sizes."""
     found: dict[str, Any] = {"seed": cell.seed, "replicates": cell.replicates}
     if factory := cell.factory:
         settings = factory.model_dump(exclude={*factory.source_only, *factory.features_only})
@@ -33,7 +33,7 @@ def _partner(spec: BoundsSpec, cell: CellSpec, matches: Sequence[CellSpec]) -> C
             "is needed. Give both cases the same sweep"
         )
     (other,) = matches
-    ours, theirs = _draws(cell), _draws(other)
+    ours, theirs = _what_decides_the_tasks(cell), _what_decides_the_tasks(other)
     for key in ours | theirs:
         if ours.get(key) != theirs.get(key):
             raise ValueError(f"{case} draws other tasks. Give both cases the same {key}")

@@ -13,12 +13,13 @@ import yaml
 from transferbounds.core.downloads import Access, NeedsDownload, Reach, accessing
 from transferbounds.core.errors import InputError, suggest
 from transferbounds.core.paths import RESULTS
+from transferbounds.pipeline.planner.capabilities import promise_warnings
 from transferbounds.pipeline.planner.documents import inside
-from transferbounds.pipeline.planner.jobs import JobMaker, PlannedJob
+from transferbounds.pipeline.planner.jobs import JobMaker, PlannedJob, ancestry
 from transferbounds.pipeline.planner.kinds import all_kinds
 from transferbounds.pipeline.planner.plugins import load_plugins
 from transferbounds.pipeline.planner.settings import RunSettings, config_folder, read_settings
-from transferbounds.pipeline.planner.studies import read_study
+from transferbounds.pipeline.planner.studies import expand_study, read_study
 
 
 @dataclass(frozen=True)
@@ -30,8 +31,10 @@ class RunPlan:
     selected: list[str]
     # What is wrong with studies that were not selected.
     problems: list[str]
-    # Studies that need a download, and were not asked for.
+    # Studies that need a download, and were not may_download for.
     skipped: list[str]
+    # What is likely to make a selected study fail later.
+    warnings: list[str]
 
     def skipped_line(self) -> str:
         if not self.skipped:
@@ -54,10 +57,10 @@ def _study_files() -> dict[str, Path]:
     return files
 
 
-def _as_typed(value: object, files: Collection[str]) -> object:
-    """The study behind a number: Snakemake reads `studies=2024_01` as 202401 before we see it."""
+def _study_names(value: object, files: Collection[str]) -> object:
+    """Finds the names behind numbers: Snakemake reads `studies=2024_01` as 202401."""
     if isinstance(value, list):
-        return [_as_typed(item, files) for item in value]
+        return [_study_names(item, files) for item in value]
     if not isinstance(value, int | float | date):
         return value
     names = [name for name in files if repr(value) in _readings(name)]
@@ -70,15 +73,24 @@ def _as_typed(value: object, files: Collection[str]) -> object:
 
 
 def _readings(name: str) -> Iterator[str]:
+    """The values that Snakemake might make of this name."""
     for read in (int, float, yaml.safe_load):
         with suppress(ValueError, yaml.YAMLError):
             yield repr(read(name))
 
 
+def plan_study(name: str, document: Mapping[str, Any], settings: RunSettings) -> PlannedJob:
+    """The figure job of one study that is given as a document. Its ancestors are the other jobs."""
+    all_kinds()
+    with accessing(Access(settings.data)):
+        return JobMaker(settings.limits).figure(expand_study(name, dict(document), settings))
+
+
 def make_plan(overrides: Mapping[str, Any]) -> RunPlan:
+    """Plans the studies of the working directory. `overrides` holds the values of `--config`."""
     files = _study_files()
     if "studies" in overrides:
-        overrides = {**overrides, "studies": _as_typed(overrides["studies"], files)}
+        overrides = {**overrides, "studies": _study_names(overrides["studies"], files)}
     settings = read_settings(overrides)
     all_kinds()
     load_plugins(settings.plugins)
@@ -91,25 +103,28 @@ def make_plan(overrides: Mapping[str, Any]) -> RunPlan:
             raise InputError(f"{origin}: studies: there is no {name!r}. {suggest(name, files)}")
     maker = JobMaker(settings.limits)
     figures, problems, skipped = {}, [], []
-    asked = selected if settings.downloads or settings.studies else []
+    may_download = selected if settings.downloads or settings.studies else []
     # What an earlier run made of downloads stays published, and safe from `gc`.
     offline: Reach = "cache" if (RESULTS / "embedding").is_dir() else "none"
     for name, path in files.items():
-        access = Access(settings.data, "network" if name in asked else offline)
+        access = Access(settings.data, "network" if name in may_download else offline)
         try:
             with inside(path), accessing(access), suppress(NeedsDownload):
                 if not re.fullmatch(r"\w[\w-]{0,79}", name):
                     raise InputError("name the file with up to 80 letters, digits, _ and -.")
                 figures[name] = maker.figure(read_study(path, settings))
         except InputError as error:
-            if name in selected and (name in asked or not access.fetched):
+            if name in selected and (name in may_download or not access.fetched):
                 raise
             problems.append(str(error))
-        if access.fetched and name in selected and name not in asked:
+        if access.fetched and name in selected and name not in may_download:
             skipped.append(name)
     maker.code.save()
     running = [name for name in selected if name not in skipped]
-    plan = RunPlan(settings, maker.jobs, figures, running, problems, skipped)
+    warnings = []
+    if settings.plugins:
+        warnings = promise_warnings(ancestry(figures[name] for name in running))
+    plan = RunPlan(settings, maker.jobs, figures, running, problems, skipped, warnings)
     if not running:
         raise InputError(plan.skipped_line())
     return plan

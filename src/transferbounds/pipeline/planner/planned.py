@@ -12,6 +12,8 @@ from transferbounds.pipeline.planner.presentation import Presentation
 
 @dataclass(frozen=True)
 class CellSpec:
+    """One case at one point of the sweep, with the validated spec of each of its kinds."""
+
     case: str
     params: dict[str, Any]
     replicates: int
@@ -33,6 +35,8 @@ class Study:
 
 @dataclass(frozen=True, eq=False)
 class PlannedJob:
+    """One job of one stage. Its key is a digest of all that decides its result."""
+
     stage: str
     key: str
     # The readable part of the key that later jobs repeat in theirs.

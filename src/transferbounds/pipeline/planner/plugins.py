@@ -21,7 +21,7 @@ from transferbounds.core.specs import (
     Spec,
     TargetSpec,
 )
-from transferbounds.pipeline.planner.modules import users_stems
+from transferbounds.pipeline.planner.modules import user_module_paths
 from transferbounds.pipeline.planner.syntax import PACKAGE
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -39,58 +39,93 @@ def extend(
     gives: Sequence[str] = (),
     trains: bool = False,
     uses_source: bool = True,
+    separate_replicates: bool = False,
 ) -> Callable[[F], F]:
-    """Registers the decorated `function(job, *, setting: type = default, ...)` as a kind.
+    """Register the decorated function as a kind that studies can use.
 
-    The kind has the function's name, and its further parameters are the kind's settings.
-    `stage` is "factory", "source", "target" or "bounds". The planner refuses a study in which
-    no earlier stage `gives` a word that the kind `needs`. With `trains`, the job gets threads and
-    a GPU. A target with `uses_source=False` needs no source. See docs/extending.md.
+    The function is called as `function(job, *, setting: type = default, ...)`. The kind has its
+    name, and its further parameters are the kind's settings. See docs/extending.md.
+
+    Args:
+        stage: "factory", "source", "target" or "bounds".
+        needs: The capabilities that an earlier stage must give. A study without them is refused.
+        gives: The capabilities that this kind promises to later stages.
+        trains: Whether it trains in torch on `job.device`, and so gets threads and a GPU.
+        uses_source: For a target, whether it reads `job.model` and so needs a source.
+        separate_replicates: For a source or a target, whether it computes only
+            `job.new_replicates`, each without regard to the others. Adding a replicate to a study
+            then computes only the new one.
+
+    Returns:
+        A decorator, which returns the function unchanged.
+
+    Raises:
+        InputError: If there is no such stage, or a setting has no type or a name that is taken.
+
+    Example:
+        >>> @extend("bounds", needs=["risk"])  # doctest: +SKIP
+        ... def constant(job, *, level: float = 0.5):
+        ...     yield {"bound": "constant", "quantity": "risk", "value": level}
     """
     if stage not in _BASES:
         raise InputError(f"There is no stage {stage!r} to extend. {suggest(stage, _BASES)}")
+    if separate_replicates and stage not in ("source", "target"):
+        raise InputError("Only a source or a target can have `separate_replicates`. Remove it.")
+    attributes: dict[str, Any] = {
+        "needs": tuple(needs),
+        "gives": tuple(gives),
+        "trains": trains,
+        "separate_replicates": separate_replicates,
+        "extra_columns": None,
+    }
+    if stage == "target":
+        attributes["uses_source"] = uses_source
+    if stage == "bounds":
+        attributes |= {"default_variant": "unstated", "reads_source_tasks": True}
 
     def register(function: F) -> F:
-        parameters = list(inspect.signature(function, eval_str=True).parameters.values())[1:]
-        for p in parameters:
-            if p.annotation is p.empty:
-                raise InputError(f"Give {p.name!r} a type, as in `{p.name}: float = 1.0`.")
-            if hasattr(_BASES[stage], p.name) or p.name in ("kind", "kinds", "name", "run"):
-                raise InputError(f"The name {p.name!r} is taken. Rename this setting.")
-        run = f"{inspect.getfile(inspect.unwrap(function))}:{function.__name__}"
-        namespace = {
-            "__module__": function.__module__,
-            "__doc__": function.__doc__,
-            "__annotations__": {
-                p.name: DataFile if p.annotation is Path else p.annotation for p in parameters
-            },
-            **{p.name: p.default for p in parameters if p.default is not p.empty},
-            "kind": function.__name__,
-            "run": run,
-            "needs": tuple(needs),
-            "gives": tuple(gives),
-            "trains": trains,
-            "extra_columns": None,
-            **({"uses_source": uses_source} if stage == "target" else {}),
-            **({"default_variant": "unstated"} if stage == "bounds" else {}),
-        }
-        spec: Any = type(function.__name__, (_BASES[stage],), namespace)
-        try:
-            spec.model_rebuild()
-        except PydanticUserError:
-            raise InputError(
-                f"A setting of {function.__name__} has a type that YAML cannot give. Use numbers, "
-                "text, paths, or lists and dicts of them."
-            ) from None
-        FUNCTIONS[run] = lambda job: function(
-            job, **{p.name: getattr(job.spec, p.name) for p in parameters}
-        )
+        _register(function, _BASES[stage], attributes)
         return function
 
     return register
 
 
-def _place(frame: traceback.FrameSummary) -> str:
+def _register(function: Callable[..., Any], base: type[Spec], attributes: dict[str, Any]) -> None:
+    """Makes a spec of the function's parameters. Defining a subclass is what registers it."""
+    # The first parameter is the job.
+    settings = list(inspect.signature(function, eval_str=True).parameters.values())[1:]
+    types, defaults = {}, {}
+    for setting in settings:
+        name = setting.name
+        if setting.annotation is setting.empty:
+            raise InputError(f"Give {name!r} a type, as in `{name}: float = 1.0`.")
+        if hasattr(base, name) or name in ("kind", "kinds", "name", "run"):
+            raise InputError(f"The name {name!r} is taken. Rename this setting.")
+        types[name] = DataFile if setting.annotation is Path else setting.annotation
+        if setting.default is not setting.empty:
+            defaults[name] = setting.default
+    run = f"{inspect.getfile(inspect.unwrap(function))}:{function.__name__}"
+    namespace = {
+        "__module__": function.__module__,
+        "__doc__": function.__doc__,
+        "__annotations__": types,
+        "kind": function.__name__,
+        "run": run,
+        **defaults,
+        **attributes,
+    }
+    spec: Any = type(function.__name__, (base,), namespace)
+    try:
+        spec.model_rebuild()
+    except PydanticUserError:
+        raise InputError(
+            f"A setting of {function.__name__} has a type that YAML cannot give. Use numbers, "
+            "text, paths, or lists and dicts of them."
+        ) from None
+    FUNCTIONS[run] = lambda job: function(job, **{name: getattr(job.spec, name) for name in types})
+
+
+def _location(frame: traceback.FrameSummary) -> str:
     path = Path(frame.filename)
     with suppress(ValueError):
         path = path.relative_to(Path.cwd())
@@ -98,8 +133,11 @@ def _place(frame: traceback.FrameSummary) -> str:
 
 
 @contextmanager
-def blaming(files: Collection[str]) -> Iterator[None]:
-    """Words an error that passed through these files by their last line in it, and their first."""
+def locating_errors(files: Collection[str]) -> Iterator[None]:
+    """Turns an error that passed through these files into an `InputError` that says where.
+
+    The message names the last of their lines in the traceback, and the first if that is another.
+    """
     try:
         yield
     except (Exception, SystemExit) as error:
@@ -108,17 +146,18 @@ def blaming(files: Collection[str]) -> Iterator[None]:
         if not own:
             raise
         name = "" if isinstance(error, InputError) else f"{type(error).__name__}: "
-        caller = f" (reached from {_place(own[0])})" if len(own) > 1 else ""
-        raise InputError(f"{_place(own[-1])}: {name}{error}{caller}") from error
+        caller = f" (reached from {_location(own[0])})" if len(own) > 1 else ""
+        raise InputError(f"{_location(own[-1])}: {name}{error}{caller}") from error
 
 
-def _forget(names: Collection[str], folder: Path) -> None:
-    """Drops the modules that came from this folder, where another may have their namesakes."""
+def _unload_modules(names: Collection[str], folder: Path) -> None:
+    """Unloads the modules from this folder, since another plugin's may have the same names."""
     for name in names:
-        stem = folder / (top := name.partition(".")[0])
+        top = name.partition(".")[0]
+        stem = folder / top
         file = Path(getattr(sys.modules[name], "__dict__", {}).get("__file__") or "")
         is_beside = file.is_relative_to(stem) or file == Path(f"{stem}.py")
-        if is_beside and top != PACKAGE and stem in users_stems(top, folder):
+        if is_beside and top != PACKAGE and stem in user_module_paths(top, folder):
             del sys.modules[name]
 
 
@@ -137,14 +176,15 @@ def plugin_loaded(given: Path) -> Iterator[None]:
     except (SyntaxError, ValueError, OSError) as error:
         line = f", line {error.lineno}" if isinstance(error, SyntaxError) else ""
         raise InputError(f"{given}{line}: {type(error).__name__}: {error}") from None
-    sys.path.append(beside := str(path.parent))
+    beside = str(path.parent)
+    sys.path.append(beside)
     try:
-        with blaming({str(path), *map(str, path.parent.glob("*.py"))}):
+        with locating_errors({str(path), *map(str, path.parent.glob("*.py"))}):
             exec(code, vars(module))
         yield
     finally:
         sys.path[:] = [entry for entry in sys.path if entry is not beside]
-        _forget(sys.modules.keys() - loaded, path.parent)
+        _unload_modules(sys.modules.keys() - loaded, path.parent)
 
 
 def load_plugins(paths: Iterable[Path]) -> None:

@@ -35,6 +35,8 @@ class RunSettings(Settings):
     """Which of a study's `scales` applies: toy size, laptop size or cluster size."""
     device: Literal["auto", "cpu", "cuda"] = "auto"
     """Where torch trains. On a cluster only `cuda` asks for a GPU."""
+    gpu_partition: str | None = None
+    """The Slurm partition for the jobs that ask for a GPU, if it is not that of the others."""
     data: DirectoryPath | None = None
     """A folder in which data files are looked for before they are downloaded."""
     downloads: bool = False

@@ -22,7 +22,7 @@ from transferbounds.core.specs import (
     Upstream,
 )
 from transferbounds.pipeline.planner.documents import KeyProblem, inside, read_yaml, validate
-from transferbounds.pipeline.planner.extent import running_totals
+from transferbounds.pipeline.planner.job_count import running_totals
 from transferbounds.pipeline.planner.jobs import JobMaker, too_many_jobs
 from transferbounds.pipeline.planner.kinds import build, build_listed
 from transferbounds.pipeline.planner.pairing import paired
@@ -33,7 +33,7 @@ from transferbounds.pipeline.planner.settings import Limits, RunSettings
 Section = dict[str, Any] | None
 S = TypeVar("S", bound=Spec)
 _CELL_KEYS = ("factory", "source", "target", "bounds", "replicates", "seed")
-_SHOWN = {"question", "paper", "subject", "figure", "claims", "numbers", "finding"}
+_PRESENTATION_KEYS = {"question", "paper", "subject", "figure", "claims", "numbers", "finding"}
 # A study of no more cells than this is planned in a moment.
 _FEW_CELLS = 200
 
@@ -46,9 +46,9 @@ class StudyFile(Settings):
     question: str
     """What the figure answers."""
     paper: str = ""
-    """The paper that it examines. The page of results groups studies by this, then by subject."""
+    """The paper that it examines, which the page of results names beside it."""
     subject: str = ""
-    """Its heading on that page."""
+    """The question under which the page of results lists it."""
     factory: Section = None
     """`kind` and its settings: how tasks are drawn."""
     source: Section = None
@@ -74,10 +74,11 @@ class StudyFile(Settings):
     numbers: dict[str, Any] = Field(default_factory=dict)
     """Names, with the numbers that text may quote. They go to `results/numbers.csv`."""
     finding: Section = None
-    """What it shows, in plain words, for the top of the page."""
+    """What it shows, in a sentence."""
 
 
 def _assigned(node: object, parts: list[str], value: object, key: str) -> Any:
+    """A copy of `node` with `value` at the path `parts`."""
     if not parts:
         return value
     if not isinstance(node, Mapping | None):
@@ -96,12 +97,13 @@ def overridden(document: dict[str, Any], overrides: Mapping[str, Any]) -> dict[s
 
 
 def _canonical(value: Any) -> Any:
+    """Writes 8.0 as 8, so that the two spellings of a swept value name the same cell."""
     if isinstance(value, list):
         return [_canonical(item) for item in value]
     return int(value) if isinstance(value, float) and value.is_integer() else value
 
 
-def _placed(spec: S, before: Upstream) -> S:
+def _completed(spec: S, before: Upstream) -> S:
     """The spec as completed by the stages before it, which must give what it needs."""
     earlier = [before.factory, before.source, *before.targets.values()]
     key = f"{spec.stage} {spec.kind}"
@@ -109,7 +111,7 @@ def _placed(spec: S, before: Upstream) -> S:
         raise KeyProblem("factory", f"{key} needs tasks. Add this section.")
     if isinstance(spec, TargetSpec) and spec.uses_source and before.source is None:
         raise KeyProblem("source", f"{key} needs a source. Add this section.")
-    given = {word for stage in earlier if stage for word in stage.provides()}
+    given = {name for stage in earlier if stage for name in stage.provides()}
     if missing := sorted(spec.requires() - given):
         names = ", ".join(stage.kind for stage in earlier if stage) or "nothing"
         raise KeyProblem(
@@ -127,20 +129,20 @@ def _cell(document: dict[str, Any], case: str, params: dict[str, Any]) -> CellSp
     file = validate(StudyFile, document)
     factory = source = None
     if file.factory is not None:
-        factory = _placed(build("factory", file.factory, "factory"), Upstream(None, None, {}))
+        factory = _completed(build("factory", file.factory, "factory"), Upstream(None, None, {}))
     if file.source is not None:
-        source = _placed(build("source", file.source, "source"), Upstream(factory, None, {}))
+        source = _completed(build("source", file.source, "source"), Upstream(factory, None, {}))
     targets, bounds = {}, {}
     if file.target is not None:
         for name, spec in build_listed("target", file.target).items():
-            targets[name] = _placed(spec, Upstream(factory, source, {}))
+            targets[name] = _completed(spec, Upstream(factory, source, {}))
     if file.bounds is not None:
         for name, spec in build_listed("bounds", file.bounds).items():
-            for learner in set(spec.learners or ()) - targets.keys():
-                problem = f"there is no target {learner!r}. {suggest(learner, targets)}"
+            if unknown := [learner for learner in spec.learners or () if learner not in targets]:
+                problem = f"there is no target {unknown[0]!r}. {suggest(unknown[0], targets)}"
                 raise KeyProblem("bounds.learners", problem)
             read = {key: targets[key] for key in spec.learners or targets}
-            bounds[name] = _placed(spec, Upstream(factory, source, read))
+            bounds[name] = _completed(spec, Upstream(factory, source, read))
     return CellSpec(case, params, file.replicates, file.seed, factory, source, targets, bounds)
 
 
@@ -174,7 +176,8 @@ def _inside_case(name: str) -> AbstractContextManager[None]:
 def _case(name: str, document: dict[str, Any], changes: Section) -> _Case:
     with _inside_case(name):
         for key in changes or {}:
-            if (head := key.partition(".")[0]) not in (allowed := (*_CELL_KEYS, "sweep")):
+            head, allowed = key.partition(".")[0], (*_CELL_KEYS, "sweep")
+            if head not in allowed:
                 raise KeyProblem(key, f"a case cannot set this. {suggest(head, allowed)}")
         document = overridden(document | {"cases": {}}, changes or {})
         sweep = validate(StudyFile, document).sweep
@@ -211,10 +214,10 @@ def read_study(path: Path, settings: RunSettings) -> Study:
 
 
 def expand_study(name: str, document: dict[str, Any], settings: RunSettings) -> Study:
+    """Validates a study's document at the run's scale, and makes its cells."""
     scales = validate(StudyFile, document).scales
-    for scale, overrides in scales.items():
-        if scale == settings.scale:
-            document = overridden(document, overrides)
+    if settings.scale != "default":
+        document = overridden(document, scales.get(settings.scale, {}))
     file = validate(StudyFile, document)
     cells = [cell for case in _cases(document, settings.limits) for cell in case.cells()]
-    return Study(name, paired(cells), present(**file.model_dump(include=_SHOWN)))
+    return Study(name, paired(cells), present(**file.model_dump(include=_PRESENTATION_KEYS)))

@@ -21,11 +21,12 @@ def _name(node: ast.AST) -> str:
     return getattr(node, "id", "") or getattr(node, "attr", "")
 
 
-def _running(node: ast.AST, *, expressions: bool) -> Iterator[ast.AST]:
-    """This node and those below it, but for those that type checkers alone read."""
+def _executed_nodes(node: ast.AST, *, expressions: bool) -> Iterator[ast.AST]:
+    """This node and those below it, except for what stands under `if TYPE_CHECKING`."""
     waiting = [node]
     while waiting:
-        yield (node := waiting.pop())
+        node = waiting.pop()
+        yield node
         is_for_types = isinstance(node, ast.If) and _name(node.test) == "TYPE_CHECKING"
         below = getattr(node, "orelse", []) if is_for_types else ast.iter_child_nodes(node)
         waiting += [each for each in below if expressions or not isinstance(each, ast.expr)]
@@ -40,7 +41,8 @@ def _imports(nodes: list[ast.AST], package: str) -> Iterator[str]:
             case ast.Import():
                 yield from (alias.name for alias in node.names)
             case ast.ImportFrom():
-                yield (base := absolute(node.level, node.module))
+                base = absolute(node.level, node.module)
+                yield base
                 yield from (f"{base}.{alias.name}" for alias in node.names)
             case ast.Call(args=[ast.Constant(str(name)), *_]) if _name(node.func) in _IMPORTERS:
                 module = name.lstrip(".")
@@ -48,6 +50,7 @@ def _imports(nodes: list[ast.AST], package: str) -> Iterator[str]:
 
 
 def _package_names(nodes: list[ast.AST]) -> set[str]:
+    """The names under which the file imports this package itself."""
     return {
         alias.asname or PACKAGE
         for node in nodes
@@ -89,12 +92,13 @@ def _without_other_kinds(tree: ast.Module, function: str) -> None:
         others = {name: node for name, node in others.items() if name not in names}
 
 
-def _is_remark(node: object) -> bool:
+def _does_nothing(node: object) -> bool:
+    """Whether this is `pass`, a docstring, or another bare constant."""
     return type(node) is ast.Pass or (type(node) is ast.Expr and type(node.value) is ast.Constant)
 
 
 def _pieces(text: ast.JoinedStr) -> list[Any]:
-    """Versions of Python cut the plain text of an f-string in different places."""
+    """The parts of an f-string, with its plain text joined: versions of Python cut it variously."""
     pieces: list[Any] = [""]
     for part in text.values:
         if isinstance(part, ast.Constant):
@@ -104,22 +108,22 @@ def _pieces(text: ast.JoinedStr) -> list[Any]:
     return pieces
 
 
-def _written(node: Any) -> str:
-    """Unlike `ast.dump` and `ast.unparse`, the same text in every version of Python."""
+def _serialised(node: Any) -> str:
+    """The tree as text that, unlike `ast.dump`, is the same in every version of Python."""
     kind = type(node)
     if kind is ast.Name:
         return str(node.id)
     if kind is ast.Constant:
         return f"={node.value!a}"
     if kind is list:
-        return f"[{','.join([_written(item) for item in node if not _is_remark(item)])}]"
+        return f"[{','.join([_serialised(item) for item in node if not _does_nothing(item)])}]"
     if kind is ast.JoinedStr:
-        return f"f{_written(_pieces(node))}"
+        return f"f{_serialised(_pieces(node))}"
     if not isinstance(node, ast.AST):
         return ascii(node)
     # A new version may add fields, which older code leaves empty.
     values = ((name, getattr(node, name, None)) for name in node._fields)
-    fields = [f"{name}:{_written(v)}" for name, v in values if v is not None and v != []]
+    fields = [f"{name}:{_serialised(v)}" for name, v in values if v is not None and v != []]
     return f"{kind.__name__}({','.join(fields)})"
 
 
@@ -134,9 +138,9 @@ def summarise(path: Path, source: bytes, package: str, kind: str) -> tuple[str, 
         raise InputError(f"{path}{line}: {error.args[0]}. Mend the code.") from None
     if kind:
         _without_other_kinds(tree, kind)
-    nodes = list(_running(tree, expressions=False))
+    nodes = list(_executed_nodes(tree, expressions=False))
     # Most nodes are expressions, and in most files none of them can import anything.
     if _package_names(nodes) or any(word.encode() in source for word in _IMPORTERS):
-        nodes = list(_running(tree, expressions=True))
+        nodes = list(_executed_nodes(tree, expressions=True))
     imports = {*_imports(nodes, package), *_through_package(nodes)}
-    return sha(_written(tree).encode()), sorted(imports)
+    return sha(_serialised(tree).encode()), sorted(imports)

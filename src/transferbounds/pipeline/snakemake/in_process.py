@@ -3,34 +3,23 @@
 import json
 import os
 import sys
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import Any
 
 from threadpoolctl import threadpool_limits
 
-from transferbounds.core.downloads import Access, accessing
 from transferbounds.core.paths import STAGES
-from transferbounds.pipeline.planner.jobs import JobMaker, PlannedJob
-from transferbounds.pipeline.planner.kinds import all_kinds
+from transferbounds.pipeline.planner.jobs import PlannedJob
+from transferbounds.pipeline.planner.plan import plan_study as plan_study
 from transferbounds.pipeline.planner.settings import RunSettings
-from transferbounds.pipeline.planner.studies import expand_study
-from transferbounds.pipeline.snakemake.checkout import checkout
-from transferbounds.pipeline.snakemake.orders import order_for
+from transferbounds.pipeline.snakemake.job_description import describe_job, git_state
 from transferbounds.pipeline.snakemake.stored import Stored, remove_partial_files
 from transferbounds.pipeline.worker.execute import execute
 
 Progress = Callable[[int, int, PlannedJob], None]
 """Is told, after each job, how many are done and how many there are."""
-
-
-def plan_study(name: str, document: Mapping[str, Any], settings: RunSettings) -> PlannedJob:
-    """The figure job of a study. A data file has the same key by whatever path it is named."""
-    all_kinds()
-    with accessing(Access(settings.data)):
-        return JobMaker(settings.limits).figure(expand_study(name, dict(document), settings))
 
 
 @contextmanager
@@ -60,14 +49,14 @@ def run_jobs(
 
     def run(job: PlannedJob) -> PlannedJob:
         # Through JSON, so that the job sees the very values that a worker would.
-        order = json.loads(json.dumps(order_for(job, root, settings) | commit))
-        execute(order, cores if job.stage == "embedding" else 1)
+        description = json.loads(json.dumps(describe_job(job, root, settings, git)))
+        execute(description, cores if job.stage == "embedding" else 1)
         return job
 
     remove_partial_files(root)
     stored = Stored(root)
     waiting, done = stored.lacking(list(wanted)), 0
-    commit = checkout() if waiting else {}
+    git = git_state() if waiting else None
     with _one_thread(), ThreadPoolExecutor(cores) as pool:
         for stage in STAGES:
             each = pool.map if cores != 1 and stage in ("source", "target") else map

@@ -13,7 +13,7 @@ from transferbounds.pipeline.planner.jobs import PlannedJob, ancestry
 
 
 def remove_partial_files(root: Path) -> None:
-    """What a killed run was writing. The caller holds the folder's lock."""
+    """Removes what a killed run was writing. The caller holds the folder's lock."""
     stages = (folder / stage for folder in (root, root / "logs") for stage in STAGES)
     for folder in (root, root / "figures", root / "tables", *stages):
         for path in folder.glob(f".*{PARTIAL}"):
@@ -21,9 +21,10 @@ def remove_partial_files(root: Path) -> None:
 
 
 class Stored:
-    """Reading every byte would make an idle run slow, so a file that passed is remembered.
+    """Verifies the stored results of jobs.
 
-    It is read again once its size or times change, and whenever a job is about to use it.
+    Reading every byte would make an idle run slow, so a file that passed is remembered. It is read
+    again once its size or times change, and whenever a job is about to use it.
     """
 
     def __init__(self, root: Path) -> None:
@@ -38,6 +39,7 @@ class Stored:
         return [*map(table.with_suffix, FIGURE_FILES)] if job.stage == "figure" else [table]
 
     def _state(self, job: PlannedJob) -> list[int]:
+        """The sizes and times of the job's files."""
         stats = (path.stat() for path in self.files(job))
         return [n for stat in stats for n in (stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns)]
 
@@ -51,10 +53,11 @@ class Stored:
         tables = [path for path in self.files(job) if path.suffix == ".parquet"]
         try:
             state = self._state(job)
-            known = self._passed.get(job.key) == state
-            if (will_be_read or not known) and not all(seal.matches(t, rows=True) for t in tables):
+            passed_before = self._passed.get(job.key) == state
+            must_verify = will_be_read or not passed_before
+            if must_verify and not all(seal.matches(table, rows=True) for table in tables):
                 return False
-            if job.stage == "figure" and not known and not self._pictures_match(tables[0]):
+            if job.stage == "figure" and not passed_before and not self._pictures_match(tables[0]):
                 return False
         except FileNotFoundError:
             return False
@@ -68,11 +71,11 @@ class Stored:
 
     def lacking(self, wanted: Sequence[PlannedJob]) -> list[PlannedJob]:
         """Of these jobs and all that they are made from, those to run, each after its inputs."""
-        read, found = set(wanted), []
+        will_be_read, found = set(wanted), []
         for job in reversed(ancestry(wanted)):
-            if not self.is_whole(job, job in read):
+            if not self.is_whole(job, job in will_be_read):
                 found.append(job)
-                read.update(job.inputs.values())
+                will_be_read.update(job.inputs.values())
         return found[::-1]
 
     def remember(self, made: Iterable[PlannedJob] = ()) -> None:

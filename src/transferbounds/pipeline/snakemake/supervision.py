@@ -5,7 +5,6 @@ import os
 import socket
 import subprocess
 import sys
-import threading
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
@@ -20,7 +19,7 @@ _UNTIL_EXIT = ExitStack()
 atexit.register(_UNTIL_EXIT.close)
 
 
-def _package_alone() -> Path:
+def _folder_with_package_alone() -> Path:
     """A folder that holds a link to this package, and none of the libraries installed beside it."""
     folder = Path(".snakemake/packages", sha(os.fsencode(OWN_ROOT))).absolute()
     folder.mkdir(parents=True, exist_ok=True)
@@ -29,16 +28,18 @@ def _package_alone() -> Path:
     return folder
 
 
-def _package_path(folder: Path) -> str:
+def _python_path(folder: Path) -> str:
     """A PYTHONPATH under which a new process imports this very copy of the package."""
     root = str(folder)
-    if os.pathsep in root and os.pathsep in (root := os.path.relpath(root)):
+    if os.pathsep in root:
+        root = os.path.relpath(root)
+    if os.pathsep in root:
         raise InputError(f"Python cannot import from {folder}. Remove the colon from that path.")
     return os.pathsep.join(dict.fromkeys(filter(None, [root, os.environ.get("PYTHONPATH")])))
 
 
 def worker_variables(in_conda: bool = False) -> dict[str, str]:
-    """`in_conda` if the jobs take their libraries from the rules' environment."""
+    """The environment of a job. With `in_conda`, its libraries are those of the rules' own."""
     defaults = {
         # Otherwise glibc returns large tensors to the kernel, and every step faults them in again.
         "MALLOC_MMAP_THRESHOLD_": 32 << 20,
@@ -48,37 +49,22 @@ def worker_variables(in_conda: bool = False) -> dict[str, str]:
         NO_JIT_VARIABLE: 1,
     }
     kept = {name: os.environ.get(name, str(value)) for name, value in defaults.items()}
-    return {"PYTHONPATH": _package_path(_package_alone() if in_conda else OWN_ROOT), **kept}
+    return {
+        "PYTHONPATH": _python_path(_folder_with_package_alone() if in_conda else OWN_ROOT),
+        **kept,
+    }
 
 
 def lock_directory() -> None:
-    """Until this process ends. Snakemake's own lock would outlive a run that is killed."""
+    """Locks it until this process ends. Snakemake's own lock would outlive a killed run."""
     _UNTIL_EXIT.enter_context(locked(Path()))
 
 
-def cancel_timers(keep: int) -> None:
-    """Cancels the timers that Snakemake has pending, but for the newest `keep`.
-
-    To limit its rate of jobs, which no option turns off, Snakemake 9.27 looks again a second after
-    each look, and every finished job starts another such chain. In a long run they fill a core.
-    One chain serves the limit as well.
-    """
-    timers = [
-        thread
-        for thread in threading.enumerate()
-        if isinstance(thread, threading.Timer)
-        and not thread.finished.is_set()
-        and getattr(thread.function, "__module__", "").startswith("snakemake.")
-    ]
-    for timer in timers[: max(0, len(timers) - keep)]:
-        timer.cancel()
-
-
 def check_gpu() -> None:
-    """In another process, since this one would hold the GPU's memory for the whole run."""
+    """Tries the GPU in another process, since this one would hold its memory for the whole run."""
     probe = "from transferbounds.core.device import gpu_problem; print(gpu_problem())"
-    words, env = [sys.executable, "-P", "-c", probe], os.environ | worker_variables()
-    done = subprocess.run(words, env=env, capture_output=True, text=True)
+    command, env = [sys.executable, "-P", "-c", probe], os.environ | worker_variables()
+    done = subprocess.run(command, env=env, capture_output=True, text=True)
     if done.returncode:
         last = done.stderr.strip().rpartition("\n")[2] or f"status {done.returncode}"
         raise no_gpu_error(f"torch failed while it looked for a GPU ({last})")
@@ -87,7 +73,10 @@ def check_gpu() -> None:
 
 
 def start_warm_process() -> None:
-    """See `worker.warm`. Its socket has a name but no file, so a kill leaves nothing behind."""
+    """Starts `worker.warm`. Its socket has a name but no file, so a kill leaves nothing behind."""
+    # Only Linux has such sockets.
+    if sys.platform != "linux" or os.environ.get("TRANSFERBOUNDS_COLD"):
+        return
     address = f"transferbounds-{os.urandom(12).hex()}"
     variables = worker_variables() | dict.fromkeys(THREAD_VARIABLES, "1")
     with socket.socket(socket.AF_UNIX) as listener:

@@ -2,12 +2,12 @@
 
 import json
 import math
-import os
 import shlex
 import shutil
 import sys
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -15,71 +15,68 @@ from typing import Any
 from snakemake.exceptions import WorkflowError
 from snakemake.io import ancient, local
 from snakemake.logging import logger
+from snakemake.resources import Resources
 from snakemake.settings.types import DeploymentMethod
 from snakemake.workflow import Workflow
 
 from transferbounds.core.atomic import replacing
 from transferbounds.core.errors import InputError
 from transferbounds.core.paths import RESULTS, log_path
-from transferbounds.pipeline.planner.jobs import PlannedJob
+from transferbounds.pipeline.figures.scope import headlines
+from transferbounds.pipeline.planner.jobs import PlannedJob, ancestry
 from transferbounds.pipeline.planner.plan import make_plan
 from transferbounds.pipeline.planner.settings import config_folder
-from transferbounds.pipeline.snakemake import requests
-from transferbounds.pipeline.snakemake.checkout import checkout
-from transferbounds.pipeline.snakemake.cluster import groups, kind_of_group, prepare_slurm
-from transferbounds.pipeline.snakemake.console.handler import quieten
+from transferbounds.pipeline.snakemake import cluster, supervision
+from transferbounds.pipeline.snakemake.console.handler import install_progress
 from transferbounds.pipeline.snakemake.expected import check_run
-from transferbounds.pipeline.snakemake.orders import order_for
-from transferbounds.pipeline.snakemake.publish import publish
-from transferbounds.pipeline.snakemake.snakemake_report import only_reporting, placing
+from transferbounds.pipeline.snakemake.job_description import GitState, describe_job, git_state
+from transferbounds.pipeline.snakemake.patches import remove_default_rate_limit
+from transferbounds.pipeline.snakemake.publish import copy_figure, publish
+from transferbounds.pipeline.snakemake.report import is_only_reporting, report_labels
 from transferbounds.pipeline.snakemake.stored import Stored, remove_partial_files
-from transferbounds.pipeline.snakemake.supervision import (
-    cancel_timers,
-    check_gpu,
-    lock_directory,
-    start_warm_process,
-    worker_variables,
-)
-from transferbounds.pipeline.worker import FAILED, client
+from transferbounds.pipeline.worker import ERROR_PREFIX, client
 
-_PUBLISHED = RESULTS / "logs/publish.log"
-_DUE = Path(".snakemake/transferbounds.due")
+_PUBLISH_LOG = RESULTS / "logs/publish.log"
+_PUBLISH_TRIGGER = Path(".snakemake/transferbounds.due")
+# What CUDA's libraries take of the host's memory.
+_CUDA_MB = 3000
 
 
-def _stop(error: Exception) -> SystemExit:
-    """Snakemake would print any other exception with a traceback."""
-    return SystemExit(f"{FAILED}{error}")
-
-
-def _fetched(files: Sequence[str]) -> Path:
-    """Keeps Snakemake's passing copies of a storage provider's figures, and returns their root."""
-    for path in map(Path, files):
-        if path.parent.name == "figure":
-            with replacing(RESULTS / "figure" / path.name) as temporary:
-                shutil.copyfile(path, temporary)
-    return RESULTS
+@contextmanager
+def _exiting_on_bad_input() -> Iterator[None]:
+    """Snakemake would print any exception but SystemExit with a traceback."""
+    try:
+        yield
+    except (InputError, OSError) as error:
+        raise SystemExit(f"{ERROR_PREFIX}{error}") from None
 
 
 class Wiring:
+    """Plans the run, and answers the rules. Most methods return a function of a job's wildcards."""
+
     def __init__(self, workflow: Workflow, config: Mapping[str, Any]) -> None:
+        self._workflow = workflow
         # A little early, since file times may be coarse.
-        self._workflow, self._began = workflow, time.time() - 1
+        self._began = time.time() - 1
         self._in_conda = DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method
         self._in_storage = workflow.storage_settings.default_storage_provider is not None
-        try:
-            self._plan, self._variables = make_plan(config), worker_variables(self._in_conda)
-        except (InputError, OSError) as error:
-            raise _stop(error) from None
+        with _exiting_on_bad_input():
+            self._plan = make_plan(config)
+            self._variables = supervision.worker_variables(self._in_conda)
         self._settings = self._plan.settings
-        self._described: set[Path] = set()
+        self._selected = {name: self._plan.figures[name] for name in self._plan.selected}
+        self._descriptions: set[Path] = set()
         self._stored = Stored(RESULTS)
-        self._lacking: dict[PlannedJob, None] = {}
+        # An ordered set of the jobs whose results are missing or damaged.
+        self._to_run: dict[PlannedJob, None] = {}
         self._has_gpu = self._settings.device == "cuda" or (
             self._settings.device == "auto" and shutil.which("nvidia-smi") is not None
         )
-        quieten(workflow, self._plan)
+        install_progress(workflow, self._plan, on_finished=self._show_figure_early)
         for problem in self._plan.problems:
             logger.warning(f"Ignoring a study that was not selected: {problem}")
+        for warning in self._plan.warnings:
+            logger.warning(f"Warning: {warning}")
 
     def _job(self, stage: str, wildcards: Any) -> PlannedJob:
         if (stage, wildcards.key) not in self._plan.jobs:
@@ -89,63 +86,76 @@ class Wiring:
             )
         return self._plan.jobs[stage, wildcards.key]
 
-    def _executor(self) -> Any:
-        """Its settings, or None where the workflow is only looked at, as in a dry run."""
+    def _runs_jobs(self) -> bool:
+        """False where the workflow is only looked at, as in a dry run."""
         plugin = self._workflow.executor_plugin
-        return plugin.common_settings if plugin and not plugin.common_settings.dryrun_exec else None
+        return bool(plugin) and not plugin.common_settings.dryrun_exec
+
+    # The inputs of the rule `all`.
 
     def figures(self) -> list[str]:
-        jobs = [self._plan.figures[name] for name in self._plan.selected]
-        if only_reporting() and not (jobs := list(filter(self._stored.is_whole, jobs))):
-            raise _stop(InputError("No figure is current. Run first, with the same --config."))
-        # Of a storage provider's files, Snakemake fetches only those that a rule names.
-        named = self._stored.files if self._in_storage else lambda job: [job.path]
-        return [str(path) for job in jobs for path in named(job)]
+        """The figure of each selected study."""
+        jobs = list(self._selected.values())
+        if is_only_reporting():
+            jobs = [job for job in jobs if self._stored.is_whole(job)]
+            if not jobs:
+                raise SystemExit(
+                    f"{ERROR_PREFIX}No figure is current. Run first, with the same --config."
+                )
+        if self._in_storage:
+            # Of a storage provider's files, Snakemake fetches only those that a rule names.
+            return [str(path) for job in jobs for path in self._stored.files(job)]
+        return [str(job.path) for job in jobs]
 
-    def lost(self, _wildcards: Any) -> list[str]:
-        """What stored results were made from, and has since been deleted or damaged."""
+    def damaged_inputs(self, _wildcards: Any) -> list[str]:
+        """The artifacts that stored results were made from, and that are now damaged or deleted.
+
+        Snakemake would not look behind a result that exists.
+        """
         if self._in_storage:
             return []
-        figures = [self._plan.figures[name] for name in self._plan.selected]
-        try:
-            self._lacking = dict.fromkeys(self._stored.lacking(figures))
-            for job in self._lacking:
-                if present := [path for path in self._stored.files(job) if path.exists()]:
-                    self._discard(job, present)
-        except (InputError, OSError) as error:
-            raise _stop(error) from None
-        reached = {*figures, *(each for job in self._lacking for each in job.inputs.values())}
-        return [str(job.path) for job in self._lacking if job not in reached]
+        figures = list(self._selected.values())
+        with _exiting_on_bad_input():
+            self._to_run = dict.fromkeys(self._stored.lacking(figures))
+            for job in self._to_run:
+                self._remove_remains(job)
+        found_anyway = {*figures, *(each for job in self._to_run for each in job.inputs.values())}
+        return [str(job.path) for job in self._to_run if job not in found_anyway]
 
-    def due(self, _wildcards: Any) -> list[str]:
-        """A fresh file, unless the current results are the published ones.
-
-        Behind a rule of another workflow, `all` runs only for an input that is newer.
-        """
-        published = _PUBLISHED.read_text().splitlines() if _PUBLISHED.is_file() else []
-        wanted = {f"{name}: {self._plan.figures[name].key}" for name in self._plan.selected}
-        if not self._lacking and wanted <= set(published):
-            return []
-        _DUE.parent.mkdir(exist_ok=True)
-        _DUE.touch()
-        # Local, so that a module's prefix leaves it alone.
-        return [local(str(_DUE))]
-
-    def _discard(self, job: PlannedJob, files: Sequence[Path]) -> None:
-        logger.warning(f"{job.path} is damaged or incomplete, so a run makes it again.")
-        if self._executor():
-            for path in files:
+    def _remove_remains(self, job: PlannedJob) -> None:
+        remains = [path for path in self._stored.files(job) if path.exists()]
+        if remains:
+            logger.warning(f"{job.path} is damaged or incomplete, so a run makes it again.")
+        if self._runs_jobs():
+            for path in remains:
                 path.unlink(missing_ok=True)
 
+    def publish_trigger(self, _wildcards: Any) -> list[str]:
+        """A freshly touched file, unless the current results are already the published ones.
+
+        When a rule of another workflow depends on `all`, that runs only for an input that is newer.
+        """
+        published = _PUBLISH_LOG.read_text().splitlines() if _PUBLISH_LOG.is_file() else []
+        wanted = {f"{name}: {figure.key}" for name, figure in self._selected.items()}
+        if not self._to_run and wanted <= set(published):
+            return []
+        _PUBLISH_TRIGGER.parent.mkdir(exist_ok=True)
+        _PUBLISH_TRIGGER.touch()
+        # Local, so that a module's prefix leaves it alone.
+        return [local(str(_PUBLISH_TRIGGER))]
+
+    # The directives of each stage's rule.
+
     def inputs(self, stage: str) -> Callable[..., list[str]]:
-        """Ancient, since a name says all about a file and its time says nothing."""
+        """They are marked ancient, since a name says all about a file and its time says nothing."""
 
         def files(wildcards: Any) -> list[str]:
             job = self._job(stage, wildcards)
-            # Snakemake would rerun a stored job, were it told of an input that is made again.
-            hidden = () if job in self._lacking else self._lacking
-            inputs = dict.fromkeys(job.inputs.values())
-            return [ancient(str(each.path)) for each in inputs if each not in hidden]
+            inputs = list(dict.fromkeys(job.inputs.values()))
+            if job not in self._to_run:
+                # Snakemake would rerun a stored job if it knew of an input that is made again.
+                inputs = [each for each in inputs if each not in self._to_run]
+            return [ancient(str(each.path)) for each in inputs]
 
         return files
 
@@ -155,107 +165,159 @@ class Wiring:
     def memory(self, stage: str) -> Callable[..., int]:
         def megabytes(wildcards: Any, attempt: int) -> int:
             job = self._job(stage, wildcards)
-            gpu = 3000 if job.trains and self._has_gpu else 0
-            return math.ceil((requests.megabytes(job) + gpu) * 2 ** (attempt - 1))
+            for_cuda = _CUDA_MB if job.trains and self._has_gpu else 0
+            return math.ceil((cluster.megabytes(job) + for_cuda) * 2 ** (attempt - 1))
 
         return megabytes
 
     def runtime(self, stage: str) -> Callable[..., int]:
         def minutes(wildcards: Any, attempt: int) -> int:
-            return math.ceil(requests.minutes(self._job(stage, wildcards)) * 2 ** (attempt - 1))
+            return math.ceil(cluster.minutes(self._job(stage, wildcards)) * 2 ** (attempt - 1))
 
         return minutes
 
-    def gpus(self, stage: str) -> Callable[..., int | None]:
-        """What a cluster is asked for."""
-        wanted = self._settings.device == "cuda"
-        return lambda wildcards: 1 if wanted and self._job(stage, wildcards).trains else None
+    def gpu_resources(self, stage: str) -> dict[str, Callable[..., Any]]:
+        """The resources of a rule whose jobs may train.
 
-    def gpu_jobs(self, stage: str) -> Callable[..., int]:
-        """What local jobs count against the profile's limit, to share one GPU."""
-        return lambda wildcards: int(self._has_gpu and self._job(stage, wildcards).trains)
+        `gpu` is what a cluster is asked for. `gpu_jobs` is what local jobs count against the
+        profile's limit, to share one GPU.
+        """
+
+        def asks_for_gpu(wildcards: Any) -> bool:
+            return self._settings.device == "cuda" and self._job(stage, wildcards).trains
+
+        def partition(wildcards: Any, input: Any, attempt: int, threads: int) -> Any:
+            if asks_for_gpu(wildcards):
+                return self._settings.gpu_partition
+            # A rule's own resource hides the default, so the other jobs get that from here.
+            defaults = Resources.from_mapping(
+                self._workflow.resource_settings.default_resources or {}
+            )
+            if "slurm_partition" not in defaults:
+                return None
+            known = {"input": input, "attempt": attempt, "threads": threads, "rulename": stage}
+            default = defaults["slurm_partition"]
+            return default.evaluate(wildcards, async_run=self._workflow.async_run, **known).value
+
+        resources: dict[str, Callable[..., Any]] = {
+            "gpu": lambda wildcards: 1 if asks_for_gpu(wildcards) else None,
+            "gpu_jobs": lambda wildcards: int(self._has_gpu and self._job(stage, wildcards).trains),
+        }
+        if self._settings.gpu_partition:
+            resources["slurm_partition"] = partition
+        return resources
+
+    @cached_property
+    def _priorities(self) -> dict[PlannedJob, int]:
+        studies = headlines({name: figure.params for name, figure in self._selected.items()})
+        priorities = {}
+        for priority, study in enumerate(reversed(studies), start=1):
+            priorities |= dict.fromkeys(ancestry([self._selected[study]]), priority)
+        return priorities
+
+    def priority(self, stage: str) -> Callable[..., int]:
+        """The studies whose findings open the page of results go first."""
+        return lambda wildcards: self._priorities.get(self._job(stage, wildcards), 0)
 
     @cached_property
     def _groups(self) -> dict[PlannedJob, str]:
-        return groups({name: self._plan.figures[name] for name in self._plan.selected})
+        return cluster.groups(self._selected)
 
     def group(self, stage: str) -> Callable[..., str | None]:
         """Short jobs share a cluster job."""
 
         def name(wildcards: Any) -> str | None:
-            if group := self._groups.get(self._job(stage, wildcards)):
+            group = self._groups.get(self._job(stage, wildcards))
+            if group:
                 # As Snakemake does for a group with wildcards, so that one setting sizes them all.
-                self._workflow.parent_groupids[group] = kind_of_group(stage)
+                self._workflow.parent_groupids[group] = cluster.group_family(stage)
             return group
 
         return name
 
-    def placing(self) -> dict[str, Callable[..., Any]]:
-        return placing(lambda wildcards: self._job("figure", wildcards))
+    def report_labels(self) -> dict[str, Callable[..., Any]]:
+        return report_labels(lambda wildcards: self._job("figure", wildcards))
 
     def command(self, stage: str) -> Callable[..., str]:
-        def words(wildcards: Any, input: Sequence[str], output: Sequence[str]) -> str:
+        def command_line(wildcards: Any, input: Sequence[str], output: Sequence[str]) -> str:
             job = self._job(stage, wildcards)
             # Under `module`, a prefix may have moved the results.
             root = Path(output[0]).parents[1]
             description = log_path(stage, job.key, root).with_suffix(".json")
-            cancel_timers(keep=1)
-            if self._executor() and description not in self._described:
-                self._describe(job, root, description)
+            if self._runs_jobs() and description not in self._descriptions:
+                self._write_description(job, root, description)
             python = "python" if self._in_conda else sys.executable
             worker = [python, "-I", "-S", client.__file__, str(description)]
-            variables = (f"{name}={value}" for name, value in self._variables.items())
+            variables = [f"{name}={value}" for name, value in self._variables.items()]
             return shlex.join(["env", *variables, *worker])
 
-        return words
+        return command_line
 
     @cached_property
-    def _checkout(self) -> dict[str, Any]:
-        return checkout()
+    def _git(self) -> GitState:
+        return git_state()
 
-    def _describe(self, job: PlannedJob, root: Path, description: Path) -> None:
+    def _write_description(self, job: PlannedJob, root: Path, path: Path) -> None:
         """A file, since a description can outgrow a command line. It also reruns a job by hand."""
-        text = json.dumps(order_for(job, root, self._settings) | self._checkout).encode()
-        if not description.is_file() or description.read_bytes() != text:
-            with replacing(description) as temporary:
+        text = json.dumps(describe_job(job, root, self._settings, self._git)).encode()
+        if not path.is_file() or path.read_bytes() != text:
+            with replacing(path) as temporary:
                 temporary.write_bytes(text)
-        self._described.add(description)
+        self._descriptions.add(path)
+
+    # The start and the end of a run.
 
     def start(self) -> None:
-        """Before the first job."""
-        try:
-            lock_directory()
+        """Is called before the first job."""
+        executor = self._workflow.executor_plugin
+        with _exiting_on_bad_input():
+            supervision.lock_directory()
             remove_partial_files(RESULTS)
-            if self._workflow.executor_plugin.name == "slurm":
-                prepare_slurm(self._workflow)
+            remove_default_rate_limit(self._workflow.scheduler)
+            if executor.name == "slurm":
+                cluster.prepare_slurm(self._workflow)
             # Both use this interpreter, whose libraries a job under conda must not get.
-            if self._executor().local_exec and not self._in_conda:
+            if executor.common_settings.local_exec and not self._in_conda:
                 if self._settings.device == "cuda":
-                    check_gpu()
-                if sys.platform == "linux" and not os.environ.get("TRANSFERBOUNDS_COLD"):
-                    start_warm_process()
-        except (InputError, OSError) as error:
-            raise _stop(error) from None
+                    supervision.check_gpu()
+                supervision.start_warm_process()
 
-    def finish(self) -> None:
-        """After the last job. Python would wait for the timers."""
-        cancel_timers(keep=0)
+    def _show_figure_early(self, job: PlannedJob) -> None:
+        """Gives a figure its fixed name as soon as it is drawn, since a run may take hours."""
+        if job.stage == "figure" and not self._in_storage and job.path.exists():
+            copy_figure(RESULTS, job.params["study"], job.path.with_suffix(""))
 
     def report_failures(self) -> None:
         """Repeats the jobs' own messages, which Snakemake's output has long scrolled past."""
-        logs = [description.with_suffix(".log") for description in sorted(self._described)]
-        logs.append(_PUBLISHED)
-        recent = (log for log in logs if log.is_file() and log.stat().st_mtime >= self._began)
-        lines = (line for log in recent for line in log.read_text().splitlines())
-        for line in dict.fromkeys(line for line in lines if line.startswith(FAILED)):
-            logger.error(line)
+        logs = [description.with_suffix(".log") for description in sorted(self._descriptions)]
+        messages = []
+        for log in [*logs, _PUBLISH_LOG]:
+            if log.is_file() and log.stat().st_mtime >= self._began:
+                lines = log.read_text(errors="replace").splitlines()
+                messages += [line for line in lines if line.startswith(ERROR_PREFIX)]
+        for message in dict.fromkeys(messages):
+            logger.error(message)
 
     def publish_the_rest(self) -> None:
         """After a run that went on past a failure, which keeps the rule `all` from running."""
         if self._workflow.execution_settings.keep_going and not self._in_storage:
-            stored, figures = Stored(RESULTS), self._plan.figures
-            if {stored.is_whole(figures[name]) for name in self._plan.selected} == {True, False}:
-                self._publish(RESULTS, _PUBLISHED)
+            stored = Stored(RESULTS)
+            finished = [stored.is_whole(figure) for figure in self._selected.values()]
+            if any(finished) and not all(finished):
+                self._publish(RESULTS, _PUBLISH_LOG)
+
+    def publish(self, figures: Sequence[str], log: str) -> None:
+        """The body of the rule `all`: publishes, and compares the verdicts with the expected."""
+        root = _keep_local_copies(figures) if self._in_storage else Path(figures[0]).parents[1]
+        self._stored.remember(self._to_run)
+        try:
+            self._publish(root, Path(log))
+            if self._settings.scale == "default" and (outcome := check_run(root, config_folder())):
+                logger.info(outcome)
+        except InputError as error:
+            with Path(log).open("a") as file:
+                file.write(f"{ERROR_PREFIX}{error}\n")
+            raise WorkflowError("The results could not be published as expected.") from None
 
     def _publish(self, root: Path, log: Path) -> None:
         stored, studies = Stored(root), self._plan.figures
@@ -266,14 +328,11 @@ class Wiring:
         if skipped := self._plan.skipped_line():
             logger.info(skipped)
 
-    def publish(self, figures: Sequence[str], log: str) -> None:
-        root = _fetched(figures) if self._in_storage else Path(figures[0]).parents[1]
-        self._stored.remember(self._lacking)
-        self._publish(root, Path(log))
-        try:
-            if self._settings.scale == "default" and (said := check_run(root, config_folder())):
-                logger.info(said)
-        except InputError as error:
-            with Path(log).open("a") as file:
-                file.write(f"{FAILED}{error}\n")
-            raise WorkflowError("The verdicts are not the expected ones.") from None
+
+def _keep_local_copies(files: Sequence[str]) -> Path:
+    """Keeps the temporary copies of a storage provider's figures, and returns their root."""
+    for path in map(Path, files):
+        if path.parent.name == "figure":
+            with replacing(RESULTS / "figure" / path.name) as temporary:
+                shutil.copyfile(path, temporary)
+    return RESULTS

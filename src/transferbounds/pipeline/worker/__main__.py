@@ -4,14 +4,14 @@ import os
 import sys
 
 from transferbounds.pipeline.worker import THREAD_VARIABLES
-from transferbounds.pipeline.worker.client import INTERRUPTED, shown
+from transferbounds.pipeline.worker.client import INTERRUPTED, report
 
 
 def main(description: str, threads: str = "1") -> int:
     os.environ.update(dict.fromkeys(THREAD_VARIABLES, threads))
     from transferbounds.pipeline.worker.attempt import attempt
 
-    return shown(*attempt(description, int(threads)))
+    return report(*attempt(description, int(threads)))
 
 
 if __name__ == "__main__":

@@ -2,6 +2,9 @@
 
 Importing torch takes longer than most jobs' work. This process holds no state of any job and
 imports no kind, so a fork gives the same result as a fresh interpreter.
+
+`multiprocessing`'s forkserver does the same for the process that started it. Here the jobs are
+shell commands, so that the same rules run under conda and on a cluster, and they cannot reach one.
 """
 
 import gc
@@ -24,9 +27,12 @@ _FORKABLE = ("numpy", "scipy", "pandas", "pyarrow", "matplotlib", "sklearn", "to
 
 
 @cache
-def _rehearse() -> None:
-    """What every job would do for the first time: pydantic looks through all installed packages
-    for plugins, and pandas and pyarrow import their bridge."""
+def _do_first_time_work() -> None:
+    """Does once what every job would otherwise repeat.
+
+    Pydantic looks through all installed packages for plugins, and pandas and pyarrow import the
+    code that converts between them.
+    """
     import pandas as pd
     import pyarrow as pa
     from pydantic import TypeAdapter
@@ -53,8 +59,8 @@ def _preload(libraries: list[str]) -> None:
     gc.freeze()
 
 
-def _die_with(connection: socket.socket) -> None:
-    """Ends this fork when Snakemake ends the process that stands for it."""
+def _exit_when_closed(connection: socket.socket) -> None:
+    """Ends this fork when Snakemake ends the client that is waiting for it."""
     with suppress(OSError):
         connection.recv(1)
     os._exit(1)
@@ -64,7 +70,7 @@ def _serve_in_fork(connection: socket.socket, description: str) -> None:
     from transferbounds.pipeline.worker.attempt import attempt
 
     try:
-        threading.Thread(target=_die_with, args=[connection], daemon=True).start()
+        threading.Thread(target=_exit_when_closed, args=[connection], daemon=True).start()
         status, message = attempt(description, 1)
         connection.sendall(line_of(f"{status} {message}"))
     finally:
@@ -84,14 +90,14 @@ def _is_own_user(connection: socket.socket) -> bool:
 
 
 def serve(listener: socket.socket) -> None:
-    """Until standard input closes, which it does however the run ends."""
+    """Serves jobs until standard input closes, which it does however the run ends."""
     while sys.stdin not in select.select([listener, sys.stdin], [], [])[0]:
         connection, _ = listener.accept()
         with connection, connection.makefile("rb") as lines:
             if not _is_own_user(connection) or not (line := lines.readline()):
                 continue
             description = text_of(line)
-            _rehearse()
+            _do_first_time_work()
             _preload(json.loads(Path(description).read_bytes())["libraries"])
             if os.fork() == 0:
                 listener.close()

@@ -1,17 +1,17 @@
-"""What a quiet run says of warnings and failures, in a number of lines that has a limit."""
+"""What a run says of warnings and failures, within a limited number of lines."""
 
 from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from transferbounds.pipeline.worker import FAILED, NOTED
+from transferbounds.pipeline.worker import ERROR_PREFIX, NOTICE_PREFIX
 
-_ALIKE = 5
-_WARNING_LINES = 70
-_CAUSES = 5
-_LINES_EACH = 8
-_STUDIES = 12
+_MOST_OF_A_CATEGORY = 5
+_MOST_WARNING_LINES = 70
+_MOST_CAUSES = 5
+_MOST_LINES_EACH = 8
+_MOST_STUDIES = 12
 
 
 def _read(log: str) -> str:
@@ -22,35 +22,37 @@ def _read(log: str) -> str:
 
 
 def notices(log: str) -> list[str]:
-    return [line.removeprefix(NOTED) for line in _read(log).splitlines() if line.startswith(NOTED)]
+    """The lines of a job's log that are meant for the terminal."""
+    lines = _read(log).splitlines()
+    return [line.removeprefix(NOTICE_PREFIX) for line in lines if line.startswith(NOTICE_PREFIX)]
 
 
 def shortened(text: str) -> str:
     """Its first and last lines, which say what happened and why."""
-    lines, half = [line for line in text.splitlines() if line.strip()], _LINES_EACH // 2
-    if len(lines) > _LINES_EACH:
+    lines, half = [line for line in text.splitlines() if line.strip()], _MOST_LINES_EACH // 2
+    if len(lines) > _MOST_LINES_EACH:
         lines[half - 1 : -half] = ["  ..."]
     return "\n".join(lines)
 
 
-class Rationed:
-    """Lets each warning through once, and only a few of one sort, so that no sort hides another."""
+class WarningLimiter:
+    """Lets each warning through once, and only a few of a category, so that none hides another."""
 
     def __init__(self) -> None:
         self._seen: set[str] = set()
-        self._sorts: Counter[Hashable] = Counter()
+        self._categories: Counter[Hashable] = Counter()
         self._lines = 0
         self.withheld = 0
 
-    def admit(self, text: str, sort: Hashable) -> str:
-        """What to show of it, if anything."""
+    def admit(self, text: str, category: Hashable) -> str:
+        """Returns what to show of the warning, which may be nothing."""
         if text in self._seen:
             return ""
         self._seen.add(text)
-        self._sorts[sort] += 1
+        self._categories[category] += 1
         shown = shortened(text)
         lines = self._lines + len(shown.splitlines())
-        if self._sorts[sort] > _ALIKE or lines > _WARNING_LINES:
+        if self._categories[category] > _MOST_OF_A_CATEGORY or lines > _MOST_WARNING_LINES:
             self.withheld += 1
             return ""
         self._lines = lines
@@ -64,12 +66,12 @@ class Failure(NamedTuple):
     """Whether the job itself gave the cause."""
 
     @classmethod
-    def of(cls, logs: Sequence[str], executors_words: str | None) -> "Failure":
-        """The job's own log comes first; a cluster adds its own."""
-        _, mark, said = _read(logs[0] if logs else "").rpartition(FAILED)
+    def of(cls, logs: Sequence[str], executor_message: str | None) -> "Failure":
+        """Reads the cause from the first of the logs, which is the job's own."""
+        _, mark, said = _read(logs[0] if logs else "").rpartition(ERROR_PREFIX)
         if mark:
             return cls(said.strip().removesuffix(f" (details in {logs[0]})"), logs[:1], True)
-        return cls(executors_words or "The job ended without saying why.", logs, False)
+        return cls(executor_message or "The job ended without saying why.", logs, False)
 
 
 def failure_lines(failures: Iterable[Failure]) -> Iterator[str]:
@@ -77,14 +79,14 @@ def failure_lines(failures: Iterable[Failure]) -> Iterator[str]:
     by_cause: dict[str, list[Failure]] = {}
     for failure in sorted(failures, key=lambda each: not each.explained):
         by_cause.setdefault(failure.cause, []).append(failure)
-    for cause, (first, *others) in list(by_cause.items())[:_CAUSES]:
-        yield shortened(f"{FAILED}{cause}")
+    for cause, (first, *others) in list(by_cause.items())[:_MOST_CAUSES]:
+        yield shortened(f"{ERROR_PREFIX}{cause}")
         likewise = f" ({len(others):,} more failed likewise)" if others else ""
         yield f"  Log: {', '.join(first.logs)}{likewise}"
-    if rest := sum(map(len, list(by_cause.values())[_CAUSES:])):
-        yield f"{rest:,} more failed for other causes."
+    if unlisted := list(by_cause.values())[_MOST_CAUSES:]:
+        yield f"{sum(map(len, unlisted)):,} more failed for other causes."
 
 
 def stopped_line(studies: Sequence[str]) -> str:
-    more = f" and {len(studies) - _STUDIES:,} more" if len(studies) > _STUDIES else ""
-    return f"Studies that need what failed: {', '.join(studies[:_STUDIES])}{more}."
+    more = f" and {len(studies) - _MOST_STUDIES:,} more" if len(studies) > _MOST_STUDIES else ""
+    return f"Studies that need what failed: {', '.join(studies[:_MOST_STUDIES])}{more}."

@@ -6,6 +6,8 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
+from transferbounds.core.paths import STAGES
+
 # Planned costs are generous, and leave out what every job takes to start.
 _PLANNED_SECONDS_PER_START = 60
 
@@ -24,15 +26,19 @@ class Step(NamedTuple):
 
 
 class Timeline:
-    """Planned costs say how the jobs of one kind compare. The clock says what that kind takes."""
+    """Follows the jobs of a run by their numbers, and estimates the time left.
+
+    Planned costs say how the jobs of one kind compare, and the clock says what that kind takes.
+    """
 
     def __init__(
         self, steps: Mapping[int, Step], clock: Callable[[], float] = time.monotonic
     ) -> None:
         self.steps, self._clock, self._began = steps, clock, clock()
         self.totals = Counter(step.stage for step in steps.values())
+        self.stages = [stage for stage in STAGES if self.totals[stage]]
         self.done: Counter[str] = Counter()
-        # When each began, the oldest first.
+        # When each running job began.
         self.running: dict[int, float] = {}
         # Whoever changes it, or reads it from another thread, holds this.
         self.lock = threading.Lock()
@@ -53,7 +59,8 @@ class Timeline:
     def stop(self, number: int) -> float:
         """Returns how long it ran. Unless it is also finished, it may start again."""
         now = self._clock()
-        self._busy += (seconds := now - self.running.pop(number, now))
+        seconds = now - self.running.pop(number, now)
+        self._busy += seconds
         return seconds
 
     def finish(self, number: int) -> None:
@@ -65,12 +72,13 @@ class Timeline:
 
     def seconds_left(self) -> float | None:
         """None until a job has finished."""
-        if not (seen := sum(self._seconds_done.values())):
+        seconds_done = sum(self._seconds_done.values())
+        if not seconds_done:
             return None
-        usual, now = seen / sum(self._weight_done.values()), self._clock()
+        usual_pace, now = seconds_done / sum(self._weight_done.values()), self._clock()
         # The run's own pace counts as one more short job of each kind.
         pace = {
-            kind: (self._seconds_done[kind] + usual) / (self._weight_done[kind] + 1)
+            kind: (self._seconds_done[kind] + usual_pace) / (self._weight_done[kind] + 1)
             for kind in self._weight_left
         }
         work = sum(pace[kind] * weight for kind, weight in self._weight_left.items())
@@ -80,5 +88,8 @@ class Timeline:
             expected, ran = pace[step.kind] * step.weight, now - began
             # One that is overdue is taken to be two thirds done.
             rest = expected - ran if ran < expected else ran / 2
-            work, busy, longest = work - expected + rest, busy + ran, max(longest, rest)
-        return max(longest, work * self.elapsed / busy)
+            work += rest - expected
+            busy += ran
+            longest = max(longest, rest)
+        jobs_at_once = busy / self.elapsed
+        return max(longest, work / jobs_at_once)

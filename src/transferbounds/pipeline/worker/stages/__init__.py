@@ -1,4 +1,5 @@
-"""For each stage, `store(job, result, path, record)`: checks what a kind returned, and writes it.
+"""For each stage, `run(job, function, destination, record)` calls a kind and stores its result.
 
-It returns a line for the terminal, if any. A module here is in the keys of its own stage alone.
+It first checks the result, and returns a notice for the terminal, if any. A module here is in the
+keys of its own stage alone.
 """

@@ -10,20 +10,23 @@ from transferbounds.pipeline.planner.planned import PlannedJob
 _BRACES = str.maketrans("{}", "()")
 
 
-def only_reporting() -> bool:
-    """Snakemake does not tell a Snakefile, and refuses to report if any figure is missing."""
+def is_only_reporting() -> bool:
+    """Whether this is `snakemake --report`, which runs no job and needs every figure it is given.
+
+    Snakemake does not tell a Snakefile, so this reads the command line.
+    """
     options = {word.partition("=")[0] for word in sys.argv}
     return "--report" in options and "--report-after-run" not in options
 
 
-def placing(job_of: Callable[[Any], PlannedJob]) -> dict[str, Callable[[Any], Any]]:
+def report_labels(job_of: Callable[[Any], PlannedJob]) -> dict[str, Callable[[Any], Any]]:
     """Arguments of Snakemake's `report`. `job_of` finds a figure's job by its wildcards."""
 
-    def words(wildcards: Any, key: str) -> str:
+    def text(wildcards: Any, key: str) -> str:
         return str(job_of(wildcards).params[key]).translate(_BRACES)
 
     return {
-        "category": lambda wildcards: words(wildcards, "paper") or "Beyond the papers",
-        "subcategory": lambda wildcards: words(wildcards, "subject") or None,
-        "labels": lambda wildcards: {key: words(wildcards, key) for key in ("study", "question")},
+        "category": lambda wildcards: text(wildcards, "paper") or "Beyond the papers",
+        "subcategory": lambda wildcards: text(wildcards, "subject") or None,
+        "labels": lambda wildcards: {key: text(wildcards, key) for key in ("study", "question")},
     }

@@ -11,12 +11,15 @@ from contextlib import suppress
 import pytest
 from workspace import jobs_run, snakemake, write_study
 
-from transferbounds import SNAKEFILE
 from transferbounds.cli.workflow import snakemake_command
-from transferbounds.pipeline.snakemake.console.messages import Failure, Rationed, failure_lines
+from transferbounds.pipeline.snakemake.console.messages import (
+    Failure,
+    WarningLimiter,
+    failure_lines,
+)
 from transferbounds.pipeline.snakemake.console.screen import Lines
 from transferbounds.pipeline.snakemake.console.timeline import Step, Timeline
-from transferbounds.pipeline.worker import FAILED
+from transferbounds.pipeline.worker import ERROR_PREFIX
 
 PLUGIN = """
 import os, signal, warnings
@@ -77,7 +80,7 @@ def test_jobs_that_run_together_shorten_the_time_left_and_an_overdue_one_keeps_s
 
 
 def test_the_worst_of_runs_stays_within_200_lines(tmp_path):
-    clock, stream, warnings = Clock(), io.StringIO(), Rationed()
+    clock, stream, warnings = Clock(), io.StringIO(), WarningLimiter()
     screen = Lines(stream)
     timeline = Timeline({i: Step("source", "kind", 0, "") for i in range(10_080)}, clock)
     long = "\n".join(["words"] * 50)
@@ -95,8 +98,8 @@ def test_the_worst_of_runs_stays_within_200_lines(tmp_path):
     assert lines[0].endswith("60 s so far, about 167 h 59 min left")
 
 
-def test_many_warnings_of_one_sort_do_not_hide_another():
-    warnings = Rationed()
+def test_many_warnings_of_one_category_do_not_hide_another():
+    warnings = WarningLimiter()
     shown = [warnings.admit(f"file {i // 2} is damaged", "damage") for i in range(1000)]
     assert (sum(map(bool, shown)), warnings.withheld) == (5, 495)
     assert warnings.admit("no GPU", "device") == "no GPU"
@@ -104,7 +107,7 @@ def test_many_warnings_of_one_sort_do_not_hide_another():
 
 def test_a_cause_keeps_all_its_lines_and_a_silent_job_gets_the_executors_words(tmp_path):
     log = tmp_path / "job.log"
-    log.write_text(f"step 1\n{FAILED}First line.\nSecond line.\n")
+    log.write_text(f"step 1\n{ERROR_PREFIX}First line.\nSecond line.\n")
     assert Failure.of([str(log), "slurm.log"], "FAILED").cause == "First line.\nSecond line."
     silent = Failure.of([str(tmp_path / "absent.log"), "slurm.log"], "TIMEOUT")
     cause, logs = failure_lines([silent, silent])
@@ -134,7 +137,7 @@ def test_a_failed_run_gives_each_cause_with_its_log_and_keeps_notices(tmp_path):
     assert len(done.stdout.splitlines()) < 20 and len(jobs_run(done)) > 5
     assert "Traceback" not in done.stdout and "; 2 failed." in done.stdout
     assert "fragile found nothing to bound" in done.stdout and "found nothing" in done.log
-    logs = dict(re.findall(rf"{FAILED}(.*)\n  Log: (.*)", done.stdout))
+    logs = dict(re.findall(rf"{ERROR_PREFIX}(.*)\n  Log: (.*)", done.stdout))
     assert (
         "Traceback" in (tmp_path / logs.pop("kinds.py, line 8: KeyError: '[red]oops'")).read_text()
     )
@@ -168,7 +171,7 @@ def test_a_terminal_gets_a_bar_for_each_stage_and_then_a_summary(tmp_path):
                 shown += more
     assert process.returncode == 0
     drawn, _, end = shown.decode().rpartition("\x1b[?25h")
-    assert re.search(r"factory .*━.* 1/1", drawn) and re.search(r"of 2 jobs: .* so far", drawn)
+    assert re.search(r"factory .*━.*1/1", drawn) and re.search(r"of 2 jobs: .* so far", drawn)
     assert "Made 2 results" in end and "jobid" not in drawn + end
 
 
@@ -176,6 +179,8 @@ def test_a_terminal_gets_a_bar_for_each_stage_and_then_a_summary(tmp_path):
 @pytest.mark.parametrize("cold", ["", "1"])
 def test_jobs_that_an_interruption_ends_are_no_failures(tmp_path, cold):
     fragile(tmp_path, "interrupts")
+    study = {"question": "Does it stop?", "bounds": {"kind": "fragile", "fault": "interrupts"}}
+    write_study(tmp_path, "interrupts", study | {"figure": {"kind": "intervals"}})
     done = snakemake(tmp_path, "--until", "bounds", check=False, env={"TRANSFERBOUNDS_COLD": cold})
     assert done.returncode == 1 and "Interrupted. Run the same command" in done.stdout
     assert not re.search("fail|Error|Traceback", done.stdout)
@@ -184,12 +189,4 @@ def test_jobs_that_an_interruption_ends_are_no_failures(tmp_path, cold):
 def test_snakemakes_own_options_bring_back_its_output(tmp_path):
     fragile(tmp_path, "finds_nothing")
     loud = snakemake(tmp_path, "--printshellcmds", "--until", "factory").stdout
-    assert "localrule factory:" in loud and "Made" not in loud
-
-
-def test_a_workflow_that_imports_ours_keeps_its_output(tmp_path):
-    fragile(tmp_path, "finds_nothing")
-    module = f"module ours:\n    snakefile: {SNAKEFILE!r}\nuse rule * from ours\n"
-    (tmp_path / "Snakefile").write_text(module)
-    loud = snakemake(tmp_path, "--cores", "1", "--until", "factory").stdout
     assert "localrule factory:" in loud and "Made" not in loud

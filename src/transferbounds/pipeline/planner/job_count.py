@@ -1,4 +1,4 @@
-"""How many jobs a sweep makes, told from a few of its cells, since planning all takes long."""
+"""Estimates how many jobs a sweep makes from a few of its cells, since planning all takes long."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any
@@ -12,6 +12,7 @@ _VALUES_TRIED = 6
 
 
 def _keys(jobs: Mapping[str, PlannedJob], above: str = "") -> Iterator[tuple[str, str]]:
+    """The place in the cell and the key of each job, and of those that it is made from."""
     for name, job in jobs.items():
         yield f"{above}/{name}", job.key
         if job.stage != "bounds":
@@ -19,7 +20,11 @@ def _keys(jobs: Mapping[str, PlannedJob], above: str = "") -> Iterator[tuple[str
 
 
 def _copies(sweep: Sweep, jobs_at: JobsAt) -> Iterator[tuple[str, int]]:
-    """Each job of the first cell, and how many such the sweep has."""
+    """The key of each job of the first cell, and how many jobs the sweep has in its place.
+
+    Each swept setting is varied alone. If every value that was tried gives the job a new key, so
+    will the others.
+    """
     first = {key: values[0] for key, values in sweep.items()}
     tried = {
         key: [dict(_keys(jobs_at(first | {key: value}))) for value in values[:_VALUES_TRIED]]

@@ -7,8 +7,8 @@ from workspace import write_study
 
 from transferbounds import load
 from transferbounds.pipeline.planner.plan import make_plan
-from transferbounds.pipeline.snakemake.checkout import checkout
 from transferbounds.pipeline.snakemake.in_process import run_jobs
+from transferbounds.pipeline.snakemake.job_description import git_state
 
 STUDY = {
     "question": "Does Equation 5 hold?",
@@ -26,20 +26,20 @@ def test_the_commit_is_recorded_and_not_keyed(here, monkeypatch):
     monkeypatch.setenv("GIT_CEILING_DIRECTORIES", str(here.parent))
     study = write_study(here, "s", STUDY)
     (job,) = make_plan({}).figures["s"].inputs.values()
-    unknown = {"commit": None, "dirty": None}
-    assert checkout() == unknown
+    unknown = (None, None)
+    assert git_state() == unknown
     git("init", "-q")
-    assert checkout() == unknown
+    assert git_state() == unknown
     git("add", "config")
     git("commit", "-qm", "A study")
     plan, commit = make_plan({}), git("rev-parse", "HEAD")
     run_jobs(plan.figures["s"].inputs.values(), Path("results"), plan.settings)
     assert load(job.path).attrs["commit"] == commit and load(job.path).attrs["dirty"] is False
-    assert checkout() == {"commit": commit, "dirty": False}
+    assert git_state() == (commit, False)
     added = write_study(here, "never_added", STUDY)
-    assert checkout()["dirty"]
+    assert git_state().dirty
     added.unlink()
     study.write_text("# An edit.\n" + study.read_text())
-    assert checkout()["dirty"]
+    assert git_state().dirty
     monkeypatch.setenv("PATH", "")
-    assert checkout() == unknown
+    assert git_state() == unknown
