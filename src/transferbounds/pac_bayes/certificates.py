@@ -10,7 +10,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 
@@ -18,6 +17,7 @@ from transferbounds.core.errors import InputError
 from transferbounds.core.progress import track
 from transferbounds.core.streams import stream
 from transferbounds.pac_bayes.classifier import Classifier, support_checksums
+from transferbounds.pac_bayes.evidence import Evidence
 from transferbounds.pac_bayes.heads import task_errors
 from transferbounds.pac_bayes.input_checks import check_tasks
 from transferbounds.pac_bayes.learned_heads import HeadRule
@@ -27,8 +27,6 @@ from transferbounds.pac_bayes.posterior import Draw, OffsetScales, Posterior, Pr
 from transferbounds.pac_bayes.recipe import Recipe
 from transferbounds.pac_bayes.task_data import TaskData
 from transferbounds.pac_bayes.training import train
-from transferbounds.theory import pac_bayes_networks as theory
-from transferbounds.theory.result import Bound
 
 # Fresh weights must move far, under noise that starts small. Trained ones need little of either.
 _FRESH_SCALE, _FRESH_LOG_DEVIATION = 2.0, -2.0
@@ -40,50 +38,6 @@ class Trained(NamedTuple):
 
     posterior: Posterior
     scored: TaskData
-
-
-@dataclass(frozen=True)
-class Evidence:
-    """What the bound of one drawn network is computed from, for any δ."""
-
-    errors: np.ndarray
-    """Each task's error on its scored rows; (tasks, draws) for heads that a rule learned."""
-    head_log_ratios: np.ndarray
-    """ln(dq/dπ) of each of those heads. It is 0 for class means."""
-    rows: np.ndarray
-    """The number of each task's scored rows."""
-    log_ratio: float
-    """ln(dQ/dP) of the shared weights."""
-    log_choices: float
-    """The logarithm of the number of priors and draws that the network was chosen from."""
-
-    def bound(self, covers: str, delta: float) -> Bound:
-        """The certificate. Among its terms, `emp` is the training error and `kl` the nats paid."""
-        shared = self.log_ratio + self.log_choices
-        if covers == "seen":
-            kl = theory.drawn_kl(shared + float(self.head_log_ratios.sum()))
-            bound = theory.seen_tasks(errors=self.errors, rows=self.rows, kl=kl, delta=delta)
-        elif self.errors.ndim == 1:
-            kl = theory.drawn_kl(shared)
-            bound = theory.new_task(errors=self.errors, kl=kl, delta=delta)
-        else:
-            kl = theory.drawn_kl(shared)
-            bound = theory.new_task_learned_head(
-                errors=self.errors,
-                head_log_ratios=self.head_log_ratios,
-                rows=int(self.rows[0]),
-                kl=kl,
-                delta=delta,
-            )
-        terms = {
-            "kl": kl,
-            "log_ratio": self.log_ratio,
-            "log_choices": self.log_choices,
-            "head_log_ratio": float(self.head_log_ratios.mean()),
-            "scored_tasks": len(self.rows),
-            "scored_rows": int(self.rows.sum()),
-        }
-        return Bound(bound.value, {**bound.terms, **terms})
 
 
 @dataclass(frozen=True)
@@ -159,7 +113,9 @@ def train_posterior(
         centre = network.own_weights()
         if recipe.prior == "learned":
             apart, data = _set_apart(data, recipe, seed)
-            plain = recipe.model_copy(update={"head": "means", "adapt": "head"})
+            plain = recipe.model_copy(
+                update={"head": "means", "adapt": "head", "steps": recipe.prior_steps}
+            )
             learner = _fresh_posterior(network, apart, plain)
             train(learner, apart, None, _seed(seed, "prior"))
             centre = learner.as_prior().centre
@@ -231,6 +187,7 @@ def certify(trained: Trained, *, seed: int = 0, choices: int = 1) -> Certified:
     classifier = Classifier(
         module=network.with_weights(draw.weights),
         row_shape=tuple(data.x.shape[1:]),
+        tokens=not data.x.is_floating_point(),
         labels=data.labels,
         scales=scales and scales.to("cpu"),
         seen_offsets=seen_offsets,
@@ -242,11 +199,5 @@ def certify(trained: Trained, *, seed: int = 0, choices: int = 1) -> Certified:
         dealings=recipe.dealings,
         seed=_seed(seed, "dealings"),
     )
-    centre = Evidence(
-        errors=centre_errors.numpy(),
-        head_log_ratios=np.zeros(len(data)),
-        rows=evidence.rows,
-        log_ratio=0.0,
-        log_choices=math.log(choices),
-    )
+    centre = Evidence.held_out(centre_errors.numpy(), evidence.rows, choices)
     return Certified(classifier, evidence, centre, posterior.as_prior().to("cpu"))

@@ -11,7 +11,7 @@ from transferbounds.core.errors import InputError
 from transferbounds.pac_bayes.heads import block_features, class_scores, split_offsets, task_errors
 from transferbounds.pac_bayes.input_checks import checksum, read_classes, read_inputs
 from transferbounds.pac_bayes.learned_heads import HeadRule
-from transferbounds.pac_bayes.network import Network, takes_tokens
+from transferbounds.pac_bayes.network import Network
 from transferbounds.pac_bayes.posterior import OffsetScales
 from transferbounds.pac_bayes.task_data import TaskData, class_numbers
 
@@ -31,6 +31,8 @@ class Classifier:
 
     module: nn.Module
     row_shape: tuple[int, ...]
+    tokens: bool
+    """Whether the rows are indices, and not quantities."""
     labels: int
     scales: OffsetScales | None = None
     """The prior of a task's offsets, if heads are learned."""
@@ -39,7 +41,7 @@ class Classifier:
 
     def inputs(self, x: Any, name: str) -> Tensor:
         """A user's rows as a tensor, if they have the shape of the training rows."""
-        array = read_inputs(x, name, takes_tokens(self.module))
+        array = read_inputs(x, name, self.tokens)
         if array.shape[1:] != self.row_shape:
             raise InputError(
                 f"The rows of {name} have the shape {array.shape[1:]}, but the network was "

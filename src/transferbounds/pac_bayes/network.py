@@ -23,9 +23,10 @@ FORWARD_ROWS = 256
 _TOLERANCE = 1e-4
 
 
-def takes_tokens(module: nn.Module) -> bool:
+def takes_tokens(module: object) -> bool:
     """Whether whole numbers among the inputs are meant as indices."""
-    return any(isinstance(part, nn.Embedding | nn.EmbeddingBag) for part in module.modules())
+    parts = module.modules() if isinstance(module, nn.Module) else []
+    return any(isinstance(part, nn.Embedding | nn.EmbeddingBag) for part in parts)
 
 
 def unit_features(output: Tensor) -> Tensor:

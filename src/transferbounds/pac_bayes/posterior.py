@@ -96,14 +96,14 @@ class OffsetScales:
 
     head: Tensor
     """The deviation of each number of a class mean."""
-    weights: Tensor | None
-    """The deviation of each weight, if tasks adapt them."""
     sharpness: Tensor
     """The factor from cosines to logits, where a head is trained."""
+    weights: Tensor | None = None
+    """The deviation of each weight, if tasks adapt them."""
 
     def to(self, device: str) -> "OffsetScales":
         weights = None if self.weights is None else self.weights.to(device)
-        return OffsetScales(self.head.to(device), weights, self.sharpness.to(device))
+        return OffsetScales(self.head.to(device), self.sharpness.to(device), weights)
 
 
 @dataclass(frozen=True)
@@ -177,7 +177,7 @@ class Posterior:
     def offset_scales(self) -> OffsetScales:
         head, adapt = self.log_offset_scales.exp()
         weights = adapt * self.deviation() if self.recipe.adapt == "all" else None
-        return OffsetScales(head / math.sqrt(self.network.width), weights, self.log_sharpness.exp())
+        return OffsetScales(head / math.sqrt(self.network.width), self.log_sharpness.exp(), weights)
 
     def head_kl(self) -> Tensor:
         """(tasks,) The KL of each task's offsets, on the CPU. It is 0 for class means."""

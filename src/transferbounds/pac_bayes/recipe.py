@@ -2,8 +2,9 @@
 
 from typing import Literal, Self
 
-from pydantic import model_validator
+from pydantic import ValidationError, model_validator
 
+from transferbounds.core.errors import InputError
 from transferbounds.core.specs import Count, Natural, Positive, Probability, Settings
 
 Covers = Literal["seen", "new"]
@@ -40,6 +41,8 @@ class Recipe(Settings):
     """Networks drawn from the posterior. The best is kept, and the bound pays for the choice."""
     steps: Natural | None = None
     """Steps of Adam. By default enough for 20 passes over the rows, from 300 to 3,000."""
+    prior_steps: Count | None = None
+    """The same for a learned prior."""
     batch: Count = 256
     """About how many rows a step takes."""
     learning_rate: Positive = 0.06
@@ -58,3 +61,15 @@ class Recipe(Settings):
         if self.steps is not None:
             return self.steps
         return min(3000, max(300, 20 * rows // self.batch))
+
+
+def checked_recipe(**settings: object) -> Recipe:
+    """A recipe from a caller's values, or an `InputError` about the first that is wrong."""
+    try:
+        return Recipe.model_validate(settings)
+    except ValidationError as error:
+        problem = error.errors()[0]
+        message = problem["msg"].removeprefix("Value error, ")
+        if problem["loc"]:
+            message = f"{problem['loc'][0]} cannot be {problem['input']!r:.80}. {message}"
+        raise InputError(f"{message}.") from None

@@ -85,6 +85,15 @@ class TaskData:
             yield self.block(by_size[start : start + count])
             start += count
 
+    def guessing_error(self) -> float:
+        """The mean error of guessing among the most common classes of each task's support."""
+        errors = []
+        for y in self.y[self.rows].split(self.sizes.tolist()):
+            counts = y[: self.labels].bincount()
+            guesses = (counts == counts.max()).nonzero()
+            errors.append(1 - float((y[self.labels :] == guesses).double().mean()))
+        return float(np.mean(errors))
+
     def split_at(self, counts: Sequence[int]) -> tuple[Self, Self]:
         """So many of each task's first scored rows, and its others. Both parts keep the support.
 
