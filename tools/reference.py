@@ -86,10 +86,14 @@ def _python() -> Iterator[str]:
             yield _table("Method", "Meaning", rows=rows)
 
 
+def _summary(function: Any) -> str:
+    return (function.__doc__ or "").partition("Args:")[0]
+
+
 def _formulas() -> Iterator[str]:
     yield "## Formulas"
     rows = [
-        (f"`{name}`", variant, ", ".join(inspect.signature(each).parameters), each.__doc__ or "")
+        (f"`{name}`", variant, ", ".join(inspect.signature(each).parameters), _summary(each))
         for name, known in FORMULAS.items()
         for variant, each in known.items()
     ]

@@ -57,7 +57,7 @@ def _is_ours(module: str) -> bool:
 
 def _edges(imports: Iterable[str], folder: Path | None) -> set[Import]:
     """The imported modules and the packages above them, whose `__init__.py` runs too."""
-    modules = set()
+    modules: set[str] = set()
     for name in imports:
         parts = name.split(".")
         modules.update(".".join(parts[:depth]) for depth in range(1, len(parts) + 1))

@@ -26,7 +26,6 @@ def report_labels(job_of: Callable[[Any], PlannedJob]) -> dict[str, Callable[[An
         return str(job_of(wildcards).params[key]).translate(_BRACES)
 
     return {
-        "category": lambda wildcards: text(wildcards, "paper") or "Beyond the papers",
-        "subcategory": lambda wildcards: text(wildcards, "subject") or None,
+        "category": lambda wildcards: text(wildcards, "subject") or "Other studies",
         "labels": lambda wildcards: {key: text(wildcards, key) for key in ("study", "question")},
     }

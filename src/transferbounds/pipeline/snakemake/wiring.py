@@ -210,7 +210,7 @@ class Wiring:
     @cached_property
     def _priorities(self) -> dict[PlannedJob, int]:
         studies = headlines({name: figure.params for name, figure in self._selected.items()})
-        priorities = {}
+        priorities: dict[PlannedJob, int] = {}
         for priority, study in enumerate(reversed(studies), start=1):
             priorities |= dict.fromkeys(ancestry([self._selected[study]]), priority)
         return priorities
