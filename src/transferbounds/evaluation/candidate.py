@@ -11,6 +11,7 @@ from transferbounds.data.target import Target
 from transferbounds.evaluation.losses import Loss
 from transferbounds.evaluation.scoring import score, scored_rows
 from transferbounds.evaluation.task_losses import TaskLosses
+from transferbounds.features.protocol import Encoder
 from transferbounds.learners.catalogue import LEARNERS
 from transferbounds.learners.problem import TuningProblem
 from transferbounds.learners.protocols import Fitted, Learner
@@ -34,6 +35,8 @@ class Candidate:
     """The column of predictions that it reads."""
     certificate_only: bool = False
     """Whether only the certificate tasks need to have those predictions."""
+    own_columns: Encoder | None = None
+    """Gives it the table's own columns, as further inputs that no other candidate gets."""
     own: Callable[[Target], Learner] | None = None
     """Makes a learner of the user's own model, once it is known how the target is encoded."""
 

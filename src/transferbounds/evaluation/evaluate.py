@@ -12,6 +12,7 @@ from transferbounds.evaluation.choice import Choice, choose_learner
 from transferbounds.evaluation.losses import Loss
 from transferbounds.evaluation.table_split import TableSplit
 from transferbounds.evaluation.task_losses import TaskLosses
+from transferbounds.features.protocol import Encoder
 
 Model = TypeVar("Model")
 
@@ -58,14 +59,17 @@ def evaluate(
     """
 
     @cache
-    def view(predictions: str | None, certificate_only: bool) -> tuple[TableSplit, Trainer]:
-        own = split.with_predictions(predictions, certificate_only)
+    def view(
+        predictions: str | None, certificate_only: bool, own_columns: Encoder | None
+    ) -> tuple[TableSplit, Trainer]:
+        own = split.with_predictions(predictions, certificate_only).with_own_columns(own_columns)
         # With no task to train on, guessing is fitted to the certificate tasks, and gets no bound.
         source = own.source if len(own.source) else own.certificate
         return own, Trainer(source, own.validation, labels=labels, loss=loss, seed=seed)
 
     def choose_among(candidates: list[Candidate]) -> Choice:
-        _, trainer = view(candidates[0].predictions, candidates[0].certificate_only)
+        first = candidates[0]
+        _, trainer = view(first.predictions, first.certificate_only, first.own_columns)
         return choose_learner(trainer, candidates)
 
     choice = choose_among([each for each in learners if each.eligible])
@@ -77,7 +81,9 @@ def evaluate(
     models, test_losses = {}, {}
     reported = [each for each in learners if each.baseline or each.name in kept]
     for candidate in track(reported, "Testing"):
-        own, trainer = view(candidate.predictions, candidate.certificate_only)
+        own, trainer = view(
+            candidate.predictions, candidate.certificate_only, candidate.own_columns
+        )
         models[candidate.name] = model = trainer.fit_to_all(candidate)
         (test_losses[candidate.name],) = model.losses(
             own.certificate, [loss], labels=labels, seed=seed, role="certificate"

@@ -22,6 +22,7 @@ from transferbounds.features.effects import Effects, fit_effects
 from transferbounds.features.embedded import EmbeddedValues, Projection, fit_projection
 from transferbounds.features.given import GivenScores
 from transferbounds.features.joined import Joined
+from transferbounds.features.protocol import Encoder
 from transferbounds.learners.ridge.model import RidgeModel
 from transferbounds.learners.ridge.pooling import PooledRows
 from transferbounds.tasks.rows import Tasks
@@ -61,9 +62,20 @@ class TableSplit(Split):
         needed = np.sort(self.places["certificate"] if certificate_only else places)
         scores = np.zeros((len(self.rows.frame), encoder.compact_width), np.float32)
         scores[needed] = encoder.compact(encoder.for_scoring(self.rows.frame.iloc[needed]))
+        return self._with_inputs(encoder, scores)
+
+    def with_own_columns(self, encoder: Encoder | None) -> "TableSplit":
+        """With the inputs of this encoder after the other features, if one is given."""
+        if encoder is None:
+            return self
+        return self._with_inputs(encoder, encoder.expand(encoder.compact(self.rows.frame)))
+
+    def _with_inputs(self, encoder: Encoder, inputs: np.ndarray) -> "TableSplit":
+        """`inputs` has a line for each of `rows`."""
+        places = np.concatenate([self.places[role] for role in ROLES])
         old_rows = np.concatenate([self.of_role(role).rows for role in ROLES])
-        rows, firsts = distinct_rows(np.c_[old_rows, scores[places]])
-        pool = np.hstack([self.certificate.pool[old_rows[firsts]], scores[places[firsts]]])
+        rows, firsts = distinct_rows(np.c_[old_rows, inputs[places]])
+        pool = np.hstack([self.certificate.pool[old_rows[firsts]], inputs[places[firsts]]])
         source, validation, certificate = np.split(
             rows, np.cumsum([len(self.source.rows), len(self.validation.rows)])
         )
