@@ -4,7 +4,9 @@ from scipy.spatial.distance import cdist
 from scipy.special import softmax
 from sklearn.linear_model import LogisticRegression
 
+from transferbounds.learners.episodic.learned_metric import unit
 from transferbounds.learners.episodic.logistic_probe import LogisticProbe
+from transferbounds.learners.episodic.metric_parts import Whitening, with_pull
 from transferbounds.learners.episodic.nearest_mean import NearestMean
 from transferbounds.learners.protocols import Support
 
@@ -46,3 +48,11 @@ def test_the_probe_gives_the_shares_of_the_classes_where_all_rows_are_equal():
     support = Support(np.ones((1, 4, 3), np.float32), np.array([[0, 0, 0, 1]]))
     found = softmax(LogisticProbe().adapt(support, np.zeros((1, 1, 3), np.float32)))
     assert found.ravel() == pytest.approx([0.75, 0.25], abs=1e-4)
+
+
+def test_a_learned_metric_stores_no_single_row():
+    rng, y = np.random.default_rng(0), np.repeat(np.arange(20), 6)
+    x = (rng.normal(size=(20, 30))[y] + rng.normal(size=(len(y), 30))).astype(np.float32)
+    metric = with_pull(Whitening(x, y, "plain", rng).metric(1), x, y, 1500, rng)
+    cosines = unit(metric.landmarks) @ unit(metric.projected(x)).T
+    assert len(metric.landmarks) == len(y) // 5 and cosines.max() < 0.95

@@ -49,7 +49,8 @@ class Metric:
     centre: np.ndarray
     # (inputs, width)
     projection: np.ndarray
-    # Both (landmarks, width): projected source rows, and where each draws a row that is near it.
+    # Both (landmarks, width): points among the projected source rows, and the direction in which
+    # each draws a row that is near it.
     landmarks: np.ndarray
     pulls: np.ndarray
     # How far a row is drawn.

@@ -14,6 +14,8 @@ from transferbounds.learners.episodic.settings import MOST_WEIGHTS
 Form = Literal["plain", "angles", "columns"]
 _MOST_AXES = 768
 _RIDGE = 0.03
+# The fewest rows that a landmark is the mean of.
+_LANDMARK_ROWS = 5
 # The power of the class means' singular values in their codes: 0 would make these orthogonal.
 _CODE_POWER = 0.4
 
@@ -60,19 +62,32 @@ class Whitening:
         return Metric(self._by_angle, self._centre, projection, none, none, 0.0)
 
 
+def _landmarks(z: np.ndarray, y: np.ndarray, most: int, rng: np.random.Generator) -> np.ndarray:
+    """Means of separate groups of rows, mostly of one class each, scaled to the rows' length.
+
+    The model file holds its landmarks, and users share that file. Single rows would serve as well,
+    but could be read back from it.
+    """
+    count = max(1, min(most, len(z) // _LANDMARK_ROWS))
+    by_class = np.lexsort((rng.random(len(y)), y))
+    means = _class_means(z[by_class], np.arange(len(z)) * count // len(z))
+    scale = np.sqrt(np.mean(z**2) / (np.mean(means**2) or 1))
+    return np.asarray(scale * means, np.float32)
+
+
 def with_pull(
     metric: Metric, x: np.ndarray, y: np.ndarray, landmarks: int, rng: np.random.Generator
 ) -> Metric:
-    """Regresses a code of each row's class on its kernel with some of the rows.
+    """Regresses a code of each row's class on its kernel with at most so many landmarks.
 
     Rows of a new class resemble the same few source classes, so their pulls agree.
     """
     z = metric.projected(x)
     left, singular, right = np.linalg.svd(_class_means(z, y), full_matrices=False)
     codes = unit(left * singular**_CODE_POWER)
-    chosen = rng.permutation(len(z))[:landmarks]
-    k = kernel(z, z[chosen]).astype(np.float64)
-    # The last term copes with rows that repeat.
-    normal = k.T @ k + _RIDGE * k[chosen] + 1e-4 * np.eye(len(chosen))
+    points = _landmarks(z, y, landmarks, rng)
+    k = kernel(z, points).astype(np.float64)
+    # The last term copes with landmarks that coincide.
+    normal = k.T @ k + _RIDGE * kernel(points, points) + 1e-4 * np.eye(len(points))
     pulls = solve(normal, k.T @ codes[y], assume_a="pos") @ right
-    return replace(metric, landmarks=z[chosen], pulls=pulls.astype(np.float32))
+    return replace(metric, landmarks=points, pulls=pulls.astype(np.float32))
