@@ -1,10 +1,13 @@
 """The hub's cache is shared with other libraries, which may leave it in any state."""
 
+import shutil
+
 import pytest
 from fake_hub import NAME, fake_hub
 
 from transferbounds import InputError
-from transferbounds.core.pretrained_model import find_model
+from transferbounds.core.pretrained_model import Pretrained, find_model
+from transferbounds.features.pretrained.stored import StoredEncoder, stored_encoder
 
 FILES = {
     "config.json": "{}",
@@ -54,3 +57,26 @@ def test_a_cached_model_is_completed_and_not_updated(hub, published):
     (published / "model.safetensors").write_text("newer weights")
     hub.publish(published)
     assert find_model(NAME).digest() == wanted
+
+
+def test_a_stored_encoder_keeps_its_revision_when_the_hub_and_the_cache_move_on(hub, published):
+    stored = stored_encoder(find_model(NAME))
+    (published / "model.safetensors").write_text("newer weights")
+    hub.publish(published)
+    hub.fetch("config.json")
+    assert find_model(NAME).digest() != stored.digest
+    shutil.rmtree(stored.encoder().folder)
+    assert stored.encoder().files["model.safetensors"].read_text() == "weights"
+    hub.go_offline()
+    assert stored.encoder().digest() == stored.digest
+
+
+def test_a_released_model_from_a_partial_cache_gets_just_the_files_that_it_had(hub, published):
+    """Version 0.1 stored these four fields, and its digest covered whatever was cached."""
+    had = {name: published / name for name in ("config.json", "model.safetensors")}
+    stored = StoredEncoder(NAME, None, "", Pretrained(name=NAME, files=had).digest())
+    found = stored.encoder()
+    assert found.files.keys() == had.keys() and (found.prefix, found.pooling) == ("", "first_token")
+    found.files["model.safetensors"].write_text("other weights")
+    with pytest.raises(InputError, match="not the one that was certified"):
+        stored.encoder()
