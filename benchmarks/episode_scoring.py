@@ -11,10 +11,10 @@ from easyfsl.utils import evaluate
 from torch.utils.data import DataLoader
 
 from benchmarks.timing import Row, at_least, side_by_side
+from transferbounds.evaluation.class_scoring import episode_errors
 from transferbounds.learners.episodic.nearest_mean import NearestMean
 from transferbounds.learners.protocols import Support
-from transferbounds.pipeline.kinds.episodes.measure import errors
-from transferbounds.tasks.episodes import draw_episodes
+from transferbounds.tasks.episodes import EpisodeSize, draw_episodes
 
 EPISODES, WAYS, QUERIES = 1000, 5, 15
 # The held-out third of CLINC150, at MiniLM's width. The values do not change the time.
@@ -51,6 +51,7 @@ def _compare(shots: int) -> Row:
     x = x.astype(np.float32)
     rows = draw_episodes(y, WAYS, shots + QUERIES, EPISODES, rng)
     support, queries = np.split(rows, [shots * WAYS], axis=1)
+    size = EpisodeSize(WAYS, shots, WAYS * QUERIES)
     sampler = GivenEpisodes(rows, shots)
     loader = DataLoader(
         FeaturesDataset(y.tolist(), torch.from_numpy(x), [*map(str, range(CLASSES))]),
@@ -61,7 +62,7 @@ def _compare(shots: int) -> Row:
     peer, bare, ours = side_by_side(
         lambda: found.update(peer=1 - evaluate(PrototypicalNetworks(), loader, "cpu", False)),
         lambda: found.update(bare=_bare_predictions(x, support, queries)),
-        lambda: found.update(ours=errors(NearestMean(), x, support, queries, WAYS).mean()),
+        lambda: found.update(ours=episode_errors(NearestMean(), x, rows, size).mean()),
     )
     labels = np.tile(np.arange(shots * WAYS) % WAYS, (EPISODES, 1))
     predictions = NearestMean().adapt(Support(x[support], labels), x[queries]).argmax(2)

@@ -52,7 +52,7 @@ __all__ = [
 _HOMES = {
     "SNAKEFILE": "core.paths",
     "Certificate": "results.certificate",
-    "FewshotCertificate": "certification.episodic.certificate",
+    "FewshotCertificate": "results.fewshot_certificate",
     "Fitted": "learners.protocols",
     "Learner": "learners.protocols",
     "NetworkCertificate": "results.network_certificate",
@@ -65,7 +65,7 @@ _HOMES = {
     "certify_network": "api.certify_network",
     "certify_scores": "api.certify_scores",
     "extend": "pipeline.planner.plugins",
-    "fewshot": "certification.episodic.run",
+    "fewshot": "api.fewshot",
     "load": "core.artifacts.files",
     "plan": "api.plan",
     "predict": "api.predict",

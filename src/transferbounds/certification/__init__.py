@@ -1,1 +1,1 @@
-"""`certify` and `predict`: a study written for a user's table, and its results put into words."""
+"""Forwards two names to `api.predict`, until that imports them from `results`."""

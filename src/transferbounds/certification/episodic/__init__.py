@@ -1,1 +1,1 @@
-"""`fewshot`: from many labelled classes, a certified way to tell new ones apart."""
+"""Forwards two names to `api.predict`, until that imports them from `results`."""

@@ -92,21 +92,26 @@ def _key(examples: ExampleSet, encoder: Pretrained) -> str:
     code = [Path(__file__).with_name(name) for name in _MODULES]
     if examples.medium == "image":
         code.append(Path(media.__file__))
-    header = [
+    parts = [
+        examples_digest(examples),
         encoder.digest(),
         encoder.pooling,
-        examples.stored.shape,
         [content_digest(path) for path in code],
         [version(name) for name in _LIBRARIES],
     ]
-    digest = hashlib.sha256(json.dumps(header).encode())
+    return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:32]
+
+
+def examples_digest(examples: ExampleSet) -> str:
+    """A hash of the examples' content and order, without their classes or their files' names."""
+    digest = hashlib.sha256(f"{examples.stored.shape} {examples.stored.dtype}".encode())
     for item in examples.stored:
         if isinstance(item, str):
             content = item.encode(errors="surrogatepass")
         else:
             content = item.content() if examples.in_files else item.tobytes()
         digest.update(hashlib.sha256(content).digest())
-    return digest.hexdigest()[:32]
+    return digest.hexdigest()
 
 
 def _recall(path: Path) -> Embedded | None:

@@ -52,17 +52,24 @@ def test_doubts_about_the_examples_are_kept_with_the_tasks(kind, tmp_path):
     assert "In two classes or more: 1 example" in twice and "1 text reached the length" in cut
 
 
+@pytest.mark.slow
 def test_a_study_shows_them_in_the_terminal_and_on_the_page(tmp_path):
     for day in (1, 2):
         class_folders(tmp_path / f"data/<b>{day}", seed=day)
     study = {
         "question": "Does it run?",
-        "factory": {"kind": "n_way", "examples": {"path": "data"}, "ways": 3, "side": 2},
+        "factory": {
+            "kind": "n_way",
+            "examples": {"path": "data"},
+            "ways": 3,
+            "side": 2,
+            "allow": "nested_folders",
+        },
         "target": {"kinds": ["frozen_mean"], "tasks": {"certificate": 2, "truth": 2}},
         "replicates": 1,
         "figure": {"kind": "curves", "x": "labels"},
     }
     write_study(tmp_path, "days", study)
     said, page = snakemake(tmp_path).stdout, (tmp_path / "results/index.html").read_text()
-    assert said.count("Folders of the same name") == page.count("Folders of the same name") == 1
+    assert said.count("nested_folders failed") == page.count("nested_folders failed") == 1
     assert "<b>" not in page

@@ -1,86 +1,32 @@
-"""Scores a model on the episodes of every role, a batch at a time."""
+"""The targets: they score a model on the episodes of every role, and return a table of errors."""
 
-import math
 from collections.abc import Callable, Iterator
+from functools import reduce
 
 import numpy as np
 import pandas as pd
 
-from transferbounds.core.errors import InputError
 from transferbounds.core.job import Job, TaskFile
-from transferbounds.learners.protocols import Adapter, Support, embedded
+from transferbounds.evaluation.class_scoring import added_errors, episode_errors
+from transferbounds.learners.episodic.catalogue import restore
+from transferbounds.learners.protocols import Adapter, embedded
+from transferbounds.pipeline.kinds.episodes.factory import pool_of
 from transferbounds.pipeline.kinds.episodes.specs.base import EpisodeTarget
-from transferbounds.tasks.episodes import Classes, draw_episode, members_of
+from transferbounds.pipeline.kinds.episodes.specs.learners import Adapted
+from transferbounds.tasks.class_split import joined
+from transferbounds.tasks.episodes import EpisodeSize, draw_added, draw_groups
 
-# Few enough to stay in the cache between gathering and scoring.
-_BATCH_VALUES = 1 << 20
-# Shared among the groups of classes, each of which gets at least ten.
-_GROUP_EPISODES = 1000
 # For a replicate, the features of each row of a role's pool.
 Features = Callable[[int, TaskFile], np.ndarray]
 
 
-def pool_of(tasks: TaskFile) -> Classes:
-    assert tasks.pool is not None and tasks.pool_y is not None, "episodes come from a pool"
-    image = tasks.meta["image"]
-    return Classes(tasks.pool, tasks.pool_y.astype(np.int64), image and tuple(image))
+def frozen(job: Job[EpisodeTarget]) -> pd.DataFrame:
+    return measure(job, lambda _: restore(job.spec.kind, {}))
 
 
-def errors(
-    model: Adapter, x: np.ndarray, support: np.ndarray, queries: np.ndarray, ways: int
-) -> np.ndarray:
-    """Each episode's error. `support` and `queries` are rows of `x`; classes take turns."""
-    step = max(1, _BATCH_VALUES // ((support.shape[1] + queries.shape[1]) * x[0].size))
-    found = []
-    for start in range(0, len(support), step):
-        shown, asked = support[start : start + step], queries[start : start + step]
-        y = np.tile(np.arange(shown.shape[1]) % ways, (len(shown), 1))
-        scores = model.adapt(Support(x.take(shown, 0), y), x.take(asked, 0))
-        if np.isnan(scores).any():
-            raise InputError(
-                "The learner scored NaN. Lower its learning rate, or scale the features."
-            )
-        found.append((scores.argmax(2) != np.arange(asked.shape[1]) % ways).mean(1))
-    return np.concatenate(found)
-
-
-def _grouped(job: Job[EpisodeTarget], y: np.ndarray, ways: int, replicate: int) -> np.ndarray:
-    """Rows (groups, episodes, size), from one split of the classes into groups of `ways`."""
-    rng, members, shots = job.rng("groups", replicate), members_of(y), max(job.spec.shots)
-    groups = rng.permutation(len(members))[: len(members) // ways * ways].reshape(-1, ways)
-    each = shots + math.ceil(job.spec.queries / ways)
-    episodes = range(max(10, _GROUP_EPISODES // len(groups)))
-    pools = ([members[index] for index in group] for group in groups)
-    return np.array(
-        [[draw_episode(own, ways, each, rng, shots) for _ in episodes] for own in pools]
-    )
-
-
-def _rows(
-    job: Job[EpisodeTarget], model: Adapter, role: str, replicate: int, features: Features
-) -> Iterator[pd.DataFrame]:
-    tasks = job.tasks(role)
-    pool, ways = pool_of(tasks), tasks.meta["ways"]
-    x, first = embedded(model, features(replicate, tasks)), max(job.spec.labels)
-    drawn = {"risk": tasks.replicate(replicate).stored[:, None]}
-    if role == "certificate":
-        drawn["group_risk"] = _grouped(job, pool.y, ways, replicate)
-    for quantity, rows in drawn.items():
-        flat = rows.reshape(-1, rows.shape[2])
-        for shots in job.spec.shots:
-            each = errors(model, x, flat[:, : shots * ways], flat[:, first:], ways)
-            yield pd.DataFrame(
-                {
-                    "replicate": replicate,
-                    "role": role,
-                    "task": np.arange(len(rows)),
-                    "labels": shots * ways,
-                    "quantity": quantity,
-                    "value": each.reshape(len(rows), -1).mean(1),
-                    "count": rows[0, :, first:].size,
-                    "shots": shots,
-                }
-            )
+def adapted(job: Job[Adapted]) -> pd.DataFrame:
+    name, arrays = job.model.meta["learner"], job.model.arrays
+    return measure(job, lambda index: restore(name, arrays[index], job.spec.module, job.device))
 
 
 def measure(
@@ -89,9 +35,53 @@ def measure(
     features: Features = lambda _, tasks: pool_of(tasks).x,
 ) -> pd.DataFrame:
     """`model_of(replicate)` gives the model. All learners meet the same episodes."""
-    frames: list[pd.DataFrame] = []
+    frames = []
     for replicate in range(job.replicates):
         model = model_of(replicate)
         for role in job.roles:
-            frames += _rows(job, model, role, replicate, features)
+            measured = _errors(job, model, role, replicate, features)
+            for quantity, size, errors, queries in measured:
+                columns = {
+                    "replicate": replicate,
+                    "role": role,
+                    "task": np.arange(len(errors)),
+                    "labels": size.labels,
+                    "quantity": quantity,
+                    "value": errors,
+                    "count": queries,
+                    "shots": size.shots,
+                }
+                frames.append(pd.DataFrame(columns))
     return pd.concat(frames, ignore_index=True)
+
+
+def _errors(
+    job: Job[EpisodeTarget], model: Adapter, role: str, replicate: int, features: Features
+) -> Iterator[tuple[str, EpisodeSize, np.ndarray, int]]:
+    """Each quantity at each size: its errors, and how many queries each of those rests on."""
+    tasks = job.tasks(role)
+    x, y = embedded(model, features(replicate, tasks)), pool_of(tasks).y
+    largest = EpisodeSize(tasks.meta["ways"], max(job.spec.shots), job.spec.queries)
+
+    def at_each_size(episodes: np.ndarray) -> Iterator[tuple[EpisodeSize, np.ndarray]]:
+        """Fewer shots keep the first of the support, and the same queries."""
+        for shots in job.spec.shots:
+            size = largest._replace(shots=shots)
+            yield size, np.delete(episodes, np.s_[size.labels : largest.labels], axis=-1)
+
+    for size, episodes in at_each_size(tasks.replicate(replicate).stored):
+        yield "risk", size, episode_errors(model, x, episodes, size), size.queries
+    if role != "certificate":
+        return
+    for size, episodes in at_each_size(draw_groups(y, largest, job.rng("groups", replicate))):
+        errors, queries = episode_errors(model, x, episodes, size), episodes[0, :, size.labels :]
+        yield "group_risk", size, errors.mean(axis=1), queries.size
+        yield "group_risk_once", size, errors[:, 0], queries[0].size
+    if job.spec.added_class:
+        files = [job.tasks(each) for each in ("source", "validation") if each in job.paths]
+        known = reduce(joined, (pool_of(f)._replace(x=features(replicate, f)) for f in files))
+        both = np.r_[x, embedded(model, known.x)]
+        drawn = draw_added(y, known.y, largest, job.rng("added", replicate))
+        for size, episodes in at_each_size(drawn):
+            errors = added_errors(model, both, episodes, size)
+            yield "added_class_risk", size, errors, episodes[0, :, size.labels :].size

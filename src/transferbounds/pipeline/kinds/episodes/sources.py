@@ -5,7 +5,7 @@ from transferbounds.core.job import Job, Model
 from transferbounds.learners.episodic.catalogue import with_network
 from transferbounds.learners.episodic.metric_choice import fit_metric
 from transferbounds.numerics.resuming import Resumable
-from transferbounds.pipeline.kinds.episodes.measure import pool_of
+from transferbounds.pipeline.kinds.episodes.factory import pool_of
 from transferbounds.pipeline.kinds.episodes.specs.learners import LearnedMetric, NetworkSource
 
 

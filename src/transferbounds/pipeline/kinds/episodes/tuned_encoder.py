@@ -13,7 +13,8 @@ from transferbounds.features.pretrained.loading import load
 from transferbounds.learners.episodic.catalogue import restore
 from transferbounds.learners.episodic.encoder_tuning import Schedule, set_weights, tune
 from transferbounds.numerics.resuming import Resumable
-from transferbounds.pipeline.kinds.episodes.measure import measure, pool_of
+from transferbounds.pipeline.kinds.episodes.factory import pool_of
+from transferbounds.pipeline.kinds.episodes.measure import measure
 from transferbounds.pipeline.kinds.episodes.specs.tuning import FineTunedEncoder, TunedHead
 
 
@@ -58,7 +59,7 @@ def score(job: Job[TunedHead]) -> pd.DataFrame:
     examples = read_examples(spec.examples)
 
     # Certificate and truth tasks share their rows.
-    @lru_cache(maxsize=1)
+    @lru_cache(maxsize=3)
     def embed(replicate: int, rows: tuple[int, ...]) -> np.ndarray:
         model = load(encoder, job.device)
         set_weights(model, job.model.arrays[replicate])

@@ -12,7 +12,8 @@ from transferbounds.core.specs import (
     Count,
     FactorySpec,
     Grid,
-    Probability,
+    Number,
+    Role,
     Share,
     Spec,
     TargetSpec,
@@ -38,14 +39,17 @@ class NWay(FactorySpec):
     """Turns texts or images into features. Without one, an image's features are its pixels."""
     ways: Annotated[Count, Field(ge=2)] = 5
     """Classes of a task, N."""
-    held_out: Probability = 1 / 3
-    """The share of classes for certificate and truth tasks, rounded down to whole tasks."""
+    held_out: Annotated[Number, Field(gt=0, le=1)] = 1 / 3
+    """The share of classes for certificate and truth tasks, rounded down to whole tasks. At 1 all
+    are held out, which suits one frozen learner that was fixed beforehand."""
     validation: Share = 1 / 6
     """The share for validation tasks. Unless it is 0, it has at least `ways` classes."""
     min_examples: Annotated[Count, Field(ge=2)] = 2
     """Leave out the classes that have fewer."""
     side: Annotated[Count, Field(le=256)] = 32
     """Without an encoder, image files are scaled to this many pixels squared."""
+    allow: Grid[str] | None = None
+    """Checks of the examples to go on past, as for `fewshot --allow`."""
 
     @model_serializer(mode="wrap")
     def _without_unused_sizes(self, serialize: SerializerFunctionWrapHandler) -> dict[str, Any]:
@@ -70,7 +74,10 @@ class NWay(FactorySpec):
 
 
 class EpisodeTarget(TargetSpec):
-    """Measures `risk` on each task, and `group_risk` on groups of classes that share none."""
+    """Measures `risk` on each task, and `group_risk` on groups of classes that share none.
+
+    `group_risk` is a mean over many tasks of a group, and `group_risk_once` the error on the first.
+    """
 
     needs: ClassVar[tuple[str, ...]] = ("episodes",)
     gives = ("risk", "groups")
@@ -82,6 +89,13 @@ class EpisodeTarget(TargetSpec):
     """Labelled examples of each class, K. Each count is measured."""
     queries: Count = 75
     """Further examples of a task, which its classes take turns to give."""
+    added_class: bool = False
+    """Also measure `added_class_risk`: each held-out class's error when it alone joins known ones,
+    which are the source and validation classes."""
+
+    @property
+    def roles(self) -> tuple[Role, ...]:  # type: ignore[override]
+        return ("source", *TargetSpec.roles) if self.added_class else TargetSpec.roles
 
     def within(self, cell: Upstream) -> Self:
         if not isinstance(cell.factory, NWay):
@@ -90,7 +104,7 @@ class EpisodeTarget(TargetSpec):
         if "labels" in self.model_fields_set and self.labels != labels:
             raise ValueError("write `shots`, the labels of each class, in place of `labels`")
         tasks = self.tasks
-        if not cell.factory.validation:
+        if not cell.factory.validation or cell.factory.held_out == 1:
             tasks = tasks.model_copy(update={"validation": 0})
         return self.model_copy(update={"labels": labels, "tasks": tasks})
 

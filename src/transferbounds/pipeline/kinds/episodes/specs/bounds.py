@@ -25,7 +25,8 @@ class NewClassesMean(BoundsSpec):
 class ChosenOnClasses(NewClassesMean):
     """Chooses the case and learner with the least validation error, and certifies that alone.
 
-    Half of δ covers tasks from the rows of the held-out classes, and half other classes like them.
+    It makes the statements of `fewshot`, and shares δ as that does. The one on an added class
+    needs `target.added_class`. A single case and learner needs no validation tasks.
     """
 
     kind = "chosen_on_classes"
@@ -34,6 +35,6 @@ class ChosenOnClasses(NewClassesMean):
 
     def within(self, cell: Upstream) -> Self:
         for name, target in cell.targets.items():
-            if not (target.tasks.validation and target.tasks.certificate) or target.labels[1:]:
-                raise ValueError(f"give {name} validation and certificate tasks, and one `shots`")
+            if not target.tasks.certificate or len(target.labels) > 1:
+                raise ValueError(f"give {name} certificate tasks, and one `shots`")
         return self

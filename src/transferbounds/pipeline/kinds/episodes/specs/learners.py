@@ -84,7 +84,7 @@ class FrozenMean(EpisodeTarget):
     """The class whose support has the nearest mean, on the features as they are."""
 
     kind = "frozen_mean"
-    run = f"{_HERE}.targets:frozen"
+    run = f"{_HERE}.measure:frozen"
     uses_source = False
 
 
@@ -95,7 +95,7 @@ class FrozenLogistic(EpisodeTarget):
     """
 
     kind = "frozen_logistic"
-    run = f"{_HERE}.targets:frozen"
+    run = f"{_HERE}.measure:frozen"
     uses_source = False
 
 
@@ -103,7 +103,7 @@ class Adapted(EpisodeTarget):
     """Fits a new task by the source's own rule."""
 
     kind = "adapted"
-    run = f"{_HERE}.targets:adapted"
+    run = f"{_HERE}.measure:adapted"
     needs = ("episodes", "adapter")
 
     source_network: bool = False
