@@ -127,9 +127,7 @@ def test_images_start_at_the_tables_folder_and_other_weights_are_refused(models,
         plan(run.out, error=0.2)
     with pytest.raises(InputError, match="is not the one that was certified"):
         predict(run.out, table)
-    shutil.rmtree(encoder)
-    with pytest.raises(InputError, match="is no longer at"):
-        predict(run.out, table)
+    image_model(encoder)
     for spoil, message in (
         (lambda: files[0].write_text("?"), "0.png is damaged"),
         (files[0].unlink, "no such file"),
@@ -139,6 +137,10 @@ def test_images_start_at_the_tables_folder_and_other_weights_are_refused(models,
             predict(run.out, table)
         with pytest.raises(InputError, match=message):
             certify(table, image="photo", encoder=models["image"], out=run.out, **OPTIONS)
+    files[0].write_bytes(photo)
+    shutil.rmtree(encoder)
+    with pytest.raises(InputError, match="is no longer at"):
+        predict(run.out, table)
 
 
 @pytest.mark.parametrize(

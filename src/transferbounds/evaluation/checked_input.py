@@ -114,15 +114,15 @@ def check_input(
     candidates = lineup(columns, rule, settings.labels, settings.learners, model)
 
     frame = blank_codes(frame, settings.missing, [*columns.task, *columns.media])
+    for name, medium in columns.media.items():
+        used = UsableRows.of(frame, columns).frame[name]
+        values = checked_values(used, medium, folder_of(table))
+        frame = frame.assign(**{name: values.reindex(frame.index, fill_value="")})
     frame = check_table(frame, columns, checks)
     if settings.holdout:
         # The checks may have merged spellings of a task's name.
         settings = replace(settings, holdout=holdout_names(settings.holdout, frame, columns.task))
         rule = replace(rule, holdout=settings.holdout)
-    for name, medium in columns.media.items():
-        used = UsableRows.of(frame, columns).frame[name]
-        values = checked_values(used, medium, folder_of(table))
-        frame = frame.assign(**{name: values.reindex(frame.index, fill_value="")})
     labels_are_random = settings.labels > 0 and columns.order is None
     dates = date_columns(frame) if labels_are_random else {}
     return CheckedInput(

@@ -14,7 +14,7 @@ from transferbounds.evaluation.loss_names import LOSS_WORDS, RATES
 from transferbounds.results.certificate import Certificate
 from transferbounds.results.page import GUESS_COLOUR, LIMIT_COLOUR, MODEL_COLOUR, chart
 from transferbounds.results.spread_charts import draw_calibration, draw_tasks
-from transferbounds.results.wording import DOWN, percent
+from transferbounds.results.wording import DOWN, TaskWord, percent
 
 # Each baseline's line: its colour, its style and its words.
 _BASELINES = {
@@ -28,17 +28,22 @@ _BASELINES = {
 def draw_charts(certificate: Certificate, findings: Findings) -> dict[str, str]:
     """Each chart that these findings allow, by name."""
     details, name = findings.details, LOSS_WORDS[certificate.loss]
+    word = _word(findings)
     charts = {"losses": chart(partial(_draw_losses, certificate, findings))}
     if len(details.curves.get(certificate.learner, ())) > 1:
         charts["learning_curve"] = chart(partial(_draw_learning_curve, certificate, findings))
     if details.by_task and details.spread:
         by_task, spread, is_rate = details.by_task, details.spread, certificate.loss in RATES
-        charts["spread"] = chart(lambda ax: draw_tasks(ax, by_task, spread, name, percent=is_rate))
+        charts["spread"] = chart(
+            lambda axes: draw_tasks(axes, by_task, spread, name, percent=is_rate, word=word)
+        )
     if details.event and (found := details.event.calibration):
         ratio = found.observed_over_expected
-        charts["calibration"] = chart(lambda ax: draw_calibration(ax, found))
+        charts["calibration"] = chart(lambda axes: draw_calibration(axes, found, word=word))
         charts["observed_over_expected"] = chart(
-            lambda ax: draw_tasks(ax, found.by_task, ratio, "observed over expected", ideal=1)
+            lambda axes: draw_tasks(
+                axes, found.by_task, ratio, "observed over expected", ideal=1, word=word
+            )
         )
     return charts
 
@@ -48,13 +53,17 @@ def label_ticks(counts: Iterable[int], certified: int) -> list[int]:
     return [count for count in counts if count == certified or not 0.7 < count / certified < 1.4]
 
 
+def _word(findings: Findings) -> TaskWord:
+    return TaskWord.of(findings.settings.columns.task)
+
+
 def _shown(certificate: Certificate, loss: ArrayLike) -> np.ndarray:
     """The AUC for the loss 1 − AUC, and any other loss as it is."""
     return 1 - np.asarray(loss) if certificate.loss == "auc" else np.asarray(loss)
 
 
 def _label_axis(certificate: Certificate, axis: Axis, words: str) -> None:
-    axis.set_label_text(words.format(LOSS_WORDS[certificate.loss]))
+    axis.set_label_text(words)
     if certificate.loss in RATES:
         axis.set_major_formatter(PercentFormatter(1))
 
@@ -71,11 +80,11 @@ def _draw_learning_curve(c: Certificate, findings: Findings, axes: Axes) -> None
         ends = _shown(c, [c.estimate, c.upper])
         axes.plot([c.labels] * 2, ends, color=LIMIT_COLOUR, linewidth=1)
         axes.plot(c.labels, ends[1], "D", color=LIMIT_COLOUR, label="guaranteed limit on the mean")
-    axes.set(xscale="log", xlabel="labels from the new task")
+    axes.set(xscale="log", xlabel=f"labels from the new {_word(findings).one}")
     ticks = label_ticks(findings.details.curves[c.learner], c.labels)
     axes.set_xticks(ticks, [str(count) for count in ticks])
     axes.xaxis.set_minor_locator(NullLocator())
-    _label_axis(c, axes.yaxis, "mean {}")
+    _label_axis(c, axes.yaxis, f"mean {LOSS_WORDS[c.loss]}")
 
 
 def _draw_losses(c: Certificate, findings: Findings, axes: Axes) -> None:
@@ -94,11 +103,11 @@ def _draw_losses(c: Certificate, findings: Findings, axes: Axes) -> None:
     for level, colour, style, label in (
         (c.estimate, "black", "-", "mean"),
         (c.upper, LIMIT_COLOUR, "--", "guaranteed limit on the mean"),
-        (c.next_task["level"], LIMIT_COLOUR, "-.", f"next task's limit ({chance} chance)"),
+        (c.next_task["level"], LIMIT_COLOUR, "-.", f"limit for the next one ({chance} chance)"),
         (c.trivial, GUESS_COLOUR, ":", "guessing"),
     ):
         if level is not None:
             axes.axvline(float(_shown(c, level)), color=colour, linestyle=style, label=label)
-    axes.set_ylabel("tasks tested")
+    axes.set_ylabel(f"{_word(findings).many} tested")
     axes.yaxis.set_major_locator(MaxNLocator(5, integer=True))
-    _label_axis(c, axes.xaxis, "{} on one task")
+    _label_axis(c, axes.xaxis, f"{LOSS_WORDS[c.loss]} of one {_word(findings).one}")

@@ -61,7 +61,8 @@ class Report:
             [
                 [f"Warning: {warning}" for warning in self.certificate.warnings],
                 single_tasks,
-                [*self._spread(), *self._calibration_in_brief()],
+                self._spread(),
+                self._calibration_in_brief(),
                 [*caveats.model(), *caveats.special_conditions()],
                 [*caveats.readings_in_doubt(), *caveats.exclusions()],
             ],
@@ -118,16 +119,19 @@ class Report:
     def _calibration_in_brief(self) -> list[str]:
         if self.calibration is None:
             return []
-        show = "{:z,.2f}".format
-        sentence = (
-            f"For the typical {self.sentences.task.one}, the observed number of "
-            f"{self.certificate.event!r} over the number that the model expects is "
-            f"{with_interval(self.calibration.observed_over_expected, show)}"
-        )
-        if self.calibration.slope is None:
-            return [f"{sentence}. It would ideally be 1."]
-        slope = with_interval(self.calibration.slope, show)
-        return [f"{sentence}, and the calibration slope is {slope}. Both would ideally be 1."]
+        show, one = "{:z,.2f}".format, self.sentences.task.one
+        ratio, slope = self.calibration.observed_over_expected, self.calibration.slope
+        sentences = [
+            f"The rows that are {self.certificate.event!r}, divided by the number that the model "
+            f"expects, should come to 1. For the typical {one} that ratio is "
+            f"{with_interval(ratio, show)}, and for a new {one} it is likely to lie between "
+            f"{show(ratio.new_task_low)} and {show(ratio.new_task_high)}."
+        ]
+        if slope is not None:
+            sentences.append(
+                f"The calibration slope, which should also be 1, is {with_interval(slope, show)}."
+            )
+        return sentences
 
     def _worst_tasks(self) -> list[tuple[str, str]]:
         worst = self.findings.by_task().nlargest(self.worst)

@@ -40,7 +40,7 @@ class RunResult:
     if TYPE_CHECKING:
 
         @property
-        def out(self) -> Path: ...
+        def out(self) -> Path | None: ...
 
     def shared_fields(self) -> dict[str, Any]:
         """What a run's files hold. The folder is left out: it may move, and its name is private."""

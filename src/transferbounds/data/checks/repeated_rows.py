@@ -24,12 +24,7 @@ def check_repeated_rows(rows: CodedRows, checks: Checks) -> None:
     """Stops if rows are repeated within their tasks, in all columns or in all but joined ones."""
     varying = [column for column in rows.features if rows.varies_within_tasks(column)]
     keys = rows.keys(varying)
-    is_copied = is_repeat(keys + rows.task_keys + rows.target_keys).any() and (
-        _are_copies(rows, keys, tolerance=0.2)
-        or _come_in_multiples(rows, keys)
-        or _agree_too_often(rows, keys)
-    )
-    if is_copied and _report(rows, keys, [], checks):
+    if _has_exact_copies(rows, keys) and _report(rows, keys, [], checks):
         return
     sample = rows.sample(_SAMPLE_ROWS, _SAMPLE_PER_TASK)
     for differing, keys in _without_joined_columns(sample):
@@ -43,6 +38,28 @@ def check_repeated_rows(rows: CodedRows, checks: Checks) -> None:
 def are_material(count: int, share: float) -> bool:
     """Whether so many repeated rows stop a run. Real tables have a few, which get only a note."""
     return share >= 0.05 or (share >= 0.02 and count >= 20)
+
+
+def _has_exact_copies(rows: CodedRows, keys: np.ndarray) -> bool:
+    if not is_repeat(keys + rows.task_keys + rows.target_keys).any():
+        return False
+    if _come_in_multiples(rows, keys):
+        return True
+    if _are_consistent_answers(rows, keys):
+        return False
+    return _are_copies(rows, keys, tolerance=0.2) or _agree_too_often(rows, keys)
+
+
+def _are_consistent_answers(rows: CodedRows, keys: np.ndarray) -> bool:
+    """Whether tasks meet an item again just as often as chance has it, and always answer alike.
+
+    A rater who is shown random items does so, and the guarantee holds for such raters. Copies
+    would make the repeats more common than that, or rarer if each item is meant to come once.
+    """
+    same_features = equal_pairs(keys + rows.task_keys)
+    agreeing = equal_pairs(keys + rows.task_keys + rows.target_keys)
+    by_chance = _pairs_by_chance(rows, equal_pairs(keys) - same_features)
+    return agreeing >= 0.98 * same_features and 0.8 <= same_features / max(by_chance, 1) <= 1.25
 
 
 def _without_joined_columns(rows: CodedRows) -> Iterator[tuple[list[str], np.ndarray]]:

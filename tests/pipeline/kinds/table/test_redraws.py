@@ -46,7 +46,7 @@ def test_a_bound_that_trusts_the_tasks_it_saw_is_caught(monkeypatch):
         return Bound(losses.mean() + 1.04 * losses.std() / len(losses) ** 0.5)
 
     monkeypatch.setitem(heldout.MEAN_BOUNDS, "gaffke", normal)
-    mean = misses(20, population="few_bad", table_tasks=20, candidates=()).loc["mean"]
+    mean = misses(40, population="few_bad", table_tasks=20, candidates=()).loc["mean"]
     assert binom.sf(mean["missed"] - 1, mean["drawn"], mean["delta"]) < 1e-3
 
 

@@ -37,7 +37,7 @@ def draw_tasks(population: str, tasks: int, rows: int, rng: np.random.Generator)
             return table.assign(y=np.clip(signal + factor * luck, *DECLARED_RANGES[population]))
         case "few_bad":
             # Most tasks are nearly free of error, so a bad one that no table shows matters most.
-            signal = np.where(rng.random(tasks) < BAD_SHARE, -20, 20)[task] * a
+            signal = np.where(rng.random(tasks) < BAD_SHARE, -20, 20)[task] * (a + b)
         case "repeated_rows" | "copied_tasks" | "row_counter":
             # Coin flips, on which any claim to beat guessing is false.
             signal = np.zeros(len(task))
