@@ -11,9 +11,9 @@ rule embedding:
         "../../environment.yml"
     threads: wiring.threads("embedding")
     resources:
+        **wiring.gpu_resources("embedding"),
         mem_mb=wiring.memory("embedding"),
         runtime=wiring.runtime("embedding"),
-        **wiring.gpu_resources("embedding"),
     params:
         worker=wiring.command("embedding"),
     shell:

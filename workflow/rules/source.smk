@@ -13,9 +13,9 @@ rule source:
         "../../environment.yml"
     threads: wiring.threads("source")
     resources:
+        **wiring.gpu_resources("source"),
         mem_mb=wiring.memory("source"),
         runtime=wiring.runtime("source"),
-        **wiring.gpu_resources("source"),
     params:
         worker=wiring.command("source"),
     shell:

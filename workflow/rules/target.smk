@@ -13,9 +13,9 @@ rule target:
         "../../environment.yml"
     threads: wiring.threads("target")
     resources:
+        **wiring.gpu_resources("target"),
         mem_mb=wiring.memory("target"),
         runtime=wiring.runtime("target"),
-        **wiring.gpu_resources("target"),
     params:
         worker=wiring.command("target"),
     shell:

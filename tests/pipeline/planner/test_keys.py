@@ -112,7 +112,7 @@ def test_a_library_on_the_path_is_not_read(here, monkeypatch):
         ("import transferbounds as tb", "getattr(tb, 'bound')", "theory.catalogue", True),
         ("import transferbounds.core", "transferbounds.bound('x')", "theory.catalogue", True),
         ("from transferbounds import bound", "pass", "theory.catalogue", True),
-        ("", "from transferbounds import certify", "pipeline.kinds.table.table_head", True),
+        ("", "from transferbounds import certify", "evaluation.guarantees", True),
         ("import transferbounds", "transferbounds.load('x')", "theory.catalogue", False),
     ],
 )

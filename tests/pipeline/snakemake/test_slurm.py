@@ -5,6 +5,7 @@ import re
 import subprocess
 import time
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 from plugins import TARGET, write, write_formula, write_plugin
@@ -32,6 +33,16 @@ ON_SLURM = (
     "--seconds-between-status-checks=1",
     "--latency-wait=5",
 )
+
+
+@pytest.fixture(scope="module", autouse=True)
+def partitions():
+    """Gives the test cluster a partition for GPUs, and one whose jobs preempt all others."""
+    with Path(os.environ["SLURM_CONF"]).open("a") as config:
+        print("PreemptType=preempt/partition_prio", "PreemptMode=CANCEL", sep="\n", file=config)
+        print("PartitionName=cards Nodes=ALL State=UP", file=config)
+        print("PartitionName=urgent Nodes=ALL State=UP PriorityTier=2", file=config)
+    subprocess.run(["scontrol", "reconfigure"], check=True)
 
 
 def submitted(folder):
@@ -104,13 +115,40 @@ def test_only_training_gets_a_gpu_and_more_threads_than_the_login_node_has(tmp_p
     write_plugin(tmp_path, _PRETEND_GPU, **sections)
     options = ("--until", "source", "--retries", "0", "--config", "device=cuda", "threads=2")
     one_core = ("taskset", "--cpu-list", str(min(os.sched_getaffinity(0))))
-    snakemake(tmp_path, *ON_SLURM, *options, under=one_core)
+    snakemake(tmp_path, *ON_SLURM, *options, "gpu_partition=cards", under=one_core)
     factory, source = submitted(tmp_path)
     assert of_rule([source], "source")
     assert "gpu" in source["TresPerJob"] and "TresPerJob" not in factory
+    assert (factory["Partition"], source["Partition"]) == ("tests", "cards")
     assert (factory["NumCPUs"], source["NumCPUs"]) == ("1", "2")
     (log,) = tmp_path.glob("results/logs/source/*.log")
     assert "saw cuda 2 1" in log.read_text()
+
+
+_WAITS_ONCE = """
+import time
+
+@extend("source")
+def waits_once(job):
+    if not Path("started").exists():
+        Path("started").touch()
+        time.sleep(600)
+    return [{}] * job.replicates
+"""
+
+
+def test_a_preempted_job_is_tried_again(tmp_path):
+    write_plugin(tmp_path, _WAITS_ONCE, source={"kind": "waits_once"})
+    with ThreadPoolExecutor() as pool:
+        limit = ("timeout", "-sKILL", "500")
+        running = pool.submit(snakemake, tmp_path, *ON_SLURM, "--until", "source", under=limit)
+        while not (tmp_path / "started").exists():
+            assert not running.done(), running.result().stdout
+            time.sleep(0.2)
+        urgent = ["--partition=urgent", "--exclusive", "--output=/dev/null", "--wrap=true"]
+        subprocess.run(["sbatch", *urgent], check=True)
+        assert "Slurm preempted job" in running.result().stdout
+    assert [job["JobState"] for job in submitted(tmp_path)][1:] == ["PREEMPTED", "COMPLETED"]
 
 
 def test_a_node_embeds_texts_as_this_process_does(tmp_path):
