@@ -1,6 +1,7 @@
 """Every shipped study, at toy size."""
 
 import json
+import re
 from contextlib import chdir
 
 import pyarrow.parquet as pq
@@ -8,8 +9,10 @@ import pytest
 from workspace import REPOSITORY, snakemake
 
 from transferbounds import load
+from transferbounds.core.artifacts.arrays import read_model
 from transferbounds.core.columns import COLUMNS, MEASURED, MEASURED_DEFAULTS, POPULATION
 from transferbounds.core.paths import log_path
+from transferbounds.pipeline.planner.capabilities import CAPABILITIES
 from transferbounds.pipeline.planner.describe import own_kinds
 from transferbounds.pipeline.planner.plan import make_plan
 from transferbounds.pipeline.worker.watch import UNKEYED
@@ -110,3 +113,34 @@ def test_every_kind_declares_its_further_columns(results, jobs):
         if job.stage in standard:
             columns = set(pq.read_schema(results.parent / job.path).names)
             assert columns - standard[job.stage] <= set(job.specs[0].extra_columns), job.key
+
+
+@pytest.mark.slow
+def test_the_manual_explains_every_key_of_terms(results):
+    page = (REPOSITORY / "docs/results.md").read_text("utf-8")
+    table = page.partition("### The keys of `terms`")[2].partition("\n## ")[0]
+    explained = re.findall(r"`(\w+)`", " ".join(re.findall(r"^\| (.*?) \|", table, re.MULTILINE)))
+    texts = load(results / "bounds.parquet")["terms"].unique()
+    assert {key for text in texts for key in json.loads(text)} - set(explained) == set()
+
+
+@pytest.mark.slow
+def test_every_source_stores_what_its_capabilities_promise(results, jobs):
+    for job in jobs:
+        if job.stage == "source":
+            model = read_model(results.parent / job.path)
+            arrays = {re.sub(r"\.\d+$", ".<layer>", name) for name in model.arrays[0]}
+            for name in job.specs[0].provides():
+                assert CAPABILITIES[name].arrays.keys() <= arrays, (job.key, name)
+                assert CAPABILITIES[name].meta.keys() <= model.meta.keys(), (job.key, name)
+
+
+@pytest.mark.slow
+def test_the_measurements_have_every_study_that_has_a_target(results, jobs):
+    figures = (job for job in jobs if job.stage == "figure")
+    expected = {
+        job.params["study"]
+        for job in figures
+        if any(each.stage == "target" for each in job.inputs.values())
+    }
+    assert set(load(results / "measurements.parquet")["study"]) == expected
