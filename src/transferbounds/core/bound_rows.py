@@ -40,25 +40,26 @@ def replicate_truths(rows: pd.DataFrame, learner: str) -> dict[int, dict[str, An
     return {replicate: mean_truth(values) | {"learner": learner} for replicate, values in groups}
 
 
-def _absent(value: object) -> bool:
+def _is_missing(value: object) -> bool:
     return value is None or value is pd.NA or (isinstance(value, float) and math.isnan(value))
 
 
 def _status(row: Mapping[str, Any]) -> str:
+    """A bound is informative if it beats the trivial value or, lacking one, is finite."""
     if row["reason"]:
         return "inapplicable"
     value, trivial = row.get("value"), row.get("trivial")
     if value is None:
         raise InputError(f"The bound {row['bound']} has no value. Mend it, or give a `reason`.")
     if trivial is None:
-        beats = math.isfinite(value)
+        is_informative = math.isfinite(value)
     else:
-        beats = value < trivial if row["side"] == "upper" else value > trivial
-    return "informative" if beats else "vacuous"
+        is_informative = value < trivial if row["side"] == "upper" else value > trivial
+    return "informative" if is_informative else "vacuous"
 
 
 def _completed(given: Mapping[str, Any], job: Job[Any]) -> dict[str, Any]:
-    row = {key: value for key, value in given.items() if not _absent(value)}
+    row = {key: value for key, value in given.items() if not _is_missing(value)}
     if missing := [key for key in ("bound", "quantity") if key not in row]:
         raise InputError(f"A row of bounds lacks {' and '.join(missing)}. Return these keys.")
     row.setdefault("variant", job.spec.default_variant)
@@ -78,13 +79,14 @@ def _completed(given: Mapping[str, Any], job: Job[Any]) -> dict[str, Any]:
         "samples": cell.factory.get("samples"),
         "reason": "",
     }
-    if job.spec.scope == "study" and not _absent(given.get("cell")):
+    if job.spec.scope == "study" and not _is_missing(given.get("cell")):
         defaults |= {"case": cell.case, "params": json.dumps(cell.params)}
     if row["form"] == "certificate":
         defaults["delta"] = job.spec.delta
-    if row["form"] in ("certificate", "expected_gap") and row["side"] == "upper":
+    bounds_a_risk = row["form"] in ("certificate", "expected_gap")
+    if bounds_a_risk and row["side"] == "upper":
         defaults["trivial"] = cell.factory_meta.get("trivial", 0.5)
-    if row["form"] in ("certificate", "expected_gap") and POPULATION in cell.factory_meta:
+    if bounds_a_risk and POPULATION in cell.factory_meta:
         defaults[POPULATION] = str(cell.factory_meta[POPULATION])
     if "truth" in row:
         defaults["truth_kind"] = "estimate"
@@ -95,6 +97,7 @@ def _completed(given: Mapping[str, Any], job: Job[Any]) -> dict[str, Any]:
 
 
 def complete(rows: Iterable[Mapping[str, Any]] | pd.DataFrame, job: Job[Any]) -> pd.DataFrame:
+    """The table of these rows, with every standard column and then the kind's own."""
     given = rows.to_dict("records") if isinstance(rows, pd.DataFrame) else rows
     table = pd.DataFrame([_completed(row, job) for row in given])
     extras = [column for column in table if column not in COLUMNS]

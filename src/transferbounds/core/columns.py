@@ -1,12 +1,14 @@
 """The standard columns of a target's table and of a table of bounds."""
 
-# A target must return the first, and may leave out the second.
+# The columns that a target must return.
 MEASURED = ("replicate", "quantity", "value")
+# Those that it may leave out, with the values that they then get.
 MEASURED_DEFAULTS = {"role": "truth", "task": -1, "labels": 0, "count": 1}
 
-# Where a factory's meta says under this name what new tasks are drawn from, bounds repeat it.
+# A factory's `meta` may say under this name what new tasks are drawn from. Bounds repeat it.
 POPULATION = "population"
 
+# The columns of a table of bounds, with their types.
 COLUMNS: dict[str, str] = {
     "replicate": "int64",
     "factory": "str",

@@ -1,4 +1,4 @@
-"""What stands for a data file in a key."""
+"""Digests of data files, so that a key covers their content and not their path."""
 
 import hashlib
 import os
@@ -8,7 +8,7 @@ from transferbounds.core.errors import InputError
 
 
 def files_in(path: Path) -> list[Path]:
-    """The file itself, all files below a folder, or none."""
+    """The file itself, all the files below a folder, or none if the path does not exist."""
     if not path.is_dir():
         return [path] if path.is_file() else []
     walked = os.walk(path, followlinks=True)
@@ -17,7 +17,7 @@ def files_in(path: Path) -> list[Path]:
 
 
 def content_digest(path: Path) -> str:
-    """Of a file's bytes, or of the names and bytes in a folder. Its own path does not count."""
+    """A digest of a file's bytes, or of the names and bytes in a folder."""
     try:
         if path.is_file():
             with path.open("rb") as file:

@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from difflib import get_close_matches
 
+_MOST_CHOICES = 40
+
 
 class InputError(ValueError):
     """Input that cannot be used. The message names the cause and the fix."""
@@ -15,5 +17,8 @@ def suggest(word: object, choices: Iterable[str]) -> str:
     near = [folded[match] for match in get_close_matches(str(word).casefold(), folded)]
     if near:
         return f"Did you mean {' or '.join(map(repr, near))}?"
-    more = f" and {len(options) - 40} more" if len(options) > 40 else ""
-    return f"Choose from: {', '.join(options[:40])}{more}." if options else "There is none."
+    if not options:
+        return "There is none."
+    unlisted = len(options) - _MOST_CHOICES
+    more = f" and {unlisted} more" if unlisted > 0 else ""
+    return f"Choose from: {', '.join(options[:_MOST_CHOICES])}{more}."

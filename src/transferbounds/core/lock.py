@@ -17,7 +17,7 @@ _NO_FLOCK = (errno.ENOSYS, errno.ENOLCK, errno.ENOTSUP, 524)
 
 @contextmanager
 def locked(folder: Path) -> Iterator[None]:
-    """Holds the folder, which is made if need be. The kernel releases it when a run is killed."""
+    """Locks the folder, which is made if need be. The kernel unlocks it if the run is killed."""
     lock = FileLock(folder / LOCK_FILE, blocking=False, thread_local=False, fallback_to_soft=False)
     try:
         lock.acquire()

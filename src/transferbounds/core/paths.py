@@ -4,7 +4,7 @@ from pathlib import Path
 
 FORMAT = 2
 STAGES = ("embedding", "factory", "source", "target", "bounds", "figure")
-# The module that finishes the jobs of each stage. A job's key covers that of its own stage alone.
+# The module that runs the jobs of each stage. A job's key covers that of its own stage alone.
 STAGE_CODE = {stage: f"transferbounds.pipeline.worker.stages.{stage}" for stage in STAGES} | {
     "figure": "transferbounds.pipeline.figures.compose"
 }

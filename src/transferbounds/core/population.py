@@ -4,12 +4,15 @@ from transferbounds.core.job import Cell
 
 
 def other_population(cell: Cell) -> str:
-    """Why the source tasks cannot speak for new ones; empty if the factory promises that they can.
+    """Why a bound on the source tasks does not cover new ones, or an empty string if it does.
 
-    Real data promise it under `population: source` alone. Otherwise class factories give the two
-    different pools, and a table's encoding is fitted to its source tasks.
+    It does if the factory promises to draw both alike. Factories of real data promise that only
+    with `population: source`. Otherwise those that use classes draw the two from different pools,
+    and a table's encoding is fitted to its source tasks.
     """
     if cell.source_factory_meta.get("one_population"):
         return ""
     reason = "new tasks are not known to be drawn as the source tasks are; use a held-out bound"
-    return reason + (", or factory.population: source" if "population" in cell.factory else "")
+    if "population" in cell.factory:
+        return f"{reason}, or factory.population: source"
+    return reason

@@ -44,7 +44,7 @@ Count = Annotated[int, Field(ge=1), BeforeValidator(_not_boolean)]
 Natural = Annotated[int, Field(ge=0), BeforeValidator(_not_boolean)]
 # A list, for which one bare value may stand.
 Several = Annotated[tuple[T, ...], BeforeValidator(_as_list)]
-# The same, where order and repeats mean nothing and so must not change a key.
+# A sorted list without repeats, for settings whose order must not change a key.
 Grid = Annotated[
     tuple[T, ...], Field(min_length=1), BeforeValidator(_as_list), AfterValidator(_ascending)
 ]
@@ -72,8 +72,8 @@ class Size(NamedTuple):
         return self.tasks * (self.support + self.queries)
 
 
-# The most that one batch takes on the CPU. A kind that sizes its batches counts it in its `cost`,
-# so they stay within the rule's request however much is free.
+# The most memory that one batch takes on the CPU. A kind that sizes its batches adds it to its
+# `cost`, so that they stay within the job's request however much memory is free.
 BATCH_MB = 400
 
 
@@ -84,6 +84,7 @@ class Cost(NamedTuple):
     seconds: float
 
 
+# Every kind that has been defined, by its stage and its name.
 KINDS: dict[str, dict[str, type["Spec"]]] = {}
 
 
@@ -125,15 +126,15 @@ class Spec(Settings):
         return []
 
     def function(self) -> str:
-        """`run`; override where it depends on the settings."""
+        """The kind's `run`. Override this if it depends on the settings."""
         return self.run
 
     def requires(self) -> set[str]:
-        """`needs`; override where it depends on the settings."""
+        """The kind's `needs`. Override this if they depend on the settings."""
         return set(self.needs)
 
     def provides(self) -> set[str]:
-        """`gives`; override where it depends on the settings."""
+        """The kind's `gives`. Override this if they depend on the settings."""
         return set(self.gives)
 
     def within(self, cell: "Upstream") -> Self:
@@ -145,12 +146,12 @@ class Spec(Settings):
         return {}
 
     def cost(self, rows: int, width: int, replicates: int) -> Cost:
-        """For a job on `rows` samples of `width` values in each replicate."""
+        """The needs of a job on `rows` samples of `width` values in each replicate."""
         values = rows * width
         return Cost(values * 32e-6, replicates * (0.1 + values * (5e-6 if self.trains else 1e-6)))
 
     def cost_after(self, cell: "Upstream", rows: int, width: int, replicates: int) -> Cost:
-        """`cost` of a source or a target; override where it depends on earlier stages."""
+        """The `cost` of a source or a target. Override this if earlier stages matter to it."""
         return self.cost(rows, width, replicates)
 
 
@@ -235,7 +236,7 @@ class BoundsSpec(Spec):
     """Read only these target learners, not all."""
 
     def other_case(self) -> str | None:
-        """A case whose cell at the same point, with the same tasks, is the job's second cell."""
+        """The case to compare with, if any. Its cell at the same point is the job's second."""
         return None
 
     def beside(self, cell: "Upstream", other: "Upstream") -> tuple[str, ...]:

@@ -81,6 +81,7 @@ class Samples:
 
 
 def _lists(matrix: np.ndarray) -> pa.Array:
+    """A column with each row of the matrix as a list."""
     offsets = np.arange(len(matrix) + 1, dtype=np.int32) * matrix.shape[1]
     values = pa.array(np.ascontiguousarray(matrix).ravel())
     # Parquet reads values that cannot be null about twice as fast.
@@ -140,10 +141,10 @@ def _row_groups(sampler: TaskSampler, size: Size, replicates: int) -> Iterator[d
 
 
 def _pool_group(pool: np.ndarray, classes: np.ndarray | None) -> dict[str, Any]:
-    nowhere = np.full(len(pool), -1, np.int32)
+    minus_ones = np.full(len(pool), -1, np.int32)
     return {
-        "replicate": nowhere,
-        "task": nowhere,
+        "replicate": minus_ones,
+        "task": minus_ones,
         "split": _splits(np.full(len(pool), _SPLITS.index("pool"))),
         "y": pa.nulls(len(pool), pa.float64()) if classes is None else classes.astype(np.float64),
         "row": np.arange(len(pool), dtype=np.int32),
@@ -168,11 +169,11 @@ def write_tasks(
     except StopIteration:
         raise InputError("The factory has no task for this role. Give it more data.") from None
     schema = pa.unify_schemas([pa.table(columns).schema for columns in first])
-    coded = ["replicate", "task", "split", "y"]
+    dictionary_columns = ["replicate", "task", "split", "y"]
     if sampler.pool is None and _has_few_values(first[0].get("x")):
-        coded.append("x.list.element")
+        dictionary_columns.append("x.list.element")
     with writing(
-        path, schema, record, use_dictionary=coded, write_statistics=["replicate"]
+        path, schema, record, use_dictionary=dictionary_columns, write_statistics=["replicate"]
     ) as writer:
         for columns in chain(first, groups):
             rows = len(columns["task"])
@@ -224,15 +225,15 @@ class TaskFile:
         return np.bincount(np.array(table["task"]))
 
     def blocks(self, replicate: int) -> int:
-        """In how many pieces a replicate can be streamed."""
+        """The number of blocks in which a replicate can be read."""
         return len(self._groups[replicate])
 
     def block(self, replicate: int, index: int) -> Samples:
-        """One piece of `replicate(replicate)`, of a few million values at most, or one task."""
+        """Some whole tasks of a replicate: a few million values at most, or else one task."""
         return self._stacked(self._read([self._groups[replicate][index]]))
 
     def replicate_digest(self, replicate: int) -> str:
-        """Of all that a replicate's tasks hold, but for the pool."""
+        """A digest of all that a replicate's tasks hold, apart from the pool."""
         digest = hashlib.sha256()
         for group in self._groups[replicate]:
             part = self._read([group])
@@ -257,6 +258,7 @@ class TaskFile:
 
     @staticmethod
     def _stacked(flat: Samples) -> Samples:
+        """The same samples, with an axis of tasks first."""
         sizes = np.bincount(flat.task - flat.task[0])
         if (sizes != sizes[0]).any():
             raise InputError("This kind needs tasks of one size. Set the factory's `samples`.")

@@ -14,7 +14,7 @@ from transferbounds.pipeline.planner.documents import KeyProblem, validate
 
 @cache
 def all_kinds() -> dict[str, dict[str, type[Spec]]]:
-    """Ours are found in the `specs` of each subject and of the report, a module or a package."""
+    """Every kind by stage and name. Importing each subject's `specs` registers its kinds."""
     subjects = (each.name for each in pkgutil.iter_modules(kinds.__path__, f"{kinds.__name__}."))
     for owner in (*subjects, figures.__name__):
         specs = import_module(f"{owner}.specs")
@@ -62,9 +62,8 @@ def build_listed(stage: str, values: object) -> dict[str, Any]:
         own = dict(entry) if isinstance(entry, Mapping) else {"kind": entry}
         listed.append((find_kind(stage, own.pop("kind", None), stage), own))
     known = {field for kind, _ in listed for field in kind.model_fields}
-    for key in common:
-        if key not in known:
-            raise KeyProblem(f"{stage}.{key}", f"unknown key. {suggest(key, known)}")
+    if unknown := [key for key in common if key not in known]:
+        raise KeyProblem(f"{stage}.{unknown[0]}", f"unknown key. {suggest(unknown[0], known)}")
     for kind, own in listed:
         name = str(own.pop("name", kind.kind))
         if name in built:

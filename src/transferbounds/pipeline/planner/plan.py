@@ -97,10 +97,10 @@ def make_plan(overrides: Mapping[str, Any]) -> RunPlan:
     selected = list(files if settings.studies is None else dict.fromkeys(settings.studies))
     if not selected:
         raise InputError("studies: the list is empty. Name a study, or remove the key to run all.")
-    for name in selected:
-        if name not in files:
-            origin = "--config" if "studies" in overrides else config_folder() / "config.yaml"
-            raise InputError(f"{origin}: studies: there is no {name!r}. {suggest(name, files)}")
+    unknown = next((name for name in selected if name not in files), None)
+    if unknown is not None:
+        origin = "--config" if "studies" in overrides else config_folder() / "config.yaml"
+        raise InputError(f"{origin}: studies: there is no {unknown!r}. {suggest(unknown, files)}")
     maker = JobMaker(settings.limits)
     figures, problems, skipped = {}, [], []
     may_download = selected if settings.downloads or settings.studies else []

@@ -1,6 +1,12 @@
-"""Parses YAML within limits. Names stay as they were written."""
+"""Parses YAML within limits. Names stay as they were written.
+
+ruamel.yaml would read 1e-3 and refuse repeated keys by itself. But it still reads the names 1.10
+and 2024_01 as numbers, it sets no limit on aliases, and it takes seven times as long, which every
+run would pay.
+"""
 
 import re
+from dataclasses import dataclass
 from typing import Any
 
 import yaml
@@ -20,7 +26,7 @@ def _line(place: Any) -> str:
 
 
 def _as_text(node: yaml.Node) -> yaml.Node:
-    """A copy, since an alias may use the same node as a number."""
+    """A copy that will be read as text. An alias may use the original as a number."""
     if isinstance(node, yaml.SequenceNode):
         return yaml.SequenceNode(node.tag, [*map(_as_text, node.value)], node.start_mark)
     if isinstance(node, yaml.ScalarNode) and node.tag != f"{_TAG}null":
@@ -68,35 +74,44 @@ _Loader.add_implicit_resolver(
 _Loader.add_constructor(f"{_TAG}timestamp", lambda _, node: str(node.value))
 
 
+@dataclass
+class _OpenCollection:
+    anchor: str | None
+    values_before: int
+    depth_below: int = 0
+
+
 def _check_size(text: bytes) -> None:
-    """From the parser's events, before anything is built. A few lines can stand for billions."""
-    # Of each anchor: how many values it holds, and how deep they go.
+    """Checks the limits before anything is built, since a few aliases can stand for billions."""
+    # For each anchor: how many values it holds, and how deep they go.
     sizes: dict[str | None, tuple[int, int]] = {}
-    # Of each open collection: its anchor, the values before it, and its greatest depth so far.
-    opened: list[list[Any]] = [[None, 0, 0]]
+    stack = [_OpenCollection(None, 0)]
     values = aliased = 0
     for event in yaml.parse(text, _Loader):
         size, depth = 0, 0
         if isinstance(event, yaml.ScalarEvent):
-            sizes[event.anchor] = size, depth = 1, 0
-        elif isinstance(event, yaml.CollectionStartEvent):
-            opened.append([event.anchor, values, 0])
             size = 1
+            sizes[event.anchor] = 1, 0
+        elif isinstance(event, yaml.CollectionStartEvent):
+            size = 1
+            stack.append(_OpenCollection(event.anchor, values))
         elif isinstance(event, yaml.CollectionEndEvent):
-            anchor, before, below = opened.pop()
-            sizes[anchor] = values - before, (depth := below + 1)
+            closed = stack.pop()
+            depth = closed.depth_below + 1
+            sizes[closed.anchor] = values - closed.values_before, depth
         elif isinstance(event, yaml.AliasEvent):
-            if any(event.anchor == anchor for anchor, *_ in opened):
+            if any(event.anchor == collection.anchor for collection in stack):
                 raise InputError(f"{_line(event)}: *{event.anchor} lies inside itself. Remove it.")
             size, depth = sizes.get(event.anchor, (0, 0))
             aliased += size
-        values, opened[-1][2] = values + size, max(opened[-1][2], depth)
+        values += size
+        stack[-1].depth_below = max(stack[-1].depth_below, depth)
         if aliased > MOST_ALIASED:
             raise InputError(
                 f"{_line(event)}: aliases stand for more than the limit of {MOST_ALIASED:,} "
                 "values. Use fewer, or `sweep` and `cases`."
             )
-        if len(opened) - 1 + depth > MOST_DEPTH:
+        if len(stack) - 1 + depth > MOST_DEPTH:
             raise InputError(f"{_line(event)}: nested past the limit of {MOST_DEPTH} levels.")
 
 

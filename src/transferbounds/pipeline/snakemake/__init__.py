@@ -1,1 +1,1 @@
-"""Runs many jobs: Snakemake's wiring, publishing, and what lies in `results/`."""
+"""Runs many jobs: connects the plan to Snakemake's rules, and publishes the results."""

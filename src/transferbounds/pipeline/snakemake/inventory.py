@@ -1,4 +1,4 @@
-"""What lies in `results/`, and which of it a study needs."""
+"""Lists what is in `results/`, and which studies need each artifact."""
 
 from collections.abc import Iterator, Mapping
 from pathlib import Path
@@ -53,7 +53,7 @@ def flat_parameters(record: Mapping[str, Any]) -> dict[str, Any]:
                 yield f"{prefix}{name}", with_paths(value)
 
     def with_paths(value: Any) -> Any:
-        """A key holds the digest of a file's content, where people look for its path."""
+        """Shows a data file by its path, where the record has the digest of its content."""
         if isinstance(value, list):
             return [with_paths(item) for item in value]
         if isinstance(value, dict):

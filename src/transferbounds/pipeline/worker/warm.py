@@ -4,7 +4,7 @@ Importing torch takes longer than most jobs' work. This process holds no state o
 imports no kind, so a fork gives the same result as a fresh interpreter.
 
 `multiprocessing`'s forkserver does the same for the process that started it. Here the jobs are
-shell commands, so that the same rules run under conda and on a cluster, and they cannot reach one.
+shell commands, so that the same rules run under conda and on a cluster, and they cannot use one.
 """
 
 import gc

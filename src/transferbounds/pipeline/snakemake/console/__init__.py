@@ -1,1 +1,1 @@
-"""A run on one progress display and a few lines. Snakemake's own output goes to its log file."""
+"""Shows a run as a progress display and a few lines. Snakemake's own output goes to its log."""
