@@ -57,6 +57,22 @@ def test_the_gradient_by_hand_is_autograds(posterior):
     assert torch.allclose(posterior.shared.log_deviation.grad, log_deviation.grad, atol=1e-6)
 
 
+def test_the_chain_rule_by_hand_is_autograds(posterior):
+    noise = torch.randn(8, generator=seeded(2))
+    moving = [each.requires_grad_() for each in (*posterior.shared.tensors(), posterior.log_scales)]
+
+    def loss(weights):
+        return (weights + posterior.offset_scales().weights).sin().sum()
+
+    kl = kl_divergence(Normal(moving[0], moving[1].exp()), Normal(0, 1)).sum()
+    total = loss(posterior.weights(posterior.shared.at(noise))) + 0.3 * kl
+    expected = torch.autograd.grad(total, moving)
+    with posterior.training_weights(noise, price=0.3) as weights:
+        loss(weights).backward()
+    for tensor, gradient in zip(moving, expected, strict=True):
+        assert torch.allclose(tensor.grad, gradient, atol=1e-6)
+
+
 def test_every_scale_ends_on_the_grid_that_is_paid_for(posterior):
     posterior.log_scales.copy_(torch.tensor([-50.0, 50.0]))
     posterior.freeze()

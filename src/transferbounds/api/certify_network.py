@@ -86,6 +86,7 @@ def certify_network(
         choices: The number of runs that you will pick this one from, such as widths, priors or
             seeds. The bound pays its logarithm, and then holds for whichever you pick.
         steps: Steps of Adam. By default enough for 20 passes over the rows, from 300 to 3,000.
+            A learned prior takes as many, and its posterior then by default only 300.
         batch: About how many rows a step takes.
         learning_rate: The highest rate, in units of the prior's standard deviation.
         draws: How many networks to draw from the posterior. The best is kept, and paid for.

@@ -114,7 +114,12 @@ def train_posterior(
         if recipe.prior == "learned":
             apart, data = _set_apart(data, recipe, seed)
             plain = recipe.model_copy(
-                update={"head": "means", "adapt": "head", "steps": recipe.prior_steps}
+                update={
+                    "prior": "random",
+                    "head": "means",
+                    "adapt": "head",
+                    "steps": recipe.prior_steps,
+                }
             )
             learner = _fresh_posterior(network, apart, plain)
             train(learner, apart, None, _seed(seed, "prior"))

@@ -7,6 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from transferbounds.theory import pac_bayes_networks as theory
+from transferbounds.theory.concentration import kl_upper
+from transferbounds.theory.heldout import mean_gaffke
 from transferbounds.theory.result import Bound
 
 
@@ -70,3 +72,13 @@ class Evidence:
             "scored_rows": int(self.rows.sum()),
         }
         return Bound(bound.value, {**bound.terms, **terms})
+
+    def held_out_bound(self, covers: str, delta: float) -> Bound:
+        """For evidence from `held_out`: the usual test-set bound, which pays for no posterior."""
+        delta *= math.exp(-self.log_choices)
+        if covers == "new":
+            return mean_gaffke(losses=self.errors, delta=delta)
+        if self.rows.min() < self.rows.max():
+            return theory.seen_tasks(errors=self.errors, rows=self.rows, kl=0.0, delta=delta)
+        error = float(self.errors.mean())
+        return Bound(kl_upper(error, -math.log(delta) / self.rows.sum()), {"emp": error})

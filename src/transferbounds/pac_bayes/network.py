@@ -8,6 +8,7 @@ vary, or if running it changes its state.
 import copy
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 
 import numpy as np
 import torch
@@ -167,11 +168,11 @@ class Network:
 
     def features(self, weights: Tensor, x: Tensor) -> Tensor:
         """(rows, width), of length 1. Without gradients, the rows go through in batches."""
-        named = self._named(weights)
-        batches = [x] if torch.is_grad_enabled() else x.split(FORWARD_ROWS)
-        # Each batch is a copy, since a layer may work in place.
-        outputs = [torch.func.functional_call(self.module, named, (b.clone(),)) for b in batches]
-        return unit_features(torch.cat(outputs))
+        run = partial(torch.func.functional_call, self.module, self._named(weights))
+        # The module gets a copy of the rows, since a layer may work in place.
+        if torch.is_grad_enabled():
+            return unit_features(run(x.clone()))
+        return unit_features(torch.cat([run(batch.clone()) for batch in x.split(FORWARD_ROWS)]))
 
     def with_weights(self, weights: Tensor) -> nn.Module:
         """A copy of the module on the CPU that holds these weights."""

@@ -5,6 +5,8 @@ So the prior of u is always N(0, 1), and one learning rate suits every layer of 
 """
 
 import math
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Self
 
@@ -54,8 +56,8 @@ class Gaussian:
 
     @torch.no_grad()
     def add_kl_gradient(self, price: Tensor | float) -> None:
-        """Adds the gradient of price · KL, which costs far less by hand than through autograd."""
-        slopes = self.mean, torch.expm1(2 * self.log_deviation)
+        """Adds the gradient of price · KL to that of each tensor."""
+        slopes = self.mean, (2 * self.log_deviation).exp_().sub_(1)
         for tensor, slope in zip(self.tensors(), slopes, strict=True):
             tensor.grad = price * slope if tensor.grad is None else tensor.grad.add_(price * slope)
 
@@ -168,11 +170,37 @@ class Posterior:
     def deviation(self) -> Tensor:
         """The prior's standard deviation of each shared weight."""
         scales = zip(self.log_scales.exp().unbind(), self.network.sizes, strict=True)
-        return self.prior.deviation * torch.cat([scale.expand(size) for scale, size in scales])
+        return torch.cat([scale.expand(size) for scale, size in scales]).mul_(self.prior.deviation)
 
     def weights(self, standard: Tensor) -> Tensor:
         """The shared weights that lie `standard` deviations from the prior's centre."""
         return (self.prior.centre + self.deviation() * standard).float()
+
+    @contextmanager
+    def training_weights(self, noise: Tensor, price: float) -> Iterator[Tensor]:
+        """The shared weights at this noise. Call `backward` on their loss within the block.
+
+        Afterwards the posterior has the gradient of that loss plus price · KL. This is the chain
+        rule written out, since autograd would pass over all weights twice as often.
+        """
+        mean, log_deviation = self.shared.tensors()
+        with torch.no_grad():
+            deviation, spread = self.deviation(), log_deviation.exp()
+            standard = torch.addcmul(mean, spread, noise)
+            weights = torch.addcmul(self.prior.centre, deviation, standard)
+        yield weights.requires_grad_()
+        assert weights.grad is not None, "the block has called backward"
+        with torch.no_grad():
+            slope, sizes = weights.grad.mul_(deviation), self.network.sizes
+            if self.log_scales.requires_grad:
+                parts = zip(slope.split(sizes), standard.split(sizes), strict=True)
+                by_scale = torch.stack([torch.dot(*part) for part in parts])
+                # Offsets to the weights are in the same units, and may have left a gradient.
+                earlier = self.log_scales.grad
+                self.log_scales.grad = by_scale if earlier is None else by_scale + earlier
+            by_spread = torch.mul(slope, noise, out=standard).add_(spread, alpha=price)
+            log_deviation.grad = by_spread.mul_(spread).sub_(price)
+            mean.grad = slope.add_(mean, alpha=price)
 
     def offset_scales(self) -> OffsetScales:
         head, adapt = self.log_offset_scales.exp()

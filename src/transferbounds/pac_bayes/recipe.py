@@ -40,9 +40,10 @@ class Recipe(Settings):
     draws: Count = 16
     """Networks drawn from the posterior. The best is kept, and the bound pays for the choice."""
     steps: Natural | None = None
-    """Steps of Adam. By default enough for 20 passes over the rows, from 300 to 3,000."""
+    """Steps of Adam. By default enough for 20 passes over the rows, from 300 to 3,000; or 300
+    after a learned prior, which leaves little to do."""
     prior_steps: Count | None = None
-    """The same for a learned prior."""
+    """Steps that train a learned prior. By default enough for 20 passes, from 300 to 3,000."""
     batch: Count = 256
     """About how many rows a step takes."""
     learning_rate: Positive = 0.06
@@ -60,6 +61,8 @@ class Recipe(Settings):
         """The number of steps for tasks that have this many rows in all."""
         if self.steps is not None:
             return self.steps
+        if self.prior == "learned":
+            return 300
         return min(3000, max(300, 20 * rows // self.batch))
 
 

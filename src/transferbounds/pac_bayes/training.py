@@ -89,13 +89,12 @@ class Trainer:
         if self._unused_noise is None:
             self._unused_noise = self._normal(self.posterior.shared.mean)
             return self._unused_noise
-        noise, self._unused_noise = -self._unused_noise, None
+        noise, self._unused_noise = self._unused_noise.neg_(), None
         return noise
 
-    def _losses(self) -> tuple[Tensor, Tensor]:
+    def _losses(self, weights: Tensor) -> tuple[Tensor, Tensor]:
         """The cross-entropy and the error of one drawn network on one batch."""
         posterior, network, block = self.posterior, self.posterior.network, self._block()
-        weights = posterior.weights(posterior.shared.at(self._shared_noise()))
         moved = own_weights = None
         if posterior.offsets is not None:
             offsets = posterior.offsets[block.tasks]
@@ -113,9 +112,9 @@ class Trainer:
 
     def step(self, rate: float, prices: Prices) -> Tensor:
         """One step of Adam. Returns the batch's cross-entropy and its error."""
-        loss, error = self._losses()
-        loss.backward()
-        self.posterior.shared.add_kl_gradient(prices.shared)
+        with self.posterior.training_weights(self._shared_noise(), prices.shared) as weights:
+            loss, error = self._losses(weights)
+            loss.backward()
         if self.posterior.offsets is not None:
             self.posterior.offsets.add_kl_gradient(prices.heads)
         self._optimiser.step([rate, _SCALE_RATE * rate])

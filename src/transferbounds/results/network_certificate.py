@@ -76,7 +76,7 @@ class NetworkCertificate(RunResult):
         """The certificate of a finished run. `settings` are those that its recipe does not hold."""
         recipe, trivial = trained.posterior.recipe, trained.scored.guessing_error()
         bound = certified.evidence.bound(recipe.covers, recipe.delta)
-        held_out = certified.centre.bound(recipe.covers, recipe.delta)
+        held_out = certified.centre.held_out_bound(recipe.covers, recipe.delta)
         steps = recipe.steps_for(len(trained.scored.rows))
         found = cls(
             upper=bound.value,
