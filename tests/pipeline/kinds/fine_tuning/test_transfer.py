@@ -7,6 +7,7 @@ from stages import draw, learn, measure, tasks_of
 
 from transferbounds.core.artifacts import tasks as task_files
 from transferbounds.core.artifacts.tasks import TaskFile
+from transferbounds.core.job import Job
 from transferbounds.core.specs import Size
 from transferbounds.numerics.layout import dense_features
 from transferbounds.pipeline.kinds.fine_tuning import joint_runs
@@ -158,3 +159,14 @@ def test_a_gpu_agrees_with_the_cpu_and_each_opens_what_the_other_wrote(tmp_path)
         for on in models
     ]
     assert np.ptp(risks) < 0.01
+
+
+@pytest.mark.parametrize("population", ["pool", "source"])
+def test_pixel_noise_is_in_units_of_the_pixels_deviation(tmp_path, population):
+    """The pixels are standardised under `pool`, and lie in [0, 1] under `source`."""
+    path = draw(tmp_path, ClassSplits(dataset="digits", population=population, tasks=2))
+    spec, pool = JointErm(pixel_noise=0.5), TaskFile(path).pool
+    deviation = (pool - pool.mean(axis=0)).std()
+    assert deviation == pytest.approx(1 if population == "pool" else 0.27, abs=0.01)
+    noise = joint_runs.pixel_noise(Job(spec, paths={"source": path}), spec)
+    assert noise.std() == pytest.approx(0.5 * deviation, rel=0.01)

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from transferbounds.core.job import Job
+from transferbounds.core.specs import Spec
 from transferbounds.numerics.layout import Layout, initial_weights
 from transferbounds.pipeline.kinds.fine_tuning.joint import Block, JointTrainer, load_block
 from transferbounds.pipeline.kinds.fine_tuning.specs import JointSchedule
@@ -15,12 +16,31 @@ from transferbounds.pipeline.kinds.fine_tuning.specs import JointSchedule
 _TOGETHER_VALUES = 1 << 21
 # Up to this many blocks stay on the device; more are read again in every pass.
 _RESIDENT_BLOCKS = 32
+# The length of the vector of pixel noise. Each step of training uses another stretch of it.
+_NOISE_VALUES = 1 << 20
 
 Arrays = dict[str, np.ndarray]
 
 
 def _part(state: Arrays, prefix: str) -> Arrays:
     return {k.removeprefix(prefix): v for k, v in state.items() if k.startswith(prefix)}
+
+
+def pixel_noise(job: Job[Spec], schedule: JointSchedule) -> np.ndarray | None:
+    """A long vector of the noise that training adds to images, or None if it adds none.
+
+    Its standard deviation is `schedule.pixel_noise` times that of the source's pixels about the
+    mean image, so it has the same effect whatever the units of the pixels.
+    """
+    file = job.tasks("source")
+    if not file.meta.get("image") or not schedule.pixel_noise:
+        return None
+    pixels = file.block(0, 0).x if file.pool is None else file.pool
+    images = pixels.reshape(-1, pixels.shape[-1])
+    deviation = np.sqrt(images.var(axis=0, dtype=np.float64).mean())
+    # Three digits are plenty, and they give standardised pixels a deviation of exactly 1.
+    scale = schedule.pixel_noise * float(f"{deviation:.3g}")
+    return scale * job.rng("pixel noise").standard_normal(_NOISE_VALUES, np.float32)
 
 
 def _trained(
@@ -35,9 +55,7 @@ def _trained(
 
     starts = [initial_weights(layout, job.rng("weights", replicate)) for replicate in replicates]
     tasks = [len(block(index).y) // len(replicates) for index in range(blocks)]
-    noise = None
-    if file.meta.get("image") and schedule.pixel_noise:
-        noise = schedule.pixel_noise * job.rng("pixel noise").standard_normal(1 << 20, np.float32)
+    noise = pixel_noise(job, schedule)
     trainer = JointTrainer(layout, starts, tasks, schedule, file.pool, job.device, noise)
     if running := _part(state, f"running {replicates[0]}:"):
         trainer.restore(running)
