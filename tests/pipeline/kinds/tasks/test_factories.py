@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -107,3 +109,14 @@ def test_ragged_unlabelled_tasks_survive_several_row_groups(tmp_path, monkeypatc
     assert load(path)["y"].isna().sum() == 8
     with pytest.raises(InputError, match="tasks of one size"):
         file.replicate(0)
+
+
+@pytest.mark.parametrize("origin", ["table", "examples"])
+def test_repeated_examples_stop_the_run_unless_they_are_allowed(tmp_path, class_table, origin):
+    frame = pd.read_csv(class_table["path"], dtype={"Name": str})
+    pd.concat([frame, frame]).to_csv(class_table["path"], index=False)
+    with pytest.raises(InputError, match=r"--allow \w+") as refusal:
+        draw(tmp_path, ClassPairs(**{origin: class_table}))
+    check = re.search(r"--allow (\w+)", str(refusal.value))[1]
+    allowed = TaskFile(draw(tmp_path, ClassPairs(**{origin: class_table}, allow=check)))
+    assert f"The check {check} failed and was allowed" in allowed.meta["warnings"][0]

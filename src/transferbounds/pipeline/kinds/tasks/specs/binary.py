@@ -13,6 +13,7 @@ from transferbounds.core.specs import (
     DataFile,
     FactorySpec,
     Settings,
+    Several,
     Share,
     Spec,
 )
@@ -77,6 +78,9 @@ class ClassFactory(FactorySpec):
     reference: Annotated[Share, Field(lt=1)] = 0
     """The share of the classes that no task has. Their rows, in place of the source's, standardise
     the features, and a source may fit to them what it need not pay for."""
+    allow: Several[str] = ()
+    """The checks of `table` or `examples` that may fail without stopping the run, named as in
+    `fewshot --allow`."""
     population: str = "pool"
 
     @model_validator(mode="after")
