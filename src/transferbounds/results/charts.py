@@ -103,7 +103,7 @@ def _draw_losses(c: Certificate, findings: Findings, axes: Axes) -> None:
     for level, colour, style, label in (
         (c.estimate, "black", "-", "mean"),
         (c.upper, LIMIT_COLOUR, "--", "guaranteed limit on the mean"),
-        (c.next_task["level"], LIMIT_COLOUR, "-.", f"limit for the next one ({chance} chance)"),
+        (c.next_task["level"], LIMIT_COLOUR, "-.", f"next one's limit ({chance} chance)"),
         (c.trivial, GUESS_COLOUR, ":", "guessing"),
     ):
         if level is not None:

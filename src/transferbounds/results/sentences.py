@@ -31,6 +31,12 @@ from transferbounds.results.wording import (
 
 FEW_TASKS = 8
 """With fewer, the share of tasks won is not worth stating."""
+# For each standing, the words before the first baseline and between two of them.
+_VERDICT_WORDS = {
+    "better": ("clearly better than ", " and than "),
+    "worse": ("clearly worse than ", " and than "),
+    "unclear": ("not clearly different from ", " or from "),
+}
 
 
 class Claim(NamedTuple):
@@ -95,8 +101,7 @@ class Sentences:
         if event and event.is_rare and c.loss == "error":
             yield Sentence(
                 f"Only {event.share:.1%} of the rows are {event.name!r}, so the error says little: "
-                "a model that never gives that answer errs on just those. Try --loss auc, and see "
-                "the report for recall and precision."
+                "a model that never gives that answer errs on just those. Try --loss auc."
             )
 
     def comparisons(self) -> Iterator[Sentence]:
@@ -203,17 +208,12 @@ class Sentences:
         groups: dict[str, list[str]] = {"better": [], "worse": [], "unclear": []}
         for name in rivals:
             groups[self._standing(name)].append(name)
-        openings = {
-            "better": "clearly better than",
-            "worse": "clearly worse than",
-            "unclear": "not clearly different from",
-        }
         clauses = [
-            f"{openings[standing]} {joined([baseline_words(name, self.task) for name in names])}"
-            for standing, names in groups.items()
-            if names
+            opening + connective.join(baseline_words(name, self.task) for name in groups[standing])
+            for standing, (opening, connective) in _VERDICT_WORDS.items()
+            if groups[standing]
         ]
-        text = f"That is {', and '.join(clauses)}." if clauses else ""
+        text = f"That is {', but '.join(clauses)}." if clauses else ""
         if hurts:
             text += f" Transfer hurts here: a new {self.task.one} is better off on its own."
         elif c.learner in ("guess", "target_only") and len(self.findings.choice.compared) > 1:
@@ -248,7 +248,7 @@ class Sentences:
                 f" It won on {percent(wins['estimate'])} of the {self.task.many} tested, and lost "
                 f"on {percent(lost)}."
             )
-            if wins["lower"] is not None and wins["lower"] >= 0.01:
+            if wins["lower"] is not None and wins["lower"] >= 0.5:
                 text += (
                     f" You can be {sure(c.delta)} that it wins on at least "
                     f"{percent(wins['lower'], DOWN)} of new ones."

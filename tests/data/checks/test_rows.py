@@ -238,3 +238,13 @@ def test_the_benchmark_tables_pass_until_they_are_spoiled(shared, name):
     assert message(frame) == ""
     assert failed(repeated(frame, 2)) == "repeated_rows"
     assert failed(pd.concat([frame, frame[frame.task == 3].assign(task=0)])) == "copied_tasks"
+
+
+def test_raters_who_meet_an_item_again_by_chance_and_answer_alike_have_no_copies():
+    rng, task = np.random.default_rng(0), np.repeat(np.arange(70), 36)
+    item, likes = rng.integers(160, size=len(task)), rng.random((70, 4)) < 0.5
+    frame = pd.DataFrame(
+        {"task": task, "item": [f"q{n}" for n in item], "y": likes[task, item % 4]}
+    )
+    assert frame.duplicated().mean() > 0.08 and failed(frame) is None
+    assert failed(pd.concat([frame, frame.sample(frac=0.3, random_state=0)])) == "repeated_rows"
