@@ -2,12 +2,12 @@
 
 import textwrap
 
+from in_process import run_jobs
 from workspace import write_study
 
 from transferbounds.core.paths import RESULTS
 from transferbounds.pipeline.planner.plan import make_plan
 from transferbounds.pipeline.planner.settings import RunSettings
-from transferbounds.pipeline.snakemake.in_process import run_jobs
 
 _HEADER = "from pathlib import Path\nimport numpy as np\nfrom transferbounds import extend\n"
 _STUDY = {

@@ -3,6 +3,8 @@
 As in any run, a job whose result is there already is not run again.
 """
 
+from in_process import run_jobs
+
 from transferbounds.core.artifacts.arrays import write_arrays
 from transferbounds.core.artifacts.files import read_record
 from transferbounds.core.artifacts.tasks import TaskFile
@@ -17,7 +19,6 @@ from transferbounds.pipeline.planner.jobs import JobMaker
 from transferbounds.pipeline.planner.kinds import build
 from transferbounds.pipeline.planner.settings import RunSettings
 from transferbounds.pipeline.planner.studies import expand_study
-from transferbounds.pipeline.snakemake.in_process import run_jobs
 from transferbounds.pipeline.worker.execute import cells_of, function_of
 
 # One for all tests, so that each module's code is parsed once.

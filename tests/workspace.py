@@ -11,11 +11,11 @@ from pathlib import Path
 
 import pandas as pd
 import yaml
+from in_process import run_jobs
 
 from transferbounds import load
 from transferbounds.cli.workflow import snakemake_command
 from transferbounds.pipeline.planner.plan import make_plan
-from transferbounds.pipeline.snakemake.in_process import run_jobs
 
 REPOSITORY = Path(__file__).resolve().parents[1]
 
@@ -119,15 +119,10 @@ def jobs_due(folder):
 
 def run_here(folder):
     """As `jobs_run`, of a run in this process, which publishes nothing."""
-    started = []
-
-    def note(done, total, job):
-        started.append(f"{job.stage}/{job.key.split('-')[0]}")
-
     with chdir(folder):
         plan = make_plan({})
-        run_jobs(plan.figures.values(), Path("results"), plan.settings, note)
-    return sorted(started)
+        jobs = run_jobs(plan.figures.values(), Path("results"), plan.settings)
+    return sorted(f"{job.stage}/{job.key.split('-')[0]}" for job in jobs)
 
 
 def tables(folder):

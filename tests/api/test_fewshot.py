@@ -126,8 +126,9 @@ def test_another_delta_fits_nothing(run, tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("learners", [None, "frozen_mean"])
 def test_the_exported_study_gives_the_same_numbers(learners, tmp_path, monkeypatch):
+    from in_process import run_jobs
+
     from transferbounds.pipeline.planner.plan import make_plan
-    from transferbounds.pipeline.snakemake.in_process import run_jobs
 
     run = fewshot(blobs(40), out=tmp_path, learners=learners, export_study=True, **SMALL)
     monkeypatch.chdir(tmp_path)

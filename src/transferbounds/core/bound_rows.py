@@ -19,7 +19,8 @@ from transferbounds.core.errors import InputError, suggest
 from transferbounds.core.job import Job
 
 _CHOICES = {
-    "variant": ("sound", "printed", "invalid", "unstated"),
+    # The last three name the prior of a certified network.
+    "variant": ("sound", "printed", "invalid", "unstated", "random", "learned", "given"),
     "form": ("certificate", "expected_gap", "stability", "count", "heuristic"),
     "side": ("upper", "lower"),
 }

@@ -8,10 +8,11 @@ import shutil
 import sys
 
 import pytest
-from plugins import write_formula
+from plugins import write, write_formula, write_plugin
 from workspace import jobs_run, snakemake, tiny_study, write_study
 
 from transferbounds import load
+from transferbounds.cli.main import main
 from transferbounds.pipeline.planner.plan import make_plan
 from transferbounds.pipeline.snakemake.cluster import groups
 
@@ -95,3 +96,28 @@ def test_a_storage_provider_holds_the_results_and_the_figures_are_published_here
     assert len(list(store.glob("results/bounds/*.parquet"))) == 2
     assert list(load(second / "results/bounds.parquet")["value"]) == [1, 2]
     assert (second / "results/figures/good.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_gc_keeps_what_a_run_made_from_a_cached_download(here, monkeypatch):
+    code = """
+    import hashlib
+    from pydantic import AfterValidator
+    from typing import Annotated
+    from transferbounds.core.downloads import DataSet, data_file
+
+    def fetched(name):
+        data_file(DataSet(name, "unused", hashlib.sha256(b"rows").hexdigest()))
+        return name
+
+    @extend("bounds")
+    def cached(job, *, file: Annotated[str, AfterValidator(fetched)] = "rows.txt"):
+        yield {"bound": "one", "quantity": "risk", "value": 1}
+    """
+    write(here, "cache/transferbounds/rows.txt", "rows")
+    monkeypatch.setenv("XDG_CACHE_HOME", str(here / "cache"))
+    write_plugin(here, code, bounds={"kinds": ["cached"]})
+    write_study(here, "other", tiny_study())
+    assert "mine" not in make_plan({}).figures
+    snakemake(here, "--until", "bounds", "--config", "studies=mine")
+    assert main(["gc", "--yes"]) == 0
+    assert len(list(here.glob("results/bounds/*.parquet"))) == 1

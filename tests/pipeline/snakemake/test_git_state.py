@@ -3,11 +3,11 @@
 import subprocess
 from pathlib import Path
 
+from in_process import run_jobs
 from workspace import write_study
 
 from transferbounds import load
 from transferbounds.pipeline.planner.plan import make_plan
-from transferbounds.pipeline.snakemake.in_process import run_jobs
 from transferbounds.pipeline.snakemake.job_description import git_state
 
 STUDY = {
@@ -33,7 +33,7 @@ def test_the_commit_is_recorded_and_not_keyed(here, monkeypatch):
     git("add", "config")
     git("commit", "-qm", "A study")
     plan, commit = make_plan({}), git("rev-parse", "HEAD")
-    run_jobs(plan.figures["s"].inputs.values(), Path("results"), plan.settings)
+    run_jobs(plan.figures["s"].inputs.values(), Path("results"), plan.settings, record_commit=True)
     assert load(job.path).attrs["commit"] == commit and load(job.path).attrs["dirty"] is False
     assert git_state() == (commit, False)
     added = write_study(here, "never_added", STUDY)

@@ -73,6 +73,13 @@ CAPABILITIES = {
     "sparse sets": _factory("The concepts are the indicators of small sets.", **_FINITE),
     "random concepts": _factory("Every task draws its concept from one distribution."),
     "distinct target": _factory("New tasks have a concept that no source task has."),
+    "same_tasks": _factory("A truth task has fresh rows of the source task with the same number."),
+    "certified_network": Capability(
+        "source",
+        "One network drawn from a posterior, with the numbers behind its certificate.",
+        arrays={"evidence.<name>": "a field of `pac_bayes.evidence.Evidence`"},
+        meta={"covers": "`seen` or `new`", "prior": "the name of its prior"},
+    ),
     "network": Capability(
         "source",
         "A trained network, whose shared weights a new task starts from. The bounds for sign "
@@ -145,6 +152,7 @@ CAPABILITIES = {
         "source", "One bias of a finite family.", arrays={"bias": "its index in the family"}
     ),
     "risk": _target("The quantity `risk`, from 0 to 1, for every task of a role or for none."),
+    "network_truth": _target("The risk of a certified network, on rows that it never saw."),
     "squared_risk": _target("The Brier score or the scaled squared error of a table's tasks."),
     "groups": _target("The risk within groups of classes that share no class with each other."),
     "frozen_head": _target("Its `risk` is that of a head fitted on frozen shared weights."),

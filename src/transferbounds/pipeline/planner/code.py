@@ -10,7 +10,6 @@ from typing import NamedTuple
 
 from transferbounds import _HOMES
 from transferbounds.core.atomic import replacing
-from transferbounds.core.layers import KEYED
 from transferbounds.pipeline.planner import syntax
 from transferbounds.pipeline.planner.modules import OWN_ROOT, files_at, user_module_paths
 from transferbounds.pipeline.planner.syntax import PACKAGE, sha, summarise
@@ -18,8 +17,6 @@ from transferbounds.pipeline.planner.syntax import PACKAGE, sha, summarise
 _CACHE = Path(".snakemake/transferbounds-code.json")
 # What this process has parsed.
 _PARSED: dict[str, tuple[str, list[str]]] = {}
-# Code that reaches this module can run any kind, by its name.
-_FINDS_KINDS = f"{PACKAGE}.pipeline.planner.kinds"
 
 
 class CodeFile(NamedTuple):
@@ -67,12 +64,8 @@ def _edges(imports: Iterable[str], folder: Path | None) -> set[Import]:
     }
 
 
-def _named_indirectly(module: str) -> list[str]:
-    """The modules behind a public name, and behind the search for kinds."""
-    if module == _FINDS_KINDS:
-        files = (path for name in KEYED for path in (OWN_ROOT / PACKAGE / name).rglob("*.py"))
-        names = (".".join(path.relative_to(OWN_ROOT).with_suffix("").parts) for path in files)
-        return [name.removesuffix(".__init__") for name in names]
+def _behind_public_name(module: str) -> list[str]:
+    """The modules behind a public name, which the package imports only when it is used."""
     top, _, wanted = module.partition(".")
     homes = _HOMES.items() if top == PACKAGE else ()
     return [f"{PACKAGE}.{home}" for name, home in homes if wanted in (name, "*")]
@@ -134,7 +127,7 @@ class CodeDigests:
     def _find_node(self, module: str, folder: Path | None) -> _Node:
         files = self._module(module, folder)
         imports = [name for _, names in files for name in names]
-        edges = _edges([*imports, *_named_indirectly(module)], folder)
+        edges = _edges([*imports, *_behind_public_name(module)], folder)
         return _Node(module, [file for file, _ in files], edges)
 
     def _module(self, module: str, folder: Path | None) -> list[tuple[CodeFile, list[str]]]:

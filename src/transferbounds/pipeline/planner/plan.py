@@ -21,6 +21,9 @@ from transferbounds.pipeline.planner.plugins import load_plugins
 from transferbounds.pipeline.planner.settings import RunSettings, config_folder, read_settings
 from transferbounds.pipeline.planner.studies import expand_study, read_study
 
+# Is there once a run has used a download. Until then, planning need not look into any cache.
+DOWNLOADS_MARKER = RESULTS / ".downloads"
+
 
 @dataclass(frozen=True)
 class RunPlan:
@@ -35,6 +38,8 @@ class RunPlan:
     skipped: list[str]
     # What is likely to make a selected study fail later.
     warnings: list[str]
+    # Whether a selected study reads a file from a cache or the network.
+    uses_downloads: bool
 
     def skipped_line(self) -> str:
         if not self.skipped:
@@ -102,10 +107,11 @@ def make_plan(overrides: Mapping[str, Any]) -> RunPlan:
         origin = "--config" if "studies" in overrides else config_folder() / "config.yaml"
         raise InputError(f"{origin}: studies: there is no {unknown!r}. {suggest(unknown, files)}")
     maker = JobMaker(settings.limits)
-    figures, problems, skipped = {}, [], []
+    figures, problems, fetching = {}, [], []
     may_download = selected if settings.downloads or settings.studies else []
     # What an earlier run made of downloads stays published, and safe from `gc`.
-    offline: Reach = "cache" if (RESULTS / "embedding").is_dir() else "none"
+    has_downloaded = DOWNLOADS_MARKER.exists() or (RESULTS / "embedding").is_dir()
+    offline: Reach = "cache" if has_downloaded else "none"
     for name, path in files.items():
         access = Access(settings.data, "network" if name in may_download else offline)
         try:
@@ -117,14 +123,24 @@ def make_plan(overrides: Mapping[str, Any]) -> RunPlan:
             if name in selected and (name in may_download or not access.fetched):
                 raise
             problems.append(str(error))
-        if access.fetched and name in selected and name not in may_download:
-            skipped.append(name)
+        if access.fetched and name in selected:
+            fetching.append(name)
     maker.code.save()
+    skipped = [name for name in fetching if name not in may_download]
     running = [name for name in selected if name not in skipped]
     warnings = []
     if settings.plugins:
         warnings = promise_warnings(ancestry(figures[name] for name in running))
-    plan = RunPlan(settings, maker.jobs, figures, running, problems, skipped, warnings)
+    plan = RunPlan(
+        settings=settings,
+        jobs=maker.jobs,
+        figures=figures,
+        selected=running,
+        problems=problems,
+        skipped=skipped,
+        warnings=warnings,
+        uses_downloads=fetching != skipped,
+    )
     if not running:
         raise InputError(plan.skipped_line())
     return plan

@@ -24,7 +24,7 @@ from transferbounds.core.errors import InputError
 from transferbounds.core.paths import RESULTS, log_path
 from transferbounds.pipeline.figures.scope import headlines
 from transferbounds.pipeline.planner.jobs import PlannedJob, ancestry
-from transferbounds.pipeline.planner.plan import make_plan
+from transferbounds.pipeline.planner.plan import DOWNLOADS_MARKER, make_plan
 from transferbounds.pipeline.planner.settings import config_folder
 from transferbounds.pipeline.snakemake import cluster, supervision
 from transferbounds.pipeline.snakemake.console.handler import install_progress
@@ -273,6 +273,9 @@ class Wiring:
         with _exiting_on_bad_input():
             supervision.lock_directory()
             remove_partial_files(RESULTS)
+            if self._plan.uses_downloads:
+                RESULTS.mkdir(exist_ok=True)
+                DOWNLOADS_MARKER.touch()
             remove_default_rate_limit(self._workflow.scheduler)
             if executor.name == "slurm":
                 cluster.prepare_slurm(self._workflow)

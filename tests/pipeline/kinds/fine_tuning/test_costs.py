@@ -6,8 +6,8 @@ from transferbounds.numerics.architecture import Network
 from transferbounds.numerics.layout import layout_of
 from transferbounds.pipeline.kinds.fine_tuning.effort import efforts
 from transferbounds.pipeline.planner.jobs import ancestry
+from transferbounds.pipeline.planner.plan import plan_study
 from transferbounds.pipeline.planner.settings import RunSettings
-from transferbounds.pipeline.snakemake.in_process import plan_study
 
 
 @pytest.mark.parametrize("channels", [(), (3,), (3, 5)])
