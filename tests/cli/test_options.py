@@ -72,9 +72,12 @@ def test_a_list_of_whole_numbers(passed):
     assert passed("plan", "--network", "64,16") == {"network": [64, 16]}
 
 
-def test_the_example_brings_its_table_and_yields_to_options(passed):
+def test_the_example_brings_its_table_and_yields_to_options(passed, monkeypatch, tmp_path):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
     given = passed("certify", "--example", "--labels", "3", "--out", "o")
-    assert (given["task"], given["labels"], given["table"]["id"].nunique()) == ("id", 3, 316)
+    # A file, since `plan` must find a run's table again.
+    table = pd.read_parquet(given["table"])
+    assert (given["task"], given["labels"], table["id"].nunique()) == ("id", 3, 316)
 
 
 def test_json_stands_alone_on_standard_output(passed, capsys):
