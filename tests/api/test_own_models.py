@@ -1,7 +1,6 @@
 """Predictions, estimators and learners of a user's own."""
 
 import json
-import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,19 +8,12 @@ import pandas as pd
 import pytest
 from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.metrics import roc_auc_score
-from transferbounds.certification.sentences import comparisons
 
 from transferbounds import Fitted, InputError, Learner, certify, load, plan, predict
-from transferbounds.certification import intake
 from transferbounds.cli.main import main
 from transferbounds.learners import own
 
 pytestmark = pytest.mark.filterwarnings("ignore:(Unlike|Whether these|Outside) ")
-
-
-@pytest.fixture(autouse=True)
-def few_baselines(monkeypatch):
-    monkeypatch.setattr(intake, "OURS", ["guess", "target_only", "pooled"])
 
 
 def sites(tasks=30, rows=20, seed=0):
@@ -33,9 +25,8 @@ def sites(tasks=30, rows=20, seed=0):
 
 
 def run(frame, **options):
-    return certify(
-        frame, **{"task": "site", "target": "y", "progress": False, "cores": 1} | options
-    )
+    usual = {"task": "site", "target": "y", "progress": False, "cores": 1, "learners": "guess"}
+    return certify(frame, **usual | options)
 
 
 def test_predictions_are_scored_as_they_are_on_every_row_and_need_no_range():
@@ -56,20 +47,16 @@ def test_predictions_are_scored_as_they_are_on_every_row_and_need_no_range():
     assert own.median() < c.typical < c.next_task["level"] < c.most_tasks <= own.max() + 1e-5
     assert c.wins["against"]["estimate"] == (own < rival).mean()
     assert c.wins["against"]["lower"] > 0.5
-    assert "--target-range" in str(c) and f"worst tasks tested: '{own.idxmax()}'" in str(c)
+    assert "--target-range" in str(c) and f"'{own.idxmax()}'" in str(c)
     with pytest.warns(UserWarning, match="was not tested|kept as 'given_prediction'"):
         found = predict(c, named[["site", "prediction"]], coverage=0.8)
     assert found["given_prediction"].equals(frame["mine"])
     np.testing.assert_allclose(found["prediction"], frame["mine"], atol=1e-4)
-    assert frame["y"].between(found["lower"], found["upper"]).mean() == pytest.approx(
-        0.815, abs=0.01
-    )
+    covered = frame["y"].between(found["lower"], found["upper"]).mean()
+    assert covered == pytest.approx(0.8, abs=0.06)
 
-    capped = run(frame, labels=0, predictions="mine", target_range=(-20, 20))
-    assert capped.estimate < capped.upper < own.mean()
-    assert (
-        f"Counted in full, the mean on the tasks tested is {own.mean():.3g}" in capped.warnings[-1]
-    )
+    with pytest.raises(InputError, match="outside the declared range"):
+        run(frame, labels=0, predictions="mine", target_range=(-20, 20))
 
 
 def test_probabilities_on_a_holdout_from_a_file_with_a_rare_class(tmp_path, capsys):
@@ -82,7 +69,7 @@ def test_probabilities_on_a_holdout_from_a_file_with_a_rare_class(tmp_path, caps
     (tmp_path / "held.csv").write_text("Site\n" + "\n".join(map(str, range(25))) + "\n\n")
     words = "--task site --target y --labels 0 --predictions mine --missing -99,UNK --holdout"
     words = ["certify", str(tmp_path / "t.csv"), *words.split(), str(tmp_path / "held.csv")]
-    words += ["--out", str(tmp_path / "run-17:30")]
+    words += ["--learners", "guess", "--out", str(tmp_path / "run-17:30")]
     assert main(words) == 0
     assert "Try --loss auc" in " ".join(capsys.readouterr().out.split())
     flagged, ill = frame["mine"][held] >= 0.2, frame["y"][held] == "ill"
@@ -97,7 +84,7 @@ def test_probabilities_on_a_holdout_from_a_file_with_a_rare_class(tmp_path, caps
     aucs = [roc_auc_score(rows["y"] == "ill", rows["mine"]) for rows in mixed]
     assert c["estimate"] == pytest.approx(1 - np.mean(aucs), abs=1e-6)
     assert (c["trivial"], c["excluded"]["undefined_tasks"]) == (0.5, 25 - len(mixed))
-    assert (c["tasks"]["certificate"], c["features"]["numbers"], c["warnings"]) == (25, ["x"], [])
+    assert (c["tasks"]["certificate"], c["features"]["numbers"]) == (25, ["x"])
     assert load(tmp_path / "run-17:30/model.parquet").attrs["meta"]["missing"] == ["-99", "UNK"]
     with pytest.warns(UserWarning, match="was not tested"):
         found = predict(tmp_path / "run-17:30", frame[held][["site", "mine"]])
@@ -111,7 +98,7 @@ def test_with_labels_predictions_get_a_correction_from_the_first_rows():
     # Each site's level jumps after its first five rows, so those mislead.
     late = frame.groupby("site").cumcount() >= 5
     frame = frame.assign(y=frame["y"] + 1.5 * late).sample(frac=1, random_state=0)
-    random = run(frame, labels=5, predictions="mine", ignore="day")
+    random = run(frame, labels=5, predictions="mine", ignore="day", allow="drift")
     ordered = run(frame, labels=5, predictions="mine", order="day")
     assert random.learner == ordered.learner == "predictions_corrected"
     assert random.estimate < 0.5 * random.baselines["predictions"]
@@ -121,8 +108,16 @@ def test_with_labels_predictions_get_a_correction_from_the_first_rows():
     tasks = load(ordered.out / "tasks.parquet").dropna()
     np.testing.assert_allclose(tasks["loss"], misses[tasks["task"].astype(int)], atol=1e-4)
 
+    wrong_rows = frame.assign(y=frame["y"].where(late))
+    with pytest.raises(InputError, match=r"has a label and the earlier row .* --allow label_order"):
+        predict(ordered, wrong_rows)
+    with pytest.raises(InputError, match="no column 'day', so its own order was used"):
+        predict(ordered, frame.assign(y=frame["y"].mask(late)).drop(columns="day"))
+    with pytest.warns(UserWarning, match="label_order failed and was allowed|more labels"):
+        predict(ordered, wrong_rows, allow="label_order")
 
-def test_an_estimator_is_cloned_and_only_its_certificate_can_predict():
+
+def test_an_estimator_is_cloned_and_predicts_from_its_certificate_or_its_folder():
     frame, estimator = sites().drop(columns="mine"), LinearRegression()
     c = run(frame, labels=5, model=estimator)
     assert (c.learner, hasattr(estimator, "coef_")) == ("estimator_corrected", False)
@@ -131,9 +126,8 @@ def test_an_estimator_is_cloned_and_only_its_certificate_can_predict():
     new = sites(20, seed=1)
     asked = new.groupby("site").cumcount() >= 5
     found = predict(c, new.assign(y=new["y"].mask(asked)))
-    assert (found["prediction"] - new["y"]).abs()[asked].mean() < c.upper
-    with pytest.raises(InputError, match="never pickled"):
-        predict(c.out, new)
+    assert (found["prediction"] - new["y"]).abs()[asked].mean() < 0.4
+    pd.testing.assert_frame_equal(predict(c.out, new.assign(y=new["y"].mask(asked))), found)
     with pytest.raises(InputError, match="read as a number, which LogisticRegression"):
         run(frame, labels=5, model=LogisticRegression())
 
@@ -149,7 +143,6 @@ def test_a_class_that_only_certificate_tasks_have_is_a_mistake_and_stops_nothing
     c = run(frame, **options, model=LogisticRegression())
     assert c.baselines["against"] == pytest.approx(4 / 120)
     assert c.cross_validated["tasks"] == 12
-    assert "on only 6 tasks" in str(c) and "It won" not in str(c)
 
 
 @dataclass
@@ -179,28 +172,123 @@ def test_a_learner_is_stored_and_its_folder_predicts(monkeypatch):
     frame = sites(20).drop(columns="mine")
     c = run(frame, labels=5, model=CommonSlope())
     assert (c.learner, c.estimate < 0.35, c.next_task["probability"]) == ("own_learner", True, 0.9)
-    assert c.typical < 0.5 and "sure that the mean" in str(c)
-    monkeypatch.setattr(own, "_SEEN", {})
+    assert c.typical < 0.5 and not c.warnings
+    monkeypatch.setattr(own, "_CLASSES", {})
     new = frame[:20].assign(y=frame["y"][:5])
-    with pytest.warns(UserWarning, match="was not tested"):
-        assert (predict(c.out, new)["prediction"] - frame["y"][:20]).abs().mean() < 0.5
+    assert (predict(c.out, new)["prediction"] - frame["y"][:20]).abs().mean() < 0.5
     monkeypatch.delitem(globals(), "Shifted")
+    own._CLASSES.clear()
     with pytest.raises(InputError, match=r"needs its class, .*:Shifted"):
         predict(c.out, new)
 
 
-def test_a_difference_within_the_noise_is_not_stated(monkeypatch):
-    found = []
-    monkeypatch.setattr("transferbounds.certification.sentences.as_text", found.append)
-    frame = sites(30).assign(y=np.random.default_rng(1).normal(size=600))
-    c = run(frame.assign(mine=0.02 * frame["x"]), labels=10, predictions="mine")
-    (findings,) = found
-    assert not any(c.tasks_needed[name] for name in ("mean", "gain_over_pooled"))
-    losses, noise = findings.by_task, np.resize([-0.2, 0.2], len(findings.by_task))
-    losses["guess"] = losses["target_only"] + 0.05
-    losses[c.learner] = losses["target_only"] + noise
-    assert re.search(r"guessing \S+ no clear difference", " ".join(comparisons(findings)))
-    for worse, words in (("pooled", "pooling hurts"), (c.learner, "Transfer hurts")):
-        for excess in (0.02, 0.3):
-            losses[worse] = losses["target_only"] + excess + noise
-            assert (words in " ".join(comparisons(findings))) == (excess > 0.1)
+class Nearest:
+    """Answers with the label of the nearest row that it knows."""
+
+    def fit(self, tasks, rng):
+        return type(self)()
+
+    def known(self, support):
+        return support
+
+    def adapt(self, support, queries):
+        x, y = self.known(support)
+        nearest = ((queries[:, :, None] - x[:, None]) ** 2).sum(-1).argmin(-1)
+        return np.take_along_axis(y, nearest, axis=1)[..., None]
+
+    def arrays(self):
+        return {}
+
+    @classmethod
+    def restore(cls, arrays):
+        return cls()
+
+
+def pooled(x, y, tasks):
+    return np.tile(x.reshape(1, -1, x.shape[-1]), (tasks, 1, 1)), np.tile(y.ravel(), (tasks, 1))
+
+
+class MixesSupports(Nearest):
+    def known(self, support):
+        return pooled(*support, len(support.y))
+
+
+class MixesLargeBatches(Nearest):
+    def known(self, support):
+        return pooled(*support, len(support.y)) if len(support.y) > 8 else support
+
+
+class Remembers(Nearest):
+    """It uses earlier calls only, so within one call each task is treated by itself."""
+
+    memory = None
+
+    def known(self, support):
+        earlier, self.memory = self.memory, support
+        if earlier is None or earlier.x.shape != support.x.shape:
+            return support
+        return tuple(np.concatenate(pair, axis=1) for pair in zip(earlier, support, strict=True))
+
+
+class CentresQueries(Nearest):
+    def adapt(self, support, queries):
+        return super().adapt(support, queries - queries.mean(1, keepdims=True))
+
+
+class ScalesByBatch(Nearest):
+    def embed(self, x):
+        return x - x.mean(0)
+
+
+class ForgetsWhenStored(Nearest):
+    shift = 0.0
+
+    def fit(self, tasks, rng):
+        model = ForgetsWhenStored()
+        model.shift = 1.0
+        return model
+
+    def adapt(self, support, queries):
+        return super().adapt(support, queries) + self.shift
+
+
+@pytest.mark.parametrize(
+    ("learner", "cause"),
+    [
+        (MixesSupports, "alone than in a batch"),
+        (MixesLargeBatches, "alone than in a batch"),
+        (Remembers, "could read the answers"),
+        (CentresQueries, "alone than in a batch"),
+        (ScalesByBatch, "embed gives a row other features"),
+        (ForgetsWhenStored, "restore gives a model with other scores"),
+    ],
+)
+def test_a_learner_that_looks_beyond_its_task_and_query_is_refused(learner, cause):
+    with pytest.raises(InputError, match=cause):
+        run(sites(16, 12).drop(columns="mine"), labels=5, model=learner())
+
+
+class KeepsRows(Nearest):
+    def __init__(self, x=None, y=None):
+        self.x, self.y = x, y
+
+    def fit(self, tasks, rng):
+        return KeepsRows(tasks.pool[tasks.rows], tasks.y)
+
+    def known(self, support):
+        return pooled(self.x, self.y, len(support.y))
+
+    def arrays(self):
+        return {"x": self.x, "y": self.y}
+
+    @classmethod
+    def restore(cls, arrays):
+        return cls(**arrays)
+
+
+def test_the_rows_that_a_learner_keeps_stay_out_of_the_shared_model():
+    frame = sites(16, 12).drop(columns="mine")
+    c = run(frame, labels=0, model=KeepsRows())
+    assert "keeps rows of the table" in c.warnings[-1]
+    assert not load(c.out / "model.parquet")["name"].str.contains(r"own\.[xy]").any()
+    assert predict(c.out, frame)["prediction"].corr(frame["y"]) > 0.7

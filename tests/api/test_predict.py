@@ -6,13 +6,14 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy.special import expit
-from transferbounds.certification.model_file import VERSION, CertifiedModel
 
 from transferbounds import predict
 from transferbounds.cli.main import main
 from transferbounds.core.artifacts.arrays import write_arrays
 from transferbounds.core.errors import InputError
 from transferbounds.data.read import read_table
+from transferbounds.results.model_file import VERSION
+from transferbounds.results.table_model import CertifiedModel
 
 
 def save(folder, outcome, version=1):
@@ -46,7 +47,7 @@ NEW = """site,dose,colour,y
 007,10,blue,125
 NA,12,red,
 007,,pink,
-1_000,99,red,
+1_000,98,red,
 =1+1,10,blue,105
 =1+1,10,blue,135
 a/b,10,blue,
@@ -67,7 +68,7 @@ def test_the_command_writes_every_row_in_order_and_says_what_is_not_covered(tmp_
     notes = capsys.readouterr().err
     assert "3 tasks ('NA', '1_000', 'a/b') have no labels" in notes
     assert "1 task ('007') has fewer labels than the 2" in notes
-    assert "'colour' has an unseen category in 1 row" in notes
+    assert "Line 4, column 'colour': 'pink' is an unseen category" in notes
 
     (tmp_path / "new.csv").write_text(NEW + "b,10,red,\n")
     assert main([*words, str(tmp_path / "out.csv")]) == 0
@@ -99,7 +100,7 @@ def test_a_dataframe_keeps_its_index_and_gets_labels_of_its_own_type(
 
 def test_refusals(tmp_path):
     frame = pd.DataFrame({"site": [1], "dose": 1, "colour": "red"})
-    with pytest.raises(InputError, match="Give the folder that `certify` wrote"):
+    with pytest.raises(InputError, match="Give the folder that `certify` or `fewshot` wrote"):
         predict(tmp_path, frame)
     with pytest.raises(InputError, match="Did you mean 'doses'"):
         predict(save(tmp_path, NUMBER), frame.rename(columns={"dose": "doses"}))
@@ -107,7 +108,7 @@ def test_refusals(tmp_path):
         predict(tmp_path, frame.assign(prediction=0))
     with pytest.raises(InputError, match="stored without what a coverage needs"):
         predict(tmp_path, frame, coverage=0.9)
-    with pytest.raises(InputError, match=r"coverage must be .* such as 0\.9"):
+    with pytest.raises(InputError, match=r"coverage must be a number above 0 and below 1"):
         predict(tmp_path, frame, coverage=90)
     with pytest.raises(InputError, match="newer transferbounds"):
         predict(save(tmp_path, NUMBER, version=VERSION + 1), frame)
@@ -135,3 +136,19 @@ def test_formats_with_types_get_numbers_as_numbers(tmp_path):
     assert main([*words, str(tmp_path / "out.parquet")]) == 0
     found = pd.read_parquet(tmp_path / "out.parquet")
     assert found.loc[0, ["site", "dose", "y"]].tolist() == ["007", 10, 125]
+
+
+def test_the_library_writes_a_file_with_the_tasks_of_an_index(tmp_path):
+    frame = pd.DataFrame({"site": "a", "dose": 10, "colour": "blue", "y": [105, 135, None]})
+    found = predict(save(tmp_path, NUMBER), frame.set_index("site"), out=tmp_path / "out.csv")
+    assert found["prediction"].tolist() == pytest.approx([115] * 3)
+    pd.testing.assert_frame_equal(pd.read_csv(tmp_path / "out.csv"), found.reset_index())
+
+
+def test_an_old_model_reads_other_spellings_and_stops_at_a_gap_code(tmp_path):
+    frame = pd.DataFrame({"site": "a", "dose": 10, "colour": "red", "y": [105, 135, None]})
+    with pytest.warns(UserWarning, match="model's spelling was used"):
+        found = predict(save(tmp_path, NUMBER), frame.assign(colour="RED"))
+    assert found["prediction"].equals(predict(tmp_path, frame)["prediction"])
+    with pytest.raises(InputError, match="Row 3, column 'dose': '-999' looks like a code"):
+        predict(tmp_path, frame.assign(dose=[10, 10, -999]))

@@ -1,12 +1,11 @@
 """`transferbounds predict`: a certified model applied to new tasks."""
 
 import sys
+import warnings
 from pathlib import Path
 from typing import Any
 
-from transferbounds.api.predict import model_path, predict_with_notes
-from transferbounds.data.write import table_format, write_table
-from transferbounds.results.folder import Folder
+from transferbounds.api import predict as library
 
 
 def predict(run: Path, table: Path, *, out: Path, **options: Any) -> None:
@@ -17,13 +16,9 @@ def predict(run: Path, table: Path, *, out: Path, **options: Any) -> None:
         table: The rows of new tasks. Leave the target empty where it is unknown.
         out: The file to write: a .csv, .tsv, .parquet or .xlsx.
     """
-    ending = table_format(Path(out))
-    frame, notes = predict_with_notes(run, table, typed=ending in (".parquet", ".xlsx"), **options)
-    with Folder(model_path(run).parent, "predict").writing(Path(out)) as temporary:
-        guarded = write_table(frame, temporary, ending)
-    if guarded:
-        notes.append(
-            f"An apostrophe was put before text that a spreadsheet would run as a formula "
-            f"({guarded:,} cells). Parquet and xlsx need none."
-        )
-    print(*notes, f"Wrote {len(frame):,} rows to {out}.", sep="\n", file=sys.stderr)
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always", library.PredictionWarning)
+        result = library.predict(run, table, out=out, **options)
+    for note in dict.fromkeys(str(each.message) for each in caught):
+        print(note, file=sys.stderr)
+    print(f"Wrote {len(result):,} rows to {out}.", file=sys.stderr)

@@ -8,6 +8,7 @@ from transferbounds.learners.protocols import Fitted, Support, embedded
 from transferbounds.numerics import likelihood
 
 CHUNK_VALUES = 4_000_000
+"""About this many numbers are held at a time."""
 
 
 def predict_rows(
@@ -16,10 +17,17 @@ def predict_rows(
     task: np.ndarray,
     y: np.ndarray,
     classes: int,
+    times: np.ndarray | None = None,
 ) -> np.ndarray:
     """Each row's prediction (rows, outputs), from the model adapted to its task's labelled rows.
 
-    `inputs(rows)` gives x, `task` counts from 0, and y is NaN where there is no label.
+    Args:
+        model: The model to adapt.
+        inputs: Gives the features of the rows with these numbers, so that all need not be held.
+        task: Each row's task, counted from 0.
+        y: Each row's encoded label, or NaN.
+        classes: How many the target has, or 0 for a number.
+        times: The order in which the model gets a task's labels. By default it is the rows' own.
     """
 
     def features(rows: np.ndarray) -> np.ndarray:
@@ -29,7 +37,9 @@ def predict_rows(
     outputs = likelihood.outputs(classes)
     most = max(1, CHUNK_VALUES // ((inputs(np.zeros(1, int)).shape[1] + 100) * outputs))
     scores = np.empty((len(task), outputs))
-    for rows, labels in _groups(task, ~np.isnan(y), most):
+    labelled = ~np.isnan(y)
+    order = np.lexsort((np.zeros(len(y)) if times is None else times, ~labelled, task))
+    for rows, labels in _batches(task, labelled, order, most):
         support = Support(features(rows[:, :labels]), y[rows[:, :labels]])
         for first in range(0, rows.shape[1], most):
             part = rows[:, first : first + most]
@@ -37,18 +47,21 @@ def predict_rows(
     return likelihood.predictions(scores, classes)
 
 
-def _groups(task: np.ndarray, labelled: np.ndarray, most: int) -> Iterator[tuple[np.ndarray, int]]:
-    """Tasks with as many labels and about as many rows: their rows (tasks, rows), and that count.
+def _batches(
+    task: np.ndarray, labelled: np.ndarray, order: np.ndarray, most_rows: int
+) -> Iterator[tuple[np.ndarray, int]]:
+    """Batches of tasks with equally many labels: their rows (tasks, rows), and that number.
 
-    Labelled rows come first, and a task's last row is repeated to fill its line.
+    `order` lists the rows task by task, labelled ones first. A short task repeats its last row, and
+    tasks share a batch only if their sizes are within a factor of two.
     """
-    order, sizes = np.lexsort((~labelled, task)), np.bincount(task)
+    sizes = np.bincount(task)
     starts, counts = np.cumsum(sizes) - sizes, np.bincount(task[labelled], minlength=len(sizes))
-    kinds = counts * 64 + np.frexp(sizes)[1]
-    for kind in np.unique(kinds[sizes > 0]):
-        alike = np.flatnonzero(kinds == kind)
+    _, size_classes = np.frexp(sizes)
+    for count, size_class in np.unique(np.c_[counts, size_classes][sizes > 0], axis=0):
+        alike = np.flatnonzero((counts == count) & (size_classes == size_class))
         places = np.arange(sizes[alike].max())
-        step = max(1, most // len(places))
+        step = max(1, most_rows // len(places))
         for first in range(0, len(alike), step):
             some = alike[first : first + step, None]
-            yield order[starts[some] + np.minimum(places, sizes[some] - 1)], int(kind // 64)
+            yield order[starts[some] + np.minimum(places, sizes[some] - 1)], int(count)

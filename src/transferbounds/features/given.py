@@ -18,7 +18,7 @@ CERTAIN = 20.0
 @dataclass(frozen=True)
 class GivenScores:
     name: str
-    outcome: Target
+    target: Target
 
     @property
     def columns(self) -> list[str]:
@@ -26,7 +26,7 @@ class GivenScores:
 
     @property
     def compact_width(self) -> int:
-        return likelihood.outputs(len(self.outcome.classes))
+        return likelihood.outputs(len(self.target.classes))
 
     @property
     def feature_columns(self) -> list[str]:
@@ -38,16 +38,16 @@ class GivenScores:
     def names_classes(self, column: pd.Series) -> bool:
         """Whether it holds classes, and not probabilities or values."""
         names = target_text(column)
-        return bool(names.isin([*self.outcome.classes, ""]).all() and self.outcome.classes)
+        return bool(names.isin([*self.target.classes, ""]).all() and self.target.classes)
 
     def for_scoring(self, frame: pd.DataFrame) -> pd.DataFrame:
         """With a wrong class in place of one that the target has only outside the training tasks.
 
         No score can stand for such a class, and a row that has it counts as a mistake anyway.
         """
-        if not (classes := self.outcome.classes):
+        if not (classes := self.target.classes):
             return frame
-        names, truth = (target_text(frame[name]) for name in (self.name, self.outcome.name))
+        names, truth = (target_text(frame[name]) for name in (self.name, self.target.name))
         unseen = names.isin(set(truth.unique()) - {*classes})
         if not unseen.any() or not self.names_classes(names[~unseen]):
             return frame
@@ -55,7 +55,8 @@ class GivenScores:
         return frame.assign(**{self.name: names.mask(unseen, wrong)})
 
     def compact(self, frame: pd.DataFrame) -> np.ndarray:
-        column, classes = frame[self.name], self.outcome.classes
+        """The scores (rows, outputs), as `Fitted.adapt` defines them."""
+        column, classes = frame[self.name], self.target.classes
         names = target_text(column)
         if (gaps := names == "").any():
             raise InputError(
@@ -63,21 +64,28 @@ class GivenScores:
                 "column. Every row needs a prediction: fill them in, or remove those rows."
             )
         if not classes:
-            values = parse_numbers(frame, [self.name], [self.name])[self.name]
-            return ((values - self.outcome.centre) / self.outcome.scale)[:, None]
+            values = parse_numbers(frame, required=[self.name], only=[self.name])[self.name]
+            return ((values - self.target.centre) / self.target.scale)[:, None]
         codes = pd.Index(classes).get_indexer(names)
         if (codes >= 0).all():
             chosen = np.eye(len(classes))[codes]
             return CERTAIN * (chosen if len(classes) > 2 else 2 * chosen[:, 1:] - 1)
         values = parse_numbers(frame, only=[self.name]).get(self.name, np.full(len(codes), np.nan))
-        odd = ~((values >= 0) & (values <= 1))
-        if len(classes) == 2 and not odd.any():
+        is_probability = (values >= 0) & (values <= 1)
+        if len(classes) == 2 and is_probability.all():
             return np.asarray(np.clip(logit(values), -CERTAIN, CERTAIN))[:, None]
-        odd = odd & (codes < 0) if (odd & (codes < 0)).any() else codes < 0
-        other = f", or the probability of {classes[1]!r}, from 0 to 1" * (len(classes) == 2)
-        raise InputError(
-            f"{cell_at(column, column.index[odd.argmax()])} is no class that {self.outcome.name!r} "
-            f"has in the training tasks. Give one of {', '.join(map(repr, classes))}{other}."
-            + " If the target is a quantity, set its type to number."
-            * bool(np.isfinite(values).all())
+        is_neither = (codes < 0) & ~is_probability
+        place = (is_neither if is_neither.any() else codes < 0).argmax()
+        raise self._refusal(column, int(place), all_numbers=bool(np.isfinite(values).all()))
+
+    def _refusal(self, column: pd.Series, place: int, all_numbers: bool) -> InputError:
+        classes = self.target.classes
+        advice = f"Give one of {', '.join(map(repr, classes))}"
+        if len(classes) == 2:
+            advice += f", or the probability of {classes[1]!r}, from 0 to 1"
+        if all_numbers:
+            advice += ". If the target is a quantity, set its type to number"
+        return InputError(
+            f"{cell_at(column, column.index[place])} is no class that {self.target.name!r} has in "
+            f"the training tasks. {advice}."
         )

@@ -1,7 +1,8 @@
 """Applies a certified model to a table of new tasks."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -9,221 +10,179 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import is_bool_dtype, is_numeric_dtype
 
+from transferbounds.core.device import DeviceSetting
 from transferbounds.core.errors import InputError
 from transferbounds.core.streams import stream
-from transferbounds.core.words import counted, listed
-from transferbounds.data.cells import as_labels, as_text, level_places, parse_numbers
-from transferbounds.data.identity import task_names
-from transferbounds.data.missing import blank_codes
-from transferbounds.data.names import find_column, match_column
+from transferbounds.data.cells import as_text
+from transferbounds.data.checks import Checks
 from transferbounds.data.target import target_text
-from transferbounds.evaluation.likeness import FEWEST_TASKS, judge
-from transferbounds.evaluation.media import checked_values, embed_column
+from transferbounds.evaluation.media import embed_column
 from transferbounds.evaluation.prediction import predict_rows
-from transferbounds.evaluation.prediction_sets import allowed_misfit
+from transferbounds.evaluation.prediction_rules import in_own_units, predicted_rows
+from transferbounds.evaluation.prediction_sets import allowed_nonconformity
+from transferbounds.evaluation.shift import detect_shifts
+from transferbounds.features.joined import Joined
+from transferbounds.features.own_columns import OwnColumns
+from transferbounds.learners.estimator import estimator_in, with_estimator
+from transferbounds.learners.protocols import Fitted
+from transferbounds.results.new_table import NewTable, read_new_table
+from transferbounds.results.predict_notes import Notes
 from transferbounds.results.table_model import CertifiedModel, ModelFacts
-
-Inputs = Callable[[np.ndarray], np.ndarray]
 
 
 def predictions(
-    saved: CertifiedModel, frame: pd.DataFrame, coverage: float | None, folder: Path
+    saved: CertifiedModel,
+    frame: pd.DataFrame,
+    coverage: float | None,
+    folder: Path,
+    *,
+    allow: Sequence[str] = (),
+    device: DeviceSetting = "auto",
 ) -> tuple[pd.DataFrame, list[str]]:
-    """The columns to add to `frame`, and what the user should know about them.
+    """The columns to add to a table, and what the user should know about them.
 
-    The paths of images start at `folder`.
+    Args:
+        saved: The certified model.
+        frame: The rows of new tasks.
+        coverage: If given, intervals or sets are added. They are empty (NaN or None) in a task
+            whose columns seem to have other units or codes.
+        folder: Where the paths of images start.
+        allow: Checks to go on past.
+        device: Where a pretrained encoder runs.
     """
-    facts, outcome = saved.facts, saved.facts.outcome
-    reach = None if coverage is None else _reach(facts, coverage)
-    names = task_names(frame, [find_column(name, frame) for name in facts.task])
-    task, ids = pd.factorize(names)
-    cells = _cells(facts, frame, folder)
-    embedded, cut = [], []
-    for each in facts.embedded:
-        values, notes = embed_column(cells[each.column], each.encoder(), "auto", cache=False)
-        embedded.append(values)
-        cut += notes
-    encoder = facts.encoder(
-        [to(each) for to, each in zip(saved.projections, embedded, strict=True)]
-    )
-    compact, given = encoder.compact(cells), cells.get(outcome.name)
-    y = np.full(len(frame), np.nan) if given is None else outcome.encode(cells)
-    classes = len(outcome.classes)
-    unseen = (y == (0 if classes == 2 else -1)) & (classes > 0)
-    unnamed = (names == "").to_numpy()
-    # A model that was certified without labels is applied without them.
-    y = np.where(unseen | unnamed | (not facts.certificate["labels"]), np.nan, y)
-    counts = np.bincount(task[~np.isnan(y)], minlength=len(ids))
+    facts, target, allowed = saved.facts, saved.facts.outcome, Checks(allow)
+    level = None if coverage is None else _level(facts, coverage)
+    table = read_new_table(facts, frame, folder, allowed.allowed)
+    model, encoder, encoder_notes = _applied_to(saved, table.cells, device)
+    compact = encoder.compact(table.cells)
 
     def inputs(rows: np.ndarray) -> np.ndarray:
         return encoder.expand(compact[rows])
 
-    found = predict_rows(saved.fit.model, inputs, task, y, classes)
+    def predict(fitted: Fitted) -> np.ndarray:
+        return predict_rows(fitted, inputs, table.task, table.y, len(target.classes), table.times)
+
+    predicted, counts = predict(model), table.label_counts
     if saved.fallback and not counts.all():
-        pooled = predict_rows(saved.fallback, inputs, task, y, classes)
-        found = np.where(counts[task, None] > 0, found, pooled)
-    added = _classes(saved, found, given, reach) if classes else _values(saved, found, reach)
-    added["task_labels"] = counts[task]
-    read = {*facts.task, *encoder.columns, outcome.name}
-    moved = {name: f"given_{name}" for name in added if name in frame and name in read}
-    added |= {new: frame[name].array for name, new in moved.items()}
-    for name in added.keys() & set(frame) - moved.keys():
-        raise InputError(f"The table already has a column {name!r}. Rename or remove it.")
+        predicted = np.where(counts[table.task, None] > 0, predicted, predict(saved.fallback))
 
-    notes = list(_label_notes(pd.Series(counts, ids).drop("", errors="ignore"), saved))
-    notes += [f"Your column {name!r} is kept as {new!r}." for name, new in moved.items()]
-    if given is None and facts.certificate["labels"]:
-        notes.insert(0, f"The table has no column {outcome.name!r}, so no row has a label.")
-    if unseen.any():
-        notes.append(
-            f"Ignored: {counted(unseen.sum(), 'label')} of a class that training never saw."
-        )
-    if outcome.range and (count := int(outcome.outside(y).sum())):
-        notes.append(
-            f"Outside the certified range, {outcome.range[0]:,.9g} to {outcome.range[1]:,.9g}: "
-            f"{counted(count, 'label')}. Predictions stay inside it."
-        )
-    if unnamed.any():
-        notes.append(f"Predicted without labels: {counted(unnamed.sum(), 'row')} with no task.")
-    if reach is not None and any("|" in name for name in outcome.classes):
-        notes.append("A class has | in its name, which also joins the classes of a set.")
-    notes += [*cut, *_category_notes(facts, cells)]
-    notes += _likeness_notes(facts, encoder.feature_columns, inputs, task, ids)
-    return pd.DataFrame(added, index=frame.index), notes
+    cells = facts.read_columns.cells(table.cells, table.task, in_own_units(target, table.y))
+    mismatches = list(facts.units.mismatches(cells)) if facts.units else []
+    withheld = np.zeros(len(table.names), bool)
+    for mismatch in mismatches:
+        if not allowed.allows(mismatch.check):
+            withheld |= mismatch.tasks
+    columns = _class_columns if target.classes else _number_columns
+    added = columns(saved, table, predicted, level, withheld[table.task])
+    added["task_labels"] = counts[table.task]
+    kept, kept_notes = _columns_in_the_way(facts, frame, list(added))
+
+    notes = Notes(saved, table, cells, has_coverage=level is not None)
+    verdicts = detect_shifts(facts.shift_detectors or [], inputs, table.task, stream(0))
+    verdicts_left = [each for each in verdicts if not withheld[each.task]]
+    sentences = [
+        *notes.of_mismatches(mismatches, allowed),
+        *table.notes,
+        *notes.of_labels(),
+        *kept_notes,
+        *encoder_notes,
+        *notes.of_categories(),
+        *notes.of_shifts(verdicts_left, encoder.feature_columns),
+    ]
+    return pd.DataFrame(added | kept, index=frame.index), sentences
 
 
-def _cells(facts: ModelFacts, frame: pd.DataFrame, folder: Path) -> pd.DataFrame:
-    """The columns that the model reads, under the names that it knows."""
-    try:
-        known = {find_column(name, frame): name for name in facts.columns}
-    except InputError as error:
-        raise InputError(f"{error} The model needs that column: add it, or rename yours.") from None
-    if target := match_column(facts.outcome.name, frame):
-        known[target] = facts.outcome.name
-    cells = frame[list(known)].rename(columns=known)
-    media = {e.column: checked_values(cells[e.column], e.medium, folder) for e in facts.embedded}
-    return blank_codes(cells.assign(**media), facts.missing, media)
-
-
-def _reach(facts: ModelFacts, coverage: float) -> float:
+def _level(facts: ModelFacts, coverage: float) -> float:
     if facts.sets is None:
         raise InputError("This model was stored without what a coverage needs. Run certify again.")
-    return allowed_misfit(facts.sets, coverage)
+    return allowed_nonconformity(facts.sets, coverage)
 
 
-def _values(saved: CertifiedModel, found: np.ndarray, reach: float | None) -> dict[str, Any]:
-    outcome = saved.facts.outcome
-    values = outcome.decode(found[:, 0])
-    if outcome.range:
-        values = np.clip(values, *outcome.range)
-    if reach is None:
-        return {"prediction": values}
-    half = reach * outcome.scale
-    return {"prediction": values, "lower": values - half, "upper": values + half}
+def _applied_to(
+    saved: CertifiedModel, cells: pd.DataFrame, device: DeviceSetting
+) -> tuple[Fitted, Joined, list[str]]:
+    """The model and its encoder for this table, and the pretrained encoders' notes."""
+    embedded, notes = [], []
+    for each, project in zip(saved.facts.embedded, saved.projections, strict=True):
+        # Nothing is cached, so that new rows leave no trace on this machine.
+        values, own_notes = embed_column(cells[each.column], each.encoder(), device, cache=False)
+        embedded.append(project(values))
+        notes += own_notes
+    model, own_columns = saved.fit.model, None
+    estimator = estimator_in(model)
+    if estimator is not None and estimator.own_columns is not None:
+        own_columns = OwnColumns.of(cells, estimator.own_columns.types)
+        model = with_estimator(model, replace(estimator, own_columns=own_columns))
+    return model, saved.facts.encoder(embedded, own_columns), notes
 
 
-def _classes(
-    saved: CertifiedModel, found: np.ndarray, given: pd.Series | None, reach: float | None
+def _number_columns(
+    saved: CertifiedModel,
+    table: NewTable,
+    predicted: np.ndarray,
+    level: float | None,
+    withheld: np.ndarray,
 ) -> dict[str, Any]:
-    classes = saved.facts.outcome.classes
-    found = np.c_[1 - found, found] if len(classes) == 2 else found
-    balanced = saved.facts.certificate.get("loss") == "balanced"
-    best = (found / saved.fit.shares if balanced else found).argmax(1)
-    spelled = _spelled(classes, given)
+    target, rule = saved.facts.outcome, saved.facts.intervals
+    rows = predicted_rows(target, table.task, table.y, predicted)
+    if level is None or rule is None:
+        return {"prediction": rows.predicted}
+    ends = np.array(rule.ends(rows, level))
+    if target.range is not None and rule.within_range:
+        ends = np.clip(ends, *target.range)
+    lower, upper = np.where(withheld, np.nan, ends)
+    return {"prediction": rows.predicted, "lower": lower, "upper": upper}
+
+
+def _class_columns(
+    saved: CertifiedModel,
+    table: NewTable,
+    predicted: np.ndarray,
+    level: float | None,
+    withheld: np.ndarray,
+) -> dict[str, Any]:
+    target, classes = saved.facts.outcome, saved.facts.outcome.classes
+    chances = np.c_[1 - predicted, predicted] if len(classes) == 2 else predicted
+    is_balanced = saved.facts.certificate.get("loss") == "balanced"
+    best = (chances / saved.fit.shares if is_balanced else chances).argmax(1)
+    spelled = _as_the_table_spells(classes, table.cells.get(target.name))
     added = {"prediction": spelled[best]}
-    added |= {f"probability_{name}": found[:, i] for i, name in enumerate(classes)}
-    if reach is not None:
+    added |= {f"probability_{name}": chances[:, place] for place, name in enumerate(classes)}
+    if level is not None:
         # The prediction is always in its set, which can only add to the coverage.
-        inside = (1 - found <= reach) | np.eye(len(classes), dtype=bool)[best]
+        inside = (1 - chances <= level) | np.eye(len(classes), dtype=bool)[best]
         sets, places = np.unique(inside, axis=0, return_inverse=True)
-        texts = ["|".join(map(str, spelled[members])) for members in sets]
-        added["prediction_set"] = np.array(texts, object)[places]
+        texts = np.array(["|".join(map(str, spelled[members])) for members in sets], object)
+        added["prediction_set"] = np.where(withheld, None, texts[places])  # type: ignore[call-overload]
     return added
 
 
-def with_numbers(facts: ModelFacts, frame: pd.DataFrame) -> pd.DataFrame:
-    """The table, with numbers for the text that the model read as numbers."""
-    numeric = [number.name for number in facts.encoding.numbers]
-    numeric += [] if facts.outcome.classes else [facts.outcome.name]
-    found = (match_column(name, frame) for name in numeric)
-    names = [name for name in found if name and not is_numeric_dtype(frame[name])]
-    typed = frame.copy()
-    for name, values in parse_numbers(blank_codes(frame, facts.missing, ()), only=names).items():
-        if not as_labels(frame[name]).isin(("true", "false")).any():
-            typed[name] = values
-    return typed
-
-
-def _category_notes(facts: ModelFacts, cells: pd.DataFrame) -> Iterator[str]:
-    levels = {each.name: each.levels for each in facts.encoding.categories}
-    levels |= {each.name: each.levels for each in facts.effects}
-    for name, known in levels.items():
-        if count := (level_places(known, cells[name]) < 0).sum():
-            yield (
-                f"Column {name!r} has an unseen category in {counted(count, 'row')}; "
-                "there the other columns decide."
-            )
-
-
-def _likeness_notes(
-    facts: ModelFacts, columns: list[str], inputs: Inputs, task: np.ndarray, ids: pd.Index
-) -> Iterator[str]:
-    if facts.likeness is None:
-        return
-    if not facts.likeness:
-        yield (
-            "Whether these tasks are like the certified ones was not tested: that takes a run with "
-            f"tasks to train on and at least {FEWEST_TASKS} to certify on."
-        )
-    judged = [each for each in judge(facts.likeness, inputs, task, stream(0)) if ids[each[0]]]
-    if unlike := [
-        f"{ids[i]!r} (most in {columns[far]!r})" for i, far, _ in judged if far is not None
-    ]:
-        other = "texts or images of another sort, or " * bool(facts.embedded)
-        yield (
-            f"Unlike the certified tasks, so the guarantee may not hold there: "
-            f"{', '.join(unlike)}. Check for {other}other units or codes. Of "
-            f"{counted(len(judged), 'task')} like the certified ones, "
-            f"chance alone would name about {sum(each[2] for each in judged):.2g}."
-        )
-
-
-def _spelled(classes: list[str], given: pd.Series | None) -> np.ndarray:
+def _as_the_table_spells(classes: list[str], given: pd.Series | None) -> np.ndarray:
     """The classes in the type and spelling of the table's own target column."""
-    names = pd.Series(classes, dtype=object)
-    cells = pd.Series([], dtype=float) if given is None else given.dropna().drop_duplicates()
-    cells = cells.astype(object).infer_objects() if len(cells) else cells.astype(float)
+    cells = pd.Series([], dtype=float)
+    if given is not None and given.notna().any():
+        cells = given.dropna().drop_duplicates().astype(object).infer_objects()
     if not is_numeric_dtype(cells):
+        # Reversed, so that the first of several spellings wins.
         spelling = dict(zip(target_text(cells)[::-1], as_text(cells)[::-1], strict=True))
         return np.array([spelling.get(name, name) for name in classes], object)
     if classes == ["false", "true"] and (is_bool_dtype(cells) or cells.empty):
         return np.array([False, True])
     with suppress(ValueError):
-        if as_text(numbers := pd.to_numeric(names)).tolist() == classes:
+        numbers = pd.to_numeric(pd.Series(classes, dtype=object))
+        if as_text(numbers).tolist() == classes:
             return np.asarray(numbers)
-    return np.asarray(names)
+    return np.array(classes, object)
 
 
-def _label_notes(counts: pd.Series, saved: CertifiedModel) -> Iterator[str]:
-    certified = saved.facts.certificate["labels"]
-
-    def which(chosen: pd.Series) -> str:
-        names = listed(list(chosen.index), 5)
-        return f"{counted(len(chosen), 'task')} ({names}) {'has' if len(chosen) == 1 else 'have'}"
-
-    if certified and len(none := counts[counts == 0]):
-        yield (
-            f"{which(none)} no labels, fewer than the {certified} that were certified. "
-            f"The {'pooled' if saved.fallback else 'shared'} model alone predicts there, "
-            "with no guarantee."
-        )
-    if len(few := counts[(counts > 0) & (counts < certified)]):
-        yield (
-            f"{which(few)} fewer labels than the {certified} that were certified, "
-            "so the guarantee does not apply there."
-        )
-    if certified and len(more := counts[counts > certified]):
-        yield (
-            f"{which(more)} more labels than the {certified} that were certified. All are used; "
-            f"that usually helps, but the guarantee is for {certified}."
-        )
+def _columns_in_the_way(
+    facts: ModelFacts, frame: pd.DataFrame, added: Sequence[str]
+) -> tuple[dict[str, Any], list[str]]:
+    """A column that the model reads gets a new name if an added one takes its own."""
+    read = {*facts.task, *facts.columns, facts.outcome.name}
+    moved = {name: f"given_{name}" for name in added if name in frame and name in read}
+    for name in [*added, *moved.values()]:
+        if name in frame and name not in moved:
+            raise InputError(f"The table already has a column {name!r}. Rename or remove it.")
+    kept = {new: frame[name].array for name, new in moved.items()}
+    return kept, [f"Your column {name!r} is kept as {new!r}." for name, new in moved.items()]

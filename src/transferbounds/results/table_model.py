@@ -1,4 +1,4 @@
-"""The certified model of a table: all that `predict` needs, with no reference to any other file."""
+"""The certified model of a table: how it is made from an evaluation, stored, and read again."""
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field, replace
@@ -7,15 +7,16 @@ from typing import Any
 
 import numpy as np
 
-from transferbounds.core.artifacts.arrays import part_of, prefixed
+from transferbounds.core.artifacts.arrays import Arrays, part_of, prefixed
 from transferbounds.core.errors import InputError
 from transferbounds.core.pretrained_model import Medium, Pretrained
-from transferbounds.core.streams import stream
 from transferbounds.data.target import Target
 from transferbounds.evaluation.candidate import FittedCandidate
 from transferbounds.evaluation.evaluate_input import EvaluatedInput
-from transferbounds.evaluation.likeness import Likeness, fit_likeness
-from transferbounds.evaluation.prediction_sets import calibrate, misfit
+from transferbounds.evaluation.intervals import IntervalRule
+from transferbounds.evaluation.prediction_rules import ReadColumns, fit_prediction_rules
+from transferbounds.evaluation.shift import ShiftDetector
+from transferbounds.evaluation.units import UnitsCheck
 from transferbounds.features.columns import Encoding
 from transferbounds.features.effects import Effects
 from transferbounds.features.embedded import Projection
@@ -24,15 +25,19 @@ from transferbounds.features.joined import Joined
 from transferbounds.features.pretrained.stored import StoredEncoder, stored_encoder
 from transferbounds.features.protocol import Encoder
 from transferbounds.learners.catalogue import LEARNERS, OURS
-from transferbounds.learners.estimator import NOT_STORED
+from transferbounds.learners.estimator import estimator_in, with_estimator
 from transferbounds.learners.protocols import Fitted, Support, embedded
 from transferbounds.learners.ridge.model import RidgeModel
+from transferbounds.results.folder import MODEL, Folder
 from transferbounds.results.model_file import ModelFile, write_model
+from transferbounds.results.private_file import PrivateFile, PrivateParts
 from transferbounds.tasks.rows import Tasks
 
 
 @dataclass(frozen=True)
 class EncodedColumn(StoredEncoder):
+    """A column of texts or images, with the pretrained model that reads it."""
+
     column: str
     medium: Medium
 
@@ -43,54 +48,83 @@ class EncodedColumn(StoredEncoder):
 
 @dataclass(frozen=True)
 class ModelFacts:
-    """All but the weights. Only `sets`, `likeness` and `certificate` saw certificate tasks."""
+    """All but the weights. It is the description in `model.parquet`, and holds no private cell."""
 
     encoding: Encoding
     outcome: Target
     task: list[str]
-    certificate: dict[str, Any]
+    certificate: dict[str, Any] = field(default_factory=dict)
     effects: list[Effects] = field(default_factory=list)
-    predictions: str | None = None
-    missing: list[str] = field(default_factory=list)
-    sets: list[float] | None = None
-    """What `prediction_sets.calibrate` gave. Version 1 has neither this nor `likeness`."""
-    likeness: list[Likeness] | None = None
-    held: bool = False
-    """Whether the model is an estimator, which only the certificate in memory holds."""
     embedded: list[EncodedColumn] = field(default_factory=list)
+    predictions: str | None = None
+    """The column with the user's own predictions, if the model reads one."""
+    own_columns: list[str] = field(default_factory=list)
+    """The columns that a user's estimator gets as they are."""
+    missing: list[str] = field(default_factory=list)
+    """The user's codes for a gap."""
+    sets: list[float] | None = None
+    """The levels of intervals or sets, by coverage. Version 1 has none."""
+    intervals: IntervalRule | None = None
+    units: UnitsCheck | None = None
+    shift_detectors: list[ShiftDetector] | None = None
+    held: bool = False
+    """Whether the model is a user's estimator, which the returned certificate keeps in memory."""
+    private_digest: str | None = None
+    """Of the file with the private parts of a user's own model, if there is one."""
 
     @property
     def columns(self) -> list[str]:
-        return [*self.encoder(()).columns, *(each.column for each in self.embedded)]
+        """All that the model reads, but for the task and the target."""
+        media = [each.column for each in self.embedded]
+        return list(dict.fromkeys([*self.encoder(()).columns, *media, *self.own_columns]))
 
-    def encoder(self, embedded: Sequence[Encoder]) -> Joined:
+    @property
+    def read_columns(self) -> ReadColumns:
+        numbers = [each.name for each in self.encoding.numbers]
+        if self.predictions is not None and not self.outcome.classes:
+            numbers.append(self.predictions)
+        # A column with effects has an input for its common levels only, and an effect for more.
+        levels = {each.name: each.levels for each in self.encoding.categories}
+        levels |= {each.name: each.levels for each in self.effects}
+        return ReadColumns(numbers, levels, self.encoding.decimal_commas)
+
+    def encoder(self, embedded: Sequence[Encoder], own: Encoder | None = None) -> Joined:
+        """From cells to the model's inputs, given one table's embeddings and own columns."""
         given = [] if self.predictions is None else [GivenScores(self.predictions, self.outcome)]
-        return Joined([self.encoding, *embedded, *self.effects, *given])
+        return Joined([self.encoding, *embedded, *self.effects, *given, *([own] if own else [])])
 
     @classmethod
     def read(cls, file: ModelFile) -> "ModelFacts":
-        meta = _upgraded(file.description) if file.version < 4 else file.description
-        likeness = meta.get("likeness")
+        stored = _upgraded(file.description) if file.version < 4 else file.description
+        intervals, units = stored.get("intervals"), stored.get("units")
+        detectors = stored.get("shift_detectors")
         parts: dict[str, Any] = {
-            "encoding": Encoding.from_json(meta["encoding"]),
-            "outcome": Target(**meta["outcome"]),
-            "effects": [Effects(**each) for each in meta.get("effects", ())],
-            "likeness": likeness and [Likeness(**each) for each in likeness],
-            "embedded": [EncodedColumn(**each) for each in meta.get("embedded", ())],
+            "encoding": Encoding.from_json(stored["encoding"]),
+            "outcome": Target(**stored["outcome"]),
+            "effects": [Effects(**each) for each in stored.get("effects", ())],
+            "embedded": [EncodedColumn(**each) for each in stored.get("embedded", ())],
+            "intervals": intervals and IntervalRule(**intervals),
+            "units": units and UnitsCheck.from_json(units),
+            "shift_detectors": detectors and [ShiftDetector(**each) for each in detectors],
         }
-        return cls(**meta | parts)
+        return cls(**stored | parts)
 
 
 def _upgraded(old: dict[str, Any]) -> dict[str, Any]:
-    """Before version 4, our learners were certified with their predictions kept within a range."""
-    meta, target = dict(old), dict(old["outcome"])
-    ends = target.pop("low"), target.pop("high")
-    entry = LEARNERS.get(old["certificate"]["learner"])
-    if not target["classes"] and not (entry and entry.as_given):
-        target["range"] = ends
-    del meta["inputs"]
-    task = [meta["task"]] if isinstance(meta["task"], str) else meta["task"]
-    return meta | {"outcome": target, "task": task}
+    """A description from before version 4, in today's form and with its meaning unchanged."""
+    stored, target = dict(old), dict(old["outcome"])
+    del stored["inputs"]
+    stored["shift_detectors"] = stored.pop("likeness", None)
+    if isinstance(stored["task"], str):
+        stored["task"] = [stored["task"]]
+    ends = target.pop("low", None), target.pop("high", None)
+    if not target["classes"]:
+        stored["intervals"] = {"factor": target["scale"], "within_range": False}
+        # Our learners were certified with their predictions kept within an estimated range.
+        entry = LEARNERS.get(old["certificate"].get("learner"))
+        if not (entry and entry.as_given):
+            target["range"] = ends
+    return stored | {"outcome": target}
 
 
 @dataclass(frozen=True)
@@ -101,71 +135,109 @@ class CertifiedModel:
     """The pooled model, for tasks with no labels, if `fit` has nothing to say without them."""
     projections: Sequence[Projection] = ()
     """One for each of `facts.embedded`."""
+    private: PrivateFile = field(default_factory=PrivateFile)
 
     @classmethod
     def of(cls, evaluated: EvaluatedInput) -> "CertifiedModel":
         """The chosen model. `with_certificate` completes it."""
         checked, chosen, fit = evaluated.checked, evaluated.chosen, evaluated.evaluation.model
-        settings, split, rows = checked.settings, evaluated.seen_by(chosen), evaluated.scored_rows
-        training, held, target = split.training, split.certificate, split.target
+        split, encoders = evaluated.seen_by(chosen), evaluated.embedded.encoders
         encoding, effects, media = split.encoding, split.effects, checked.columns.media
         if chosen.name == "predictions":
             # They stand as they are, so `predict` needs no other column.
             encoding, effects, media = Encoding([], [], {}), [], {}
-            pool = np.c_[np.zeros(len(held.pool)), held.pool[:, -held.outputs :]]
-            # Outside a holdout they may be absent, so they fix no statistic.
-            training = training.select(np.arange(0 if chosen.certificate_only else len(training)))
-            training, held = replace(training, pool=pool), replace(held, pool=pool)
-        misfits = misfit(rows.y, target.within_range(rows.predicted), held.classes)
-        encoders = evaluated.embedded.encoders
+        private = PrivateFile.of(fit, split.training)
         facts = ModelFacts(
             encoding=encoding,
-            outcome=target,
+            outcome=split.target,
             task=list(checked.columns.task),
-            certificate={},
             effects=effects,
-            predictions=chosen.predictions,
-            missing=list(settings.missing),
-            sets=calibrate(rows.task, misfits),
-            likeness=fit_likeness(training, held, stream(settings.seed, "likeness")),
-            held=chosen.name.startswith("estimator"),
             embedded=[EncodedColumn.of(name, encoders[medium]) for name, medium in media.items()],
+            predictions=chosen.predictions,
+            own_columns=chosen.own_columns.columns if chosen.own_columns else [],
+            missing=list(checked.settings.missing),
+            held=estimator_in(fit.model) is not None,
+            private_digest=private.digest,
+        )
+        rules = fit_prediction_rules(evaluated, facts.read_columns)
+        facts = replace(
+            facts,
+            sets=rules.levels,
+            intervals=rules.intervals,
+            units=rules.units,
+            shift_detectors=rules.shift_detectors,
         )
         fallback = None
-        if settings.labels and chosen.name in OURS and not _speaks_unlabelled(fit.model, training):
+        needs_labels = checked.settings.labels and chosen.name in OURS
+        if needs_labels and not _speaks_unlabelled(fit.model, split.training):
             fallback = evaluated.evaluation.models["pooled"].model
-        return cls(facts, fit, fallback, split.projections if media else ())
+        projections = split.projections if media else ()
+        return cls(facts, fit, fallback, projections, private)
+
+    @property
+    def warnings(self) -> list[str]:
+        """What the user should know about how it is stored."""
+        return list(self.private.warnings)
 
     def with_certificate(self, certificate: dict[str, Any]) -> "CertifiedModel":
         return replace(self, facts=replace(self.facts, certificate=certificate))
 
+    def write(self, folder: Folder) -> None:
+        """Writes the model's file, and beside it the private parts of a user's own model."""
+        self.private.write(folder)
+        with folder.writing(folder.path / MODEL) as temporary:
+            self.save(temporary)
+
     def save(self, path: Path) -> None:
-        arrays = [self.fit.arrays("model"), *([self.fallback.arrays()] if self.fallback else [])]
+        """Writes the file that may be shared."""
+        weights = self.fit.arrays("model")
+        for name in self.private.array_names:
+            del weights[name]
         for place, projection in enumerate(self.projections):
-            arrays[0] |= prefixed(f"projection.{place}", projection._asdict())
+            weights |= prefixed(f"projection.{place}", projection._asdict())
+        arrays = [weights] if self.fallback is None else [weights, self.fallback.arrays()]
         write_model(path, "table", asdict(self.facts), arrays)
 
     @classmethod
-    def load(cls, path: Path, holder: object = None) -> "CertifiedModel":
-        """`holder` keeps an estimator alive."""
+    def load(
+        cls, path: Path, in_memory: Fitted | None = None, trust: Sequence[str] = ()
+    ) -> "CertifiedModel":
+        """Reads a model of any version.
+
+        Args:
+            path: Its `model.parquet`.
+            in_memory: The model that a certificate keeps. Its estimator needs no file or trust.
+            trust: The types that skops may load beyond its own list.
+        """
         file = ModelFile.open(path)
-        facts = ModelFacts.read(file)
-        if facts.held and holder is None:
-            raise InputError(NOT_STORED)
-        classes, (own, *others) = len(facts.outcome.classes), file.arrays()
+        facts, (weights, *others) = ModelFacts.read(file), file.arrays()
+        estimator = estimator_in(in_memory)
+        if estimator is None and facts.private_digest is not None:
+            private = PrivateParts.read(path.parent, facts.private_digest, trust)
+            weights, estimator = weights | private.arrays, private.fitted(facts.outcome)
+        if estimator is None and facts.held:
+            raise InputError(
+                "This run certified a scikit-learn estimator that was not stored. Pass the "
+                "certificate that `certify` returned, or call `certify` again."
+            )
 
-        def ridge(arrays: dict[str, np.ndarray]) -> RidgeModel:
-            return RidgeModel.restore({"classes": np.array(classes), **arrays})
-
+        classes = len(facts.outcome.classes)
         if file.version == 1:
-            fit = FittedCandidate("pooled", ridge(own), np.ones(classes))
+            fit = FittedCandidate("pooled", _ridge(weights, classes), np.ones(classes))
         else:
-            fit = FittedCandidate.restore(facts.certificate["learner"], "model", own)
+            fit = FittedCandidate.restore(facts.certificate["learner"], "model", weights)
+        if estimator is not None and facts.held:
+            fit = replace(fit, model=with_estimator(fit.model, estimator))
         projections = [
-            Projection(**part_of(f"projection.{place}", own))
+            Projection(**part_of(f"projection.{place}", weights))
             for place in range(len(facts.embedded))
         ]
-        return cls(facts, fit, ridge(others[0]) if others else None, projections)
+        return cls(facts, fit, _ridge(others[0], classes) if others else None, projections)
+
+
+def _ridge(arrays: Arrays, classes: int) -> Fitted:
+    """The first versions did not store the number of classes with the weights."""
+    return RidgeModel.restore({"classes": np.array(classes), **arrays})
 
 
 def _speaks_unlabelled(model: Fitted, tasks: Tasks) -> bool:
