@@ -23,12 +23,14 @@ def related_tasks(tasks=30, rows=30, kind="binary", seed=0):
         "binary": np.where(score > 0.3, "yes", "no"),
         "classes": np.array(["low", "mid", "high"])[np.digitize(score, [-1, 1])],
         "number": 50 + 10 * score,
+        "amount": np.exp(score / 3 + task % 5),
     }[kind]
     return pd.DataFrame({"site": [f"t{t}" for t in task], "a": a, "b": b, "colour": colour, "y": y})
 
 
-def prepared(frame, seed=0, min_rows=11, rule="fixed", **layout):
-    columns, rule = TableColumns(["site"], "y", **layout), SplitRule(seed, min_rows, rule)
+def prepared(frame, seed=0, min_rows=11, rule="fixed", loss=None, **layout):
+    columns = TableColumns(["site"], "y", **layout)
+    rule = SplitRule(seed, min_rows, rule, loss=loss)
     return split_table(check_frame(frame, "The table"), columns, rule)
 
 

@@ -1,9 +1,6 @@
-from functools import reduce
-
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 from sklearn.linear_model import LogisticRegression
 from task_tables import fitted, held_losses, prepared, related_tasks
 
@@ -11,34 +8,31 @@ from transferbounds.core.artifacts.arrays import read_model, write_arrays
 from transferbounds.data.read import read_table
 from transferbounds.evaluation.candidate import FittedCandidate
 from transferbounds.learners.catalogue import LEARNERS, OURS
-from transferbounds.learners.estimator import EstimatorLearner
 from transferbounds.learners.protocols import Support, embedded
 from transferbounds.learners.ridge.pooling import PooledRows
-from transferbounds.tasks.rows import Tasks
 
 
-def loss(data, name, labels=10, quantity="risk"):
-    return held_losses(data, fitted(data, name, labels), labels, quantity).mean()
+def loss(data, name, labels=10, wanted=None):
+    return held_losses(data, fitted(data, name, labels, loss=wanted), labels, wanted).mean()
 
 
-@pytest.mark.parametrize("kind", ["binary", "classes", "number"])
+@pytest.mark.parametrize("kind", ["binary", "classes", "number", "amount"])
 def test_every_learner_is_stored_whole_and_scores_a_query_by_its_support_alone(
     kind, tmp_path, monkeypatch
 ):
     monkeypatch.setattr("transferbounds.learners.shared_features.ROUNDS", 1)
     frame = related_tasks(6, 30, kind)
     data = prepared(frame.assign(p=np.roll(frame["y"], 1)), predictions="p")
-    data = data.with_scores("p", list(data.tasks))
-    forest = (RandomForestRegressor if kind == "number" else RandomForestClassifier)(3)
-    own, held = EstimatorLearner(forest, data.outcome), reduce(Tasks.plus, data.tasks.values())
+    data = data.with_predictions("p")
+    held = data.training.plus(data.certificate)
     batch = held.draw(np.arange(3), 20, np.random.default_rng(0))
 
     def scores(model, tasks, queries):
         x = embedded(model, held.pool[batch.rows.ravel()]).reshape(3, 20, -1)[tasks]
         return model.adapt(Support(x[:, :6], batch.y[tasks, :6]), x[:, queries])
 
-    for name in LEARNERS.keys() - {"own_learner"}:
-        fit = fitted(data, name, 6, own)
+    for name in LEARNERS.keys() - {"own_learner", "estimator", "estimator_corrected"}:
+        fit = fitted(data, name, 6)
         write_arrays(tmp_path / "model.parquet", [fit.arrays("it")], {})
         stored = FittedCandidate.restore(
             name, "it", read_model(tmp_path / "model.parquet").arrays[0]
@@ -66,7 +60,7 @@ def test_the_leading_axes_of_many_inputs_are_the_hessians():
 
 
 def test_pooled_equals_scikit_learn():
-    tasks = prepared(related_tasks(kind="classes")).tasks["source"]
+    tasks = prepared(related_tasks(kind="classes")).source
     expected = LogisticRegression(C=0.1, tol=1e-8).fit(tasks.pool[tasks.rows], tasks.y)
     np.testing.assert_allclose(PooledRows.of(tasks).fit(10.0)[1:].T, expected.coef_, atol=3e-3)
 
@@ -98,7 +92,7 @@ def test_every_candidate_survives_tiny_tasks_with_no_usable_feature(y):
     sizes = {"one row": 1, "b": 3, "c": 3, "d": 3}
     frame = pd.DataFrame({"site": np.repeat(list(sizes), list(sizes.values())), "constant": 1})
     data = prepared(frame.assign(y=np.resize(y, len(frame))), min_rows=3)
-    assert all(0 <= loss(data, name, 2) <= 1 for name in OURS)
+    assert all(0 <= loss(data, name, 2) <= np.ptp(y) for name in OURS)
 
 
 def test_school_is_within_a_hundredth_of_the_reference(shared):
@@ -106,6 +100,6 @@ def test_school_is_within_a_hundredth_of_the_reference(shared):
     frame, ratios = frame.rename(columns={"task": "site", "score": "y"}), []
     for seed in range(3):
         data = prepared(frame, seed)
-        ours, guess = (loss(data, name, 10, "squared_risk") for name in ("gaussian_prior", "guess"))
+        ours, guess = (loss(data, name, 10, "squared") for name in ("gaussian_prior", "guess"))
         ratios.append(ours / guess)
     assert np.mean(ratios) <= 0.651 + 0.01

@@ -6,7 +6,8 @@ from scipy.optimize import minimize
 from scipy.special import log_softmax
 from scipy.stats import multivariate_normal
 
-from transferbounds.evaluation.losses import Ruler
+from transferbounds.data.target import Target
+from transferbounds.evaluation.losses import Loss
 from transferbounds.evaluation.prediction import predict_rows
 from transferbounds.evaluation.scoring import score
 from transferbounds.learners.ridge.heads import fit_heads
@@ -123,7 +124,8 @@ def test_what_is_scored_is_what_predict_would_give(classes, monkeypatch):
     if classes:
         losses = (found.argmax(1) if classes > 2 else np.sign(found[:, 0] - 0.5)) != y
     else:
-        losses = np.abs(found[:, 0] - y) / 100
+        losses = np.abs(found[:, 0] - y)
     expected = [losses[(task == each) & ~known].mean() for each in range(6)]
-    scored = score(model, tasks, batches, Ruler(classes, (-50, 50)), "risk")["risk"]
+    loss = Loss.for_target(None, Target("y", list("abc"[:classes])))
+    (scored,) = score(model, tasks, batches, [loss])
     np.testing.assert_allclose(scored.mean, expected, atol=1e-8)

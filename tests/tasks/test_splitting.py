@@ -5,25 +5,45 @@ from task_tables import fitted, held_losses, prepared, related_tasks
 
 from transferbounds.core.errors import InputError
 from transferbounds.features.effects import fit_effects
-from transferbounds.tasks.splitting import SplitRule, split_tasks
+from transferbounds.tasks.splitting import Outlook, SplitRule, split_tasks
 
 SIZES = pd.Series(30, [f"t{i}" for i in range(200)])
 
 
-def test_training_takes_tasks_while_they_help_and_decides_by_those_alone():
-    def roles(slope):
-        seen = set()
+def certifying(gain, largest=1.0, sizes=SIZES, spread=0.1):
+    """How many tasks are left to certify, if k training tasks promise `gain`/√k."""
+    seen = set()
 
-        def probe(fit, check):
-            seen.update(fit, check)
-            return np.full(len(check), 0.1 + slope / np.sqrt(len(fit))), 1.0
+    def probe(names):
+        seen.update(names)
+        losses = 0.2 + spread * np.resize([-1, 1], len(names))
+        return Outlook(losses, gain / np.sqrt(len(names)), largest, 1.0)
 
-        found = split_tasks(SIZES, SplitRule(0, 11, "adaptive"), probe)
-        assert seen.isdisjoint(found["certificate"])
-        assert sorted(name for names in found.values() for name in names) == sorted(SIZES.index)
-        return len(found["certificate"])
+    found = split_tasks(sizes, SplitRule(0, 11, "adaptive"), probe)
+    assert seen.isdisjoint(found["certificate"])
+    assert sorted(name for names in found.values() for name in names) == sorted(sizes.index)
+    return len(found["certificate"])
 
-    assert roles(0) == 160 > roles(0.15) > roles(3) == 60
+
+@pytest.mark.parametrize("largest", [1.0, None])
+def test_training_takes_tasks_while_they_help_and_decides_by_those_alone(largest):
+    none, some, much = (certifying(gain, largest) for gain in (0, 0.02, 3))
+    assert none == 160 > some > much == 60
+
+
+def test_training_leaves_enough_tasks_for_the_statement_about_most():
+    assert certifying(3, sizes=SIZES[:100]) == 50
+    assert certifying(3, sizes=SIZES[:50]) == 15
+
+
+def test_the_split_is_weighed_by_the_loss_that_was_asked_for():
+    """A rare class leaves the error alone, however few tasks train, but not the AUC."""
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=(9000, 20))
+    frame = pd.DataFrame(x).add_prefix("x").assign(site=np.arange(9000) // 60)
+    frame["y"] = x[:, :5].sum(1) / 5 + rng.logistic(size=9000) > 3
+    error, auc = (len(prepared(frame, rule="adaptive", loss=n).training) for n in ("error", "auc"))
+    assert auc > 2 * error
 
 
 @pytest.mark.parametrize("kind", ["binary", "number"])
@@ -93,3 +113,22 @@ def test_a_column_that_a_few_tasks_misread_makes_training_take_more():
     ward = ward.mask(frame["site"].isin(early) & (ward == "3A"), "3")
     data = prepared(frame.assign(ward=ward), rule="adaptive")
     assert "ward" in [each.name for each in data.encoding.categories]
+
+
+def test_folds_of_certificate_tasks_learn_effects_without_the_scored_targets():
+    rng, task = np.random.default_rng(0), np.repeat(np.arange(30), 200)
+    item = rng.integers(1500, size=len(task))
+    y = rng.normal(size=1500)[item] + 0.3 * rng.normal(size=len(task))
+    frame = pd.DataFrame({"site": [f"t{t}" for t in task], "item": item, "y": y})
+    data = prepared(frame, categorical=["item"])
+    moved = np.arange(len(data.certificate)) % 3 > 0
+    before = data.with_more_training(moved)
+    assert len(before.training) == len(data.training) + moved.sum()
+    scored = frame["site"].isin(before.names["certificate"])
+    changed = prepared(frame.assign(y=frame["y"].mask(scored, 9.0)), categorical=["item"])
+    after = changed.with_more_training(moved)
+    for old, new in ((before.training, after.training), (before.certificate, after.certificate)):
+        np.testing.assert_array_equal(old.pool[old.rows], new.pool[new.rows])
+    still = data.certificate.select(np.flatnonzero(~moved))
+    closeness = [np.corrcoef(t.pool[t.rows, -2], t.y)[0, 1] for t in (still, before.certificate)]
+    assert closeness[0] < closeness[1]

@@ -1,4 +1,4 @@
-"""What the target column holds: classes or a number, as the source tasks show it."""
+"""What the target column holds: classes or a number, as the training tasks show it."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -14,6 +14,7 @@ from transferbounds.data.cells import OR_A_GAP, as_labels, not_a_number, parse_n
 from transferbounds.data.spelling import NO_VALUE, matching
 
 TargetType = Literal["auto", "classes", "number"]
+Sign = Literal["positive", "not_negative", "any"]
 
 FEW_VALUES = 10
 """Unless told otherwise, at most this many distinct whole numbers are classes."""
@@ -29,6 +30,13 @@ class Target:
     scale: float = 1.0
     range: tuple[float, float] | None = None
     """The least and greatest possible value, if the user declared them. It is never estimated."""
+    sign: Sign = "any"
+    """What the training targets show: that all are positive, that none is negative, or neither."""
+
+    @property
+    def zero(self) -> float:
+        """The standardised value of 0."""
+        return -self.centre / self.scale
 
     def encode(self, frame: pd.DataFrame) -> np.ndarray:
         """Labels as `Tasks` holds them, and NaN where there is none."""
@@ -81,7 +89,7 @@ def _numbers(frame: pd.DataFrame, name: str, required: bool) -> np.ndarray:
 def fit_target(
     source: pd.DataFrame, name: str, kind: TargetType, declared: tuple[float, float] | None
 ) -> Target:
-    """The target in these labelled rows of source tasks, with its range if one is declared."""
+    """The target in these labelled rows of training tasks, with its range if one is declared."""
     if kind == "classes" and declared:
         raise InputError("A range belongs to a numeric target. Give a range or classes, not both.")
     numeric = kind == "number" or declared is not None
@@ -90,11 +98,13 @@ def fit_target(
     distinct = np.unique(values)
     if len(names) < 2 or len(distinct) == 1:
         raise InputError(
-            f"The target {name!r} takes one value in all the source tasks, so there is nothing to "
-            "learn. Check the column, or add tasks."
+            f"The target {name!r} takes one value in all the training tasks, so there is nothing "
+            "to learn. Check the column, or add tasks."
         )
     if numeric or len(distinct) > FEW_VALUES or (len(distinct) > 2 and (distinct % 1).any()):
-        return Target(name, [], float(values.mean()), float(values.std()), declared)
+        least = values.min()
+        sign: Sign = "positive" if least > 0 else "not_negative" if least == 0 else "any"
+        return Target(name, [], float(values.mean()), float(values.std()), declared, sign)
     if len(names) > limits.CLASSES:
         raise InputError(
             f"The target {name!r} has more than {limits.CLASSES} classes, the limit. Merge the "

@@ -1,15 +1,16 @@
-"""What cross-validation over all tasks says of the chosen learner. It is no guarantee."""
+"""What the chosen learner would reach if it could train on certificate tasks too. No guarantee.
 
-from dataclasses import replace
+The certificate tasks are cut into folds. Each fold is scored by a fit to the training tasks and
+the other folds. The learner and its settings stay those that the training tasks chose, so nothing
+is tuned again, and no scored task has had a say in its own model.
+"""
 
 import numpy as np
 
 from transferbounds.core.errors import InputError
-from transferbounds.core.progress import track
 from transferbounds.evaluation.differences import margin
-from transferbounds.evaluation.evaluate import evaluate
 from transferbounds.evaluation.evaluate_input import EvaluatedInput
-from transferbounds.evaluation.table_split import split_table
+from transferbounds.evaluation.parallel import side_by_side
 
 FOLDS = 3
 
@@ -17,7 +18,7 @@ FOLDS = 3
 def cross_validate(evaluated: EvaluatedInput, cores: int | None) -> dict[str, float] | None:
     """The mean loss with a 95% t interval, the tasks scored, and the tasks of one fit.
 
-    It is None if some fold's training tasks cannot be used, say because they hold one class.
+    It is None if fewer than two tasks can be scored, or a user's model refuses some fold.
     """
     rule, chosen = evaluated.checked.rule, evaluated.chosen
     # Outside a holdout, a user's predictions are of tasks that their model may have seen.
@@ -25,13 +26,9 @@ def cross_validate(evaluated: EvaluatedInput, cores: int | None) -> dict[str, fl
         losses, trained_on = evaluated.evaluation.test_losses[chosen.name].mean, 0
     else:
         try:
-            folds = [
-                _fold(evaluated, fold, cores) for fold in track(range(FOLDS), "Cross-validating")
-            ]
+            losses, trained_on = _over_folds(evaluated, cores)
         except InputError:
             return None
-        losses = np.concatenate([fold_losses for fold_losses, _ in folds])
-        trained_on = round(float(np.mean([count for _, count in folds])))
     if len(losses) < 2:
         return None
     mean, half = float(losses.mean()), margin(losses)
@@ -39,17 +36,22 @@ def cross_validate(evaluated: EvaluatedInput, cores: int | None) -> dict[str, fl
     return interval | {"tasks": len(losses), "trained_on": trained_on}
 
 
-def _fold(evaluated: EvaluatedInput, fold: int, cores: int | None) -> tuple[np.ndarray, int]:
-    """The loss on each task of one fold, and the number of other tasks, which train."""
-    checked, settings = evaluated.checked, evaluated.checked.settings
-    # Every fold must read the target as the certified run did.
-    target_type = "classes" if evaluated.split.target.classes else "number"
-    columns = replace(checked.columns, target_type=target_type)  # type: ignore[arg-type]
-    rule = replace(checked.rule, holdout=(), fold=(fold, FOLDS))
-    split = split_table(checked.frame, columns, rule, evaluated.embedded.values)
-    loss = evaluated.loss.for_target(evaluated.loss.name, split.target)
-    learners = [evaluated.chosen]
-    found = evaluate(
-        learners, split, labels=settings.labels, loss=loss, seed=settings.seed, cores=cores
-    )
-    return found.test_losses[found.learner].mean, len(split.source)
+def _over_folds(evaluated: EvaluatedInput, cores: int | None) -> tuple[np.ndarray, int]:
+    """The loss on each certificate task, and the mean number of tasks that a fit had."""
+    chosen, trainer = evaluated.chosen, evaluated.evaluation.trainer
+    assert trainer is not None, "a table's evaluation keeps its trainer"
+    labels, seed = trainer.labels, trainer.seed
+    folds = np.arange(len(evaluated.split.certificate)) % FOLDS
+
+    def one_fold(fold: int) -> tuple[np.ndarray, int]:
+        split = chosen.view_of(evaluated.split.with_more_training(folds != fold))
+        fit = trainer.fit(chosen, split.training)
+        (losses,) = fit.losses(
+            split.certificate, [evaluated.loss], labels=labels, seed=seed, role="folds"
+        )
+        return losses.mean, len(split.training)
+
+    threads = trainer.cores_for([chosen], cores)
+    found = side_by_side(one_fold, np.unique(folds).tolist(), "Cross-validating", threads)
+    trained_on = round(float(np.mean([count for _, count in found])))
+    return np.concatenate([losses for losses, _ in found]), trained_on

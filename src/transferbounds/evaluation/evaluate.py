@@ -1,18 +1,16 @@
 """Chooses a learner on the training tasks, and measures it and its rivals on the others."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cache
+from dataclasses import dataclass, field
 from typing import Generic, TypeVar
 
 from transferbounds.core.errors import InputError
-from transferbounds.core.progress import track
 from transferbounds.evaluation.candidate import Candidate, FittedCandidate, Trainer
 from transferbounds.evaluation.choice import Choice, choose_learner
 from transferbounds.evaluation.losses import Loss
+from transferbounds.evaluation.parallel import side_by_side
 from transferbounds.evaluation.table_split import TableSplit
 from transferbounds.evaluation.task_losses import TaskLosses
-from transferbounds.features.protocol import Encoder
 
 Model = TypeVar("Model")
 
@@ -26,6 +24,8 @@ class Evaluation(Generic[Model]):
     """Each learner's fit to all training tasks."""
     test_losses: dict[str, TaskLosses]
     """Their losses on the certificate tasks, with the same labels and rows for all."""
+    trainer: Trainer | None = field(default=None, repr=False, compare=False)
+    """For a table, what can fit the chosen learner to other tasks without tuning it again."""
 
     @property
     def learner(self) -> str:
@@ -56,21 +56,35 @@ def evaluate(
         loss: What to measure on a task's other rows.
         seed: Fixes every draw.
         cores: The most cores to use, by default all. The result does not depend on it.
-    """
 
-    @cache
-    def view(
-        predictions: str | None, certificate_only: bool, own_columns: Encoder | None
-    ) -> tuple[TableSplit, Trainer]:
-        own = split.with_predictions(predictions, certificate_only).with_own_columns(own_columns)
-        # With no task to train on, guessing is fitted to the certificate tasks, and gets no bound.
-        source = own.source if len(own.source) else own.certificate
-        return own, Trainer(source, own.validation, labels=labels, loss=loss, seed=seed)
+    Returns:
+        The choice, and the fits and losses of the baselines and of the learners that were kept.
+
+    Raises:
+        InputError: If the loss is defined on no certificate task.
+    """
+    views: dict[tuple[object, ...], tuple[TableSplit, Trainer]] = {}
+
+    def view(candidate: Candidate) -> tuple[TableSplit, Trainer]:
+        """Candidates that read the same columns share one trainer."""
+        key = candidate.predictions, candidate.certificate_only, candidate.own_columns
+        if key not in views:
+            seen = candidate.view_of(split)
+            # With no task to train on, guessing is fitted to the certificate tasks, and gets no
+            # bound.
+            source = seen.source if len(seen.source) else seen.certificate
+            views[key] = seen, Trainer(source, seen.validation, labels=labels, loss=loss, seed=seed)
+        return views[key]
 
     def choose_among(candidates: list[Candidate]) -> Choice:
-        first = candidates[0]
-        _, trainer = view(first.predictions, first.certificate_only, first.own_columns)
-        return choose_learner(trainer, candidates)
+        _, trainer = view(candidates[0])
+        return choose_learner(trainer, candidates, cores)
+
+    def test(candidate: Candidate) -> tuple[FittedCandidate, TaskLosses]:
+        seen, trainer = view(candidate)
+        fit = trainer.fit_to_all(candidate)
+        found = fit.losses(seen.certificate, [loss], labels=labels, seed=seed, role="certificate")
+        return fit, found[0]
 
     choice = choose_among([each for each in learners if each.eligible])
     kept = set(choice.kept)
@@ -78,18 +92,15 @@ def evaluate(
     if others := [each for each in learners if not (each.eligible or each.baseline)]:
         kept.update(choose_among(others).kept)
 
-    models, test_losses = {}, {}
     reported = [each for each in learners if each.baseline or each.name in kept]
-    for candidate in track(reported, "Testing"):
-        own, trainer = view(
-            candidate.predictions, candidate.certificate_only, candidate.own_columns
-        )
-        models[candidate.name] = model = trainer.fit_to_all(candidate)
-        (test_losses[candidate.name],) = model.losses(
-            own.certificate, [loss], labels=labels, seed=seed, role="certificate"
-        )
+    # This makes every view before any thread starts.
+    trainers = {each.name: view(each)[1] for each in reported}
+    trainer = trainers[choice.learner]
+    tested = side_by_side(test, reported, "Testing", trainer.cores_for(reported, cores))
+    models = {fit.name: fit for fit, _ in tested}
+    test_losses = {fit.name: losses for fit, losses in tested}
     require_some_task(test_losses[choice.learner], loss.name)
-    return Evaluation(choice, models, test_losses)
+    return Evaluation(choice, models, test_losses, trainer)
 
 
 def require_some_task(losses: TaskLosses, loss: str) -> None:

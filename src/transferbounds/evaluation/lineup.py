@@ -14,15 +14,7 @@ from transferbounds.learners.protocols import Learner
 from transferbounds.tasks.splitting import SplitRule
 
 BASELINES = ("guess", "target_only", "pooled")
-# With no labels, these have nothing to say, or repeat `pooled`.
-_NEED_LABELS = (
-    "target_only",
-    "pooled_intercept",
-    "weighted_source",
-    "self_taught",
-    "dictionary",
-    "joint_erm",
-)
+"""The chosen model is compared with these, and with `last_label` if the rows are in order."""
 
 
 def lineup(
@@ -36,22 +28,31 @@ def lineup(
         labels: Of a new task.
         wanted: The only learners to try, or none for all. Baselines are measured in any case.
         model: The user's estimator or `Learner`, or None.
+
+    Returns:
+        Our learners in the order of the catalogue, and then the user's.
+
+    Raises:
+        InputError: If a wanted learner is unknown or cannot be used, or the model is of no
+            known kind.
     """
     users = _users(columns, rule, labels, model)
     # `guess` stands for the median where the loss asks for it.
     ours = [name for name in OURS if name != "guess_median"]
+    ours.remove("last_label")
     if rule.rule == "none":
         ours = ["guess"]
     elif not labels:
-        ours = [name for name in ours if name not in _NEED_LABELS]
+        ours = [name for name in ours if not OURS[name].needs_labels]
     names = _known(wanted, [*ours, *(each.name for each in users)], labels)
     users = [each for each in users if each.name in names] or users
     tried = [name for name in ours if not names or name in names]
 
+    baselines = [*BASELINES, "last_label"]
     candidates = [
-        Candidate(name, eligible=name in tried and not users, baseline=name in BASELINES)
+        Candidate(name, eligible=name in tried and not users, baseline=name in baselines)
         for name in ours
-        if name in tried or name in BASELINES
+        if name in tried or name in baselines
     ]
     if columns.against is not None:
         rival = Candidate(
@@ -73,8 +74,10 @@ def _known(wanted: Sequence[str], available: Sequence[str], labels: int) -> list
     names = [name.strip().casefold().replace("-", "_") for name in wanted]
     names = ["guess" if name == "guess_median" else name for name in names]
     for name in names:
-        if name in _NEED_LABELS and not labels:
+        if name in OURS and OURS[name].needs_labels and not labels:
             raise InputError(f"learners: {name} needs labels. Leave it out, or raise --labels.")
+        if name == "last_label" and name not in available:
+            raise InputError("learners: last_label needs rows in order. Add --order COL.")
         if name not in available:
             raise InputError(
                 f"learners: this run has no learner {name!r}. {suggest(name, available)}"

@@ -4,14 +4,24 @@ from dataclasses import dataclass
 from math import log
 
 import numpy as np
+from scipy.special import xlogy
 
 from transferbounds.core.errors import InputError
 from transferbounds.data.target import Target
-from transferbounds.evaluation.loss_names import NUMERIC, LossName
+from transferbounds.evaluation.loss_names import AMOUNTS, NUMERIC, LossName
+from transferbounds.learners.numbers.aim import Aim
 from transferbounds.numerics import likelihood
 
 LOG_FLOOR = 0.001
 """The log loss counts a smaller probability as this one."""
+AMOUNT_FLOOR = 1e-6
+"""A deviance counts a prediction below this share of the row's target as that share of it."""
+_AIMS: dict[str, Aim] = {
+    "absolute": "median",
+    "poisson": "positive_mean",
+    "tweedie": "positive_mean",
+    "relative": "relative",
+}
 
 
 @dataclass(frozen=True)
@@ -43,7 +53,30 @@ class Loss:
                 f"The AUC needs two classes, and {target.name!r} has {classes}. Merge some, name "
                 "those that are no answer in --missing, or choose the loss balanced, brier or log."
             )
-        return cls(wanted, target)
+        loss = cls(wanted, target)
+        if target.range is not None and loss.undefined_for(np.array(target.range[0])):
+            raise InputError(
+                f"The declared range starts at {target.range[0]:,.9g}, but {loss.domain}. Raise "
+                "the range's lower end, or choose the loss absolute or squared."
+            )
+        return loss
+
+    @property
+    def aim(self) -> Aim:
+        """What the best prediction of a number is under this loss."""
+        return _AIMS.get(self.name, "mean")
+
+    @property
+    def domain(self) -> str:
+        """For a loss of amounts, a clause that says which targets it takes."""
+        needed = "above 0" if self.name == "relative" else "of 0 or more"
+        return f"the loss {self.name} needs targets {needed}"
+
+    def undefined_for(self, values: np.ndarray) -> np.ndarray:
+        """Whether each target, in its own units, is one that this loss cannot score."""
+        if self.name not in AMOUNTS:
+            return np.zeros(values.shape, bool)
+        return values <= 0 if self.name == "relative" else values < 0
 
     @property
     def largest(self) -> float | None:
@@ -52,8 +85,9 @@ class Loss:
             return -log(LOG_FLOOR) if self.name == "log" else 1.0
         if self.target.range is None:
             return None
-        low, high = self.target.range
-        return (high - low) ** 2 if self.name == "squared" else high - low
+        # Each loss of a number is largest when target and prediction are at opposite ends.
+        ends = np.array(self.target.range, float)
+        return float(self._of_numbers(ends, ends[::-1]).max())
 
     def of_rows(self, scores: np.ndarray, y: np.ndarray) -> np.ndarray:
         """Each row's loss, for `scores` (..., outputs) and labels `y` (...).
@@ -64,8 +98,7 @@ class Loss:
         classes = len(self.target.classes)
         if self.name in NUMERIC:
             predicted = self.target.within_range(scores[..., 0].astype(float))
-            misses = self.target.scale * np.abs(predicted - y)
-            return np.asarray(misses**2 if self.name == "squared" else misses)
+            return self._of_numbers(self.target.decode(predicted), self.target.decode(y))
         if self.name == "error":
             return _wrong(scores, y, classes)
         wanted, known = likelihood.targets(y, classes)
@@ -75,6 +108,23 @@ class Loss:
         assert self.name == "brier", f"the loss {self.name} is no mean over rows"
         squared = ((likelihood.predictions(scores, classes) - wanted) ** 2).sum(-1)
         return np.where(known, squared if classes == 2 else squared / 2, 1)
+
+    def _of_numbers(self, predicted: np.ndarray, actual: np.ndarray) -> np.ndarray:
+        """Both are in the target's own units."""
+        if self.name == "absolute":
+            return np.asarray(np.abs(predicted - actual))
+        if self.name == "squared":
+            return np.asarray((predicted - actual) ** 2)
+        if self.name == "relative":
+            return np.asarray(np.abs(predicted - actual) / actual)
+        # Standardising and undoing it can move a target of 0 by a rounding error.
+        actual = np.where(actual > 1e-12 * abs(self.target.centre), actual, 0.0)
+        predicted = np.maximum(predicted, np.maximum(AMOUNT_FLOOR * actual, 1e-300))
+        if self.name == "poisson":
+            deviance = 2 * (xlogy(actual, actual / predicted) - actual + predicted)
+            return np.asarray(np.maximum(deviance, 0))
+        # The Tweedie deviance with power 1.5.
+        return np.asarray(4 * (np.sqrt(actual) - np.sqrt(predicted)) ** 2 / np.sqrt(predicted))
 
     def of_episodes(
         self, scores: np.ndarray, y: np.ndarray, queries: np.ndarray, class_shares: np.ndarray

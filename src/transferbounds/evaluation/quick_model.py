@@ -21,7 +21,8 @@ def quick_model(tasks: Tasks, labels: int, rng: np.random.Generator) -> tuple[Ri
     """The model, fitted to two thirds of the tasks, and its loss on the third that tunes it."""
     problem = TuningProblem(tasks, min(labels, MOST_TUNING_LABELS), rng)
     scales = problem.scales(0, 1, 0.5) if labels else problem.scales(0, 0, 0)
-    model = problem.trials.tune(replace(problem.blank, mean=problem.pooled[1], scales=scales))
+    linear = problem.linear(problem.fitting)
+    model = problem.trials.tune(replace(problem.blank, mean=linear, scales=scales))
     return model, problem.trials.loss(model)
 
 

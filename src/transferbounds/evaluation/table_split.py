@@ -4,29 +4,28 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain
+from typing import cast
 
 import numpy as np
 import pandas as pd
 
 from transferbounds.core.errors import InputError
-from transferbounds.core.streams import stream
 from transferbounds.core.words import counted
 from transferbounds.data import limits
 from transferbounds.data.cells import cell_at
 from transferbounds.data.table_columns import TableColumns, UsableRows
 from transferbounds.data.target import Target, fit_target
+from transferbounds.evaluation.loss_names import AMOUNTS, LossName
 from transferbounds.evaluation.losses import Loss
-from transferbounds.evaluation.scoring import score
+from transferbounds.evaluation.training_gain import outlook
 from transferbounds.features.columns import Encoding, fit_encoding
 from transferbounds.features.effects import Effects, fit_effects
 from transferbounds.features.embedded import EmbeddedValues, Projection, fit_projection
 from transferbounds.features.given import GivenScores
 from transferbounds.features.joined import Joined
 from transferbounds.features.protocol import Encoder
-from transferbounds.learners.ridge.model import RidgeModel
-from transferbounds.learners.ridge.pooling import PooledRows
 from transferbounds.tasks.rows import Tasks
-from transferbounds.tasks.splitting import ROLES, Roles, Split, SplitRule, split_tasks
+from transferbounds.tasks.splitting import ROLES, Outlook, Roles, Split, SplitRule, split_tasks
 
 # Under each rule, the roles whose rows fix the encoding and the classes.
 _ENCODING_ROLES = {"fixed": ROLES[:1], "adaptive": ROLES[:2], "none": ROLES}
@@ -62,20 +61,56 @@ class TableSplit(Split):
         needed = np.sort(self.places["certificate"] if certificate_only else places)
         scores = np.zeros((len(self.rows.frame), encoder.compact_width), np.float32)
         scores[needed] = encoder.compact(encoder.for_scoring(self.rows.frame.iloc[needed]))
-        return self._with_inputs(encoder, scores)
+        return self._with_inputs(Joined([self.encoder, encoder]), scores)
 
     def with_own_columns(self, encoder: Encoder | None) -> "TableSplit":
         """With the inputs of this encoder after the other features, if one is given."""
         if encoder is None:
             return self
-        return self._with_inputs(encoder, encoder.expand(encoder.compact(self.rows.frame)))
+        inputs = encoder.expand(encoder.compact(self.rows.frame))
+        return self._with_inputs(Joined([self.encoder, encoder]), inputs)
 
-    def _with_inputs(self, encoder: Encoder, inputs: np.ndarray) -> "TableSplit":
-        """`inputs` has a line for each of `rows`."""
+    def with_more_training(self, moved: np.ndarray) -> "TableSplit":
+        """With the certificate tasks of this mask among the source tasks.
+
+        The encoding stays, so that tuned learners can be fitted again. Only the effects of
+        categories are learned anew. The result is for scoring, and its `encoder` is out of date.
+        """
+        whole = self.certificate
+        places = replace(whole, rows=self.places["certificate"])
+        joins, stays = np.flatnonzero(moved), np.flatnonzero(~moved)
+        names = np.array(self.names["certificate"], object)
+        split = replace(
+            self,
+            source=self.source.plus(whole.select(joins)),
+            certificate=whole.select(stays),
+            names=self.names
+            | {"source": [*self.names["source"], *names[joins]], "certificate": [*names[stays]]},
+            places=self.places
+            | {
+                "source": np.r_[self.places["source"], places.select(joins).rows],
+                "certificate": places.select(stays).rows,
+            },
+        )
+        return split._with_new_effects() if self.effects else split
+
+    def _with_new_effects(self) -> "TableSplit":
+        frame, training = self.rows.frame, self.training
+        trains, parts = np.r_[self.places["source"], self.places["validation"]], []
+        for name in (each.name for each in self.effects):
+            cells = frame[name].iloc[trains]
+            effects, out_of_fold = fit_effects(cells, training.task, training.y, training.classes)
+            parts.append(effects.compact(frame).astype(np.float32))
+            parts[-1][trains] = out_of_fold
+        return self._with_inputs(self.encoder, np.hstack(parts), replacing=training.borrowed)
+
+    def _with_inputs(self, encoder: Joined, inputs: np.ndarray, replacing: int = 0) -> "TableSplit":
+        """`inputs` has a line for each of `rows`, and replaces so many of the last features."""
         places = np.concatenate([self.places[role] for role in ROLES])
         old_rows = np.concatenate([self.of_role(role).rows for role in ROLES])
         rows, firsts = distinct_rows(np.c_[old_rows, inputs[places]])
-        pool = np.hstack([self.certificate.pool[old_rows[firsts]], inputs[places[firsts]]])
+        kept = self.certificate.pool[:, : self.certificate.pool.shape[1] - replacing]
+        pool = np.hstack([kept[old_rows[firsts]], inputs[places[firsts]]])
         source, validation, certificate = np.split(
             rows, np.cumsum([len(self.source.rows), len(self.validation.rows)])
         )
@@ -84,7 +119,7 @@ class TableSplit(Split):
             source=replace(self.source, pool=pool, rows=source),
             validation=replace(self.validation, pool=pool, rows=validation),
             certificate=replace(self.certificate, pool=pool, rows=certificate),
-            encoder=Joined([self.encoder, encoder]),
+            encoder=encoder,
         )
 
     def with_less_training(
@@ -112,7 +147,7 @@ def split_table(
     columns = columns.resolve(frame)
     rows = UsableRows.of(frame, columns)
     probe = partial(_probe, rows, columns, rule, embedded)
-    roles = split_tasks(rows.ids.value_counts(), rule, probe, bool(embedded))
+    roles = split_tasks(rows.ids.value_counts(), rule, probe)
     split = encode_roles(rows, columns, roles, rule, embedded)
     for category in split.encoding.categories:
         _check_levels(frame[category.name])
@@ -125,8 +160,7 @@ def first_tasks(
     """The tasks that train whatever the features are. So they may choose the features."""
     roles = split_tasks(rows.ids.value_counts(), rule, None)
     names = [*roles["source"], *roles["validation"]]
-    alone = {"source": names, "validation": [], "certificate": []}
-    return encode_roles(rows.only(names), columns, alone, rule, embedded).source
+    return _as_source(rows, columns, rule, embedded, names).source
 
 
 def encode_roles(
@@ -141,9 +175,14 @@ def encode_roles(
     task = pd.Index(list(chain(*roles.values()))).get_indexer(rows.ids)
     trains = task < sum(len(roles[role]) for role in _ENCODING_ROLES[rule.rule])
     training = frame[trains]
-    target = fit_target(training, columns.target, columns.target_type, columns.target_range)
+    # A few small counts would be read as classes, but a loss of amounts says what they are.
+    is_amount = columns.target_type == "auto" and rule.loss in AMOUNTS
+    target_type = "number" if is_amount else columns.target_type
+    target = fit_target(training, columns.target, target_type, columns.target_range)
     y, classes = target.encode(frame), len(target.classes)
     _check_range(frame[target.name], target, y)
+    if rule.loss in AMOUNTS and not classes:
+        _check_amounts(frame[target.name], Loss(cast("LossName", rule.loss), target), y)
 
     features, few_levels = columns.features or [], _FEW_LEVELS[rule.rule]
     encoding = fit_encoding(training, task[trains], features, columns.categorical, few_levels)
@@ -167,6 +206,7 @@ def encode_roles(
         Tasks.from_rows(pool, task[order], entries, y[order], classes),
         ordered=columns.order is not None,
         borrowed=sum(each.compact_width for each in effects),
+        amounts=encoding.amounts,
     )
     tasks, places, start = {}, {}, 0
     for role in ROLES:
@@ -201,6 +241,17 @@ def _check_range(column: pd.Series, target: Target, y: np.ndarray) -> None:
         )
 
 
+def _check_amounts(column: pd.Series, loss: Loss, y: np.ndarray) -> None:
+    undefined = loss.undefined_for(y - loss.target.zero)
+    if undefined.any():
+        other = "poisson, tweedie or absolute" if loss.name == "relative" else "absolute or squared"
+        raise InputError(
+            f"{cell_at(column, column.index[undefined.argmax()])} cannot be scored, since "
+            f"{loss.domain}; that is so for {counted(int(undefined.sum()), 'target')} in all. "
+            f"Name a code for a gap in --missing, or choose the loss {other}."
+        )
+
+
 def _check_levels(column: pd.Series) -> None:
     if column.nunique() > limits.CATEGORIES:
         raise InputError(
@@ -224,24 +275,28 @@ def _probe(
     columns: TableColumns,
     rule: SplitRule,
     embedded: Sequence[EmbeddedValues],
-    fit: Sequence[str],
-    check: Sequence[str],
-) -> tuple[np.ndarray, float]:
-    """A quick model's losses on the tasks `check`, as shares of a unit, and that unit.
+    names: Sequence[str],
+) -> Outlook:
+    split = _as_source(rows, columns, rule, embedded, names)
+    return outlook(
+        split.source,
+        Loss.for_target(cast("LossName | None", rule.loss), split.target),
+        labels=rule.min_rows - 1,
+        seed=rule.seed,
+        many_weights=bool(embedded or split.effects),
+    )
 
-    The model is pooled and linear, with its intercept refitted to each task.
-    """
-    roles = {"source": list(fit), "validation": [], "certificate": list(check)}
-    split = encode_roles(rows.only([*fit, *check]), columns, roles, rule, embedded)
-    source, held = split.source, split.certificate
-    blank = RidgeModel.blank(source.pool.shape[1], source.classes)
-    model = replace(blank, mean=PooledRows.of(source).fit(10.0), scales=np.array([0, 0, 0.4]))
-    episodes = held.episodes(min(10, held.sizes.min() // 2), 4, stream(rule.seed, "probe"), 256)
-    loss = Loss("brier" if source.classes else "absolute", split.target)
-    (losses,) = score(model, held, episodes, [loss])
-    # This only weighs the split, so the spread of the targets can stand in for a range.
-    unit = loss.largest or split.target.scale * float(np.ptp(source.y))
-    return np.minimum(losses.mean / unit, 1), unit
+
+def _as_source(
+    rows: UsableRows,
+    columns: TableColumns,
+    rule: SplitRule,
+    embedded: Sequence[EmbeddedValues],
+    names: Sequence[str],
+) -> TableSplit:
+    """Only the named tasks, encoded as if the table had no others."""
+    roles = {"source": list(names), "validation": [], "certificate": []}
+    return encode_roles(rows.only(names), columns, roles, rule, embedded)
 
 
 def distinct_rows(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

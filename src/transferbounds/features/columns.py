@@ -1,6 +1,8 @@
-"""Turns cells into numbers, by rules that are fitted to the training tasks alone."""
+"""Turns cells into numbers, by rules that are fitted to the training tasks alone.
 
-import re
+The rules are stored with the model, so they hold no cell but for categories that tasks share.
+"""
+
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -11,17 +13,14 @@ import pandas as pd
 from transferbounds.core.errors import InputError
 from transferbounds.data import limits
 from transferbounds.data.cells import as_labels, has_decimal_commas, level_places, parse_numbers
+from transferbounds.data.dates import date_columns
 
 OUTLIER = 8.0
-"""Standardised numbers are clipped here, so that one wild cell cannot decide a fit."""
+"""Standardised numbers hardly grow beyond this, so that one wild cell cannot decide a fit."""
+SKEWED = 0.5
+"""A column with no negative value and more skewness than this is taken for an amount."""
 COMMON_LEVELS = 1_000
 """Of a column with many levels, those in a third of the tasks get an input, up to this many."""
-
-_DATE = re.compile(
-    r"(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.](\d\d){1,2}|\d\d?[ -][a-z]{3,9}\.?[ -]\d{2,4}"
-    r"|[a-z]{3,9}\.? \d\d?,? \d{4})([ t]\d\d?:\d\d.*)?",
-    re.IGNORECASE,
-)
 
 
 @dataclass(frozen=True)
@@ -33,6 +32,10 @@ class NumberColumn:
     scale: float
     fill: float
     flagged: bool
+    tapered: bool = False
+    """Whether values beyond `OUTLIER` are tapered. Stored models that lack this cut them off."""
+    amount: bool = False
+    """Whether it is skewed and never negative, so that a learner may take its logarithm."""
 
 
 @dataclass(frozen=True)
@@ -68,6 +71,16 @@ class Encoding:
     def compact_width(self) -> int:
         return len(self.numbers) + len(self.categories)
 
+    @property
+    def amounts(self) -> list[tuple[int, float]]:
+        """For each input that is an amount: its place, and the value that stands for 0."""
+        places = np.cumsum([0, *(1 + number.flagged for number in self.numbers)]).tolist()
+        return [
+            (place, -number.centre / number.scale)
+            for place, number in zip(places, self.numbers, strict=False)
+            if number.amount
+        ]
+
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> "Encoding":
         numbers = [NumberColumn(**number) for number in stored["numbers"]]
@@ -88,7 +101,8 @@ class Encoding:
         for number, values in zip(self.numbers, compact.T, strict=False):
             missing = np.isnan(values)
             standard = (np.where(missing, number.fill, values) - number.centre) / number.scale
-            x[:, place] = np.clip(standard, -OUTLIER, OUTLIER)
+            cut = np.clip(standard, -OUTLIER, OUTLIER)
+            x[:, place] = taper(standard) if number.tapered else cut
             if number.flagged:
                 x[:, place + 1] = missing
             place += 1 + number.flagged
@@ -97,6 +111,18 @@ class Encoding:
             x[known, place + codes[known].astype(int)] = 1
             place += len(category.levels)
         return x
+
+
+def taper(values: np.ndarray) -> np.ndarray:
+    """The same up to `OUTLIER`, and growing only as their logarithm beyond it."""
+    excess = np.log(np.clip(np.abs(values) / OUTLIER, 1, 1e30))
+    return np.asarray(np.clip(values, -OUTLIER, OUTLIER) + np.sign(values) * excess)
+
+
+def untaper(values: np.ndarray) -> np.ndarray:
+    """Undoes `taper`."""
+    excess = np.maximum(np.abs(values) - OUTLIER, 0)
+    return np.asarray(np.clip(values, -OUTLIER, OUTLIER) * np.exp(excess))
 
 
 def fit_encoding(
@@ -139,12 +165,19 @@ def _number(name: str, values: np.ndarray) -> NumberColumn | str:
     low, high, gaps = float(known.min()), float(known.max()), len(known) < len(values)
     if low == high and not gaps:
         return "constant in the training tasks"
+    mean = float(known.mean())
     if ((known == low) | (known == high)).all():
-        # Standardising a rare indicator would make it outweigh every other column.
-        return NumberColumn(name, float(known.mean()), high - low or 1.0, float(known.mean()), gaps)
-    return NumberColumn(
-        name, float(known.mean()), float(known.std()), float(np.median(known)), gaps
-    )
+        # Standardising a rare indicator would make it outweigh every other column. The distance
+        # between the values and their mean are rounded, since they would give both values away.
+        scale = 2.0 ** round(np.log2(high - low or abs(low) or 1.0))
+        centre = round(64 * mean / scale) * scale / 64
+        return NumberColumn(name, centre, scale, fill=centre, flagged=gaps, tapered=True)
+    scale = float(known.std())
+    is_amount = bool(low >= 0 and (((known - mean) / scale) ** 3).mean() > SKEWED)
+    # The mean of the middle half is about as robust as the median, and is no cell.
+    middle = np.sort(known)[len(known) // 4 : len(known) - len(known) // 4]
+    fill = float(middle.mean()) if middle[0] < middle[-1] else mean
+    return NumberColumn(name, mean, scale, fill, flagged=gaps, tapered=True, amount=is_amount)
 
 
 def _category(
@@ -153,14 +186,14 @@ def _category(
     codes, levels = pd.factorize(texts)
     if len(levels) == 1:
         return "constant in the training tasks"
-    if not declared and all(_DATE.fullmatch(level) for level in levels[:200] if level):
+    if not declared and date_columns(pd.DataFrame({name: levels[:200]})):
         return "dates (turn them into numbers, or declare them categorical)"
-    spread = np.bincount(np.unique(tasks * len(levels) + codes) % len(levels))
-    count = len(np.unique(tasks))
-    shared = levels[spread >= min(2, count)]
+    tasks_with_level = np.bincount(np.unique(tasks * len(levels) + codes) % len(levels))
+    shared = levels[tasks_with_level >= 2]
     if not len(shared):
         return "having no value that two training tasks share"
     if len(levels) <= few:
         return CategoryColumn(name, sorted(shared))
-    common = np.argsort(-spread, kind="stable")[:COMMON_LEVELS]
-    return CategoryColumn(name, sorted(levels[common[spread[common] >= max(2, count / 3)]]), True)
+    commonest = np.argsort(-tasks_with_level, kind="stable")[:COMMON_LEVELS]
+    common = commonest[tasks_with_level[commonest] >= max(2, len(np.unique(tasks)) / 3)]
+    return CategoryColumn(name, sorted(levels[common]), many=True)

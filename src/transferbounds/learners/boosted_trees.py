@@ -1,5 +1,6 @@
-"""Boosted trees on top of the pooled linear model, with a correction for each task."""
+"""Boosted trees on top of a linear model, with a correction for each task."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property, partial
@@ -10,7 +11,6 @@ import numpy as np
 from transferbounds.learners.corrected import Corrected, Unadapted
 from transferbounds.learners.problem import Recipe, TuningProblem
 from transferbounds.learners.protocols import Learner
-from transferbounds.learners.ridge.pooling import PooledRows
 from transferbounds.numerics import likelihood
 from transferbounds.tasks.rows import Tasks
 
@@ -18,13 +18,19 @@ if TYPE_CHECKING:
     from lightgbm import Booster
 
 ROUNDS = 400
+LEARNING_RATE = 0.08
 PATIENCE = 20
+LEAST_PROGRESS = 5e-4
+"""Boosting stops once `PATIENCE` rounds gain less than this share of the loss at the start."""
 TREE_INPUTS = 100
+"""One tree may split on about this many inputs, at most."""
 FOLDS = 5
-BAGGED_ROWS = 15_000
+AVERAGED_ROWS = 15_000
+"""Fits are averaged for as long as they have fewer rows than this between them."""
+FEWEST_ROWS = 100
 MOST_VALUES = 20_000_000
+INTERCEPT_RIDGE = 4.0
 SETTINGS = {
-    "learning_rate": 0.08,
     "num_leaves": 15,
     "min_data_in_leaf": 20,
     "lambda_l2": 10.0,
@@ -70,18 +76,23 @@ class CorrectedTrees(Corrected):
 
 
 def boosted_trees(problem: TuningProblem) -> Learner:
-    return CorrectedTrees.tune(problem, Recipe(partial(_fit, problem)))
+    trees = Recipe(partial(_fit, problem, False), draft=partial(_fit, problem, True))
+    return CorrectedTrees.tune(problem, trees)
 
 
-def _fit(problem: TuningProblem, tasks: Tasks, rng: np.random.Generator) -> Trees:
-    """The trees start from each task's own intercept, so they need not tell the tasks apart."""
+def _fit(problem: TuningProblem, is_draft: bool, tasks: Tasks, rng: np.random.Generator) -> Trees:
+    """The trees start from each task's own intercept, so they need not tell the tasks apart.
+
+    A draft takes steps of twice the size, and is a single fit.
+    """
     import lightgbm
 
-    linear = PooledRows.of(tasks).fit(*problem.pooled)
+    linear = problem.linear(tasks)
     entries = rng.permutation(len(tasks.y))[: MOST_VALUES // (tasks.pool.shape[1] + 100)]
-    entries = entries[likelihood.targets(tasks.y[entries], tasks.classes)[1]]
+    _, known = likelihood.targets(tasks.y[entries], tasks.classes)
+    entries = entries[known]
     x, y, task = tasks.pool[tasks.rows[entries]], tasks.y[entries], tasks.task[entries]
-    if len(y) < 100 or not np.ptp(x, axis=0).any():
+    if len(y) < FEWEST_ROWS or not np.ptp(x, axis=0).any():
         return Trees(linear, [])
     start = linear[0] + x @ linear[1:]
     start = start + _intercepts(start, y, task, tasks.classes)[task]
@@ -91,33 +102,59 @@ def _fit(problem: TuningProblem, tasks: Tasks, rng: np.random.Generator) -> Tree
     settings["feature_fraction"] = min(0.7, TREE_INPUTS / x.shape[1])
     settings["max_bin"] = 255 if x.shape[1] <= 2 * TREE_INPUTS else 31
     settings["seed"] = int(rng.integers(2**31))
+    pace = 2 if is_draft else 1
+    settings["learning_rate"] = pace * LEARNING_RATE
     labels = y > 0 if tasks.classes == 2 else y
-
     data = lightgbm.Dataset(
         x, labels, init_score=start.squeeze(), params=settings, free_raw_data=False
     )
+
+    # Each fit sets a fifth of the rows aside, to know when to stop. If those are few, it stops
+    # too early or too late by chance, so several fits with different fifths are averaged.
+    fits = int(np.clip(AVERAGED_ROWS // (len(y) * tasks.outputs), 1, 1 if is_draft else FOLDS))
+    wanted, _ = likelihood.targets(y, tasks.classes)
+    least_progress = LEAST_PROGRESS * float(likelihood.loss(start, wanted, tasks.classes).mean())
     texts = []
-    # Few rows stop the boosting at a noisy round, so fits that other rows stop are averaged.
-    for fold in range(int(np.clip(BAGGED_ROWS // (len(y) * tasks.outputs), 1, FOLDS))):
-        checks = np.arange(len(y)) % FOLDS == fold
-        fit, check = (data.subset(np.flatnonzero(rows).tolist()) for rows in (~checks, checks))
-        stop = lightgbm.early_stopping(PATIENCE, verbose=False)
+    for fold in range(fits):
+        aside = np.arange(len(y)) % FOLDS == fold
         booster = lightgbm.train(
-            settings, fit, max(20, ROUNDS // tasks.outputs), [check], callbacks=[stop]
+            settings,
+            data.subset(np.flatnonzero(~aside).tolist()),
+            num_boost_round=max(20, ROUNDS // tasks.outputs // pace),
+            valid_sets=[data.subset(np.flatnonzero(aside).tolist())],
+            callbacks=[
+                lightgbm.early_stopping(PATIENCE // pace, verbose=False, min_delta=least_progress)
+            ],
+            # Otherwise LightGBM writes the model out and reads it back, which is done here anyway.
+            keep_training_booster=True,
         )
-        texts.append(booster.model_to_string())
+        texts.append(_without_ranges(booster.model_to_string(), x.shape[1]))
     return Trees(linear, texts)
 
 
+def _without_ranges(text: str, inputs: int) -> str:
+    """LightGBM notes each input's least and greatest value. Those are cells, and never used."""
+    blank = "feature_infos=" + " ".join(["none"] * inputs)
+    return re.sub(r"^feature_infos=.*$", blank, text, count=1, flags=re.MULTILINE)
+
+
 def _intercepts(scores: np.ndarray, y: np.ndarray, task: np.ndarray, classes: int) -> np.ndarray:
-    """Each task's most probable intercept (tasks, outputs), by damped Newton steps."""
+    """Each task's most probable intercept (tasks, outputs), beside these shared scores."""
 
     def sums(values: np.ndarray) -> np.ndarray:
         return np.stack([np.bincount(task, each) for each in values.T], axis=1)
 
-    wanted, found = likelihood.targets(y, classes)[0], 0 * sums(scores)
+    wanted, _ = likelihood.targets(y, classes)
+    if not classes:
+        misses, counts = wanted - scores, np.bincount(task)[:, None]
+        means = sums(misses) / np.maximum(counts, 1)
+        noise = ((misses - means[task]) ** 2).sum() / max(1, len(y) - np.count_nonzero(counts))
+        between = max((misses**2).mean() - noise, 0.25 * noise) + 1e-12
+        return np.asarray(sums(misses) / (counts + noise / between + 1e-12))
+    found = np.zeros_like(sums(scores))
     for _ in range(6):
         predicted = likelihood.predictions(scores + found[task], classes)
-        slope = sums(wanted - predicted) - 4 * found
-        found += np.clip(slope / (sums(likelihood.curvature(predicted, classes)) + 4), -1, 1)
+        slope = sums(wanted - predicted) - INTERCEPT_RIDGE * found
+        curvature = sums(likelihood.curvature(predicted, classes)) + INTERCEPT_RIDGE
+        found += np.clip(slope / curvature, -1, 1)
     return found

@@ -2,13 +2,13 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from functools import reduce
+from functools import partial, reduce
 from typing import ClassVar, Self
 
 import numpy as np
 
 from transferbounds.core.artifacts.arrays import part_of, prefixed
-from transferbounds.learners.problem import Recipe, TuningProblem
+from transferbounds.learners.problem import Recipe, TuningProblem, draft_of
 from transferbounds.learners.protocols import Fitted, Learner, Support, embedded
 from transferbounds.learners.ridge.model import RidgeModel
 from transferbounds.learners.ridge.pooling import PooledRows
@@ -52,7 +52,7 @@ class Corrected:
     @classmethod
     def tune(cls, problem: TuningProblem, learner: Learner, calibrate: bool = False) -> Learner:
         """The head is tuned on tasks that the base did not see, since it flatters its own."""
-        tasks, outputs = _out_of_sample(problem, learner), problem.tasks.outputs
+        tasks, outputs = _out_of_sample(problem, draft_of(learner)), problem.tasks.outputs
         scores = replace(tasks, pool=tasks.pool[:, -outputs:])
         head, ends = RidgeModel.blank(tasks.pool.shape[1], tasks.classes), [0, *range(-outputs, 0)]
         head.mean[ends] = np.eye(1 + outputs)[:, 1:]
@@ -64,10 +64,10 @@ class Corrected:
         head = replace(head, loading=loading, scales=problem.scales(0.1, 0.2, 0.5))
         head = Trials(tasks, problem.labels, problem.rng).tune(head)
 
-        def fit(tasks: Tasks, rng: np.random.Generator) -> Fitted:
-            return cls(learner.fit(tasks, rng), head)
+        def fit(base: Learner, tasks: Tasks, rng: np.random.Generator) -> Fitted:
+            return cls(base.fit(tasks, rng), head)
 
-        return Recipe(fit)
+        return Recipe(partial(fit, learner), draft=partial(fit, draft_of(learner)))
 
 
 def _out_of_sample(problem: TuningProblem, learner: Learner) -> Tasks:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 from itertools import islice
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,12 +13,25 @@ from transferbounds.learners.protocols import Learner
 from transferbounds.learners.ridge.model import RidgeModel
 from transferbounds.learners.ridge.training import train
 from transferbounds.learners.ridge.tuning import Trials
+from transferbounds.tasks.rows import Tasks
 
 RANK = 16
+"""How many shared features a head gets."""
 UNITS = 64
 ROUNDS = 16
 PATIENCE = 2
-DECAYS = (3.0, 40.0)
+"""Training stops after this many rounds without progress."""
+WEAK_DECAY, STRONG_DECAY = 3.0, 40.0
+"""The two ridges that may be tried on the shared weights."""
+
+
+class _Attempt(NamedTuple):
+    """One training run, stopped at its best round and with the scales of its head tuned."""
+
+    loss: float
+    decays: dict[str, float]
+    rounds: int
+    scales: np.ndarray
 
 
 def shared_features(problem: TuningProblem, *, units: int, marginal: bool) -> Learner:
@@ -27,34 +41,49 @@ def shared_features(problem: TuningProblem, *, units: int, marginal: bool) -> Le
     over heads. Otherwise they minimise the training loss of each task's best head.
     """
     start = _starting_point(problem, units, marginal)
-    attempts = []
-    for decay in DECAYS:
-        decays = {"loading": decay}
-        decays |= {"mean": 1.0} if marginal else {}
-        decays |= {"hidden": decay / 10} if units else {}
-        run = partial(train, start, decays=decays, marginal=marginal)
-        model, rounds = _stop_early(run(problem.fitting, problem.rng), problem.trials)
-        if marginal:
-            model = replace(model, scales=problem.scales(1, 0.2, 0.2))
-        model = problem.trials.tune(model)
-        attempts.append((problem.trials.loss(model), model.scales, rounds, run))
-    _, scales, rounds, run = min(attempts, key=lambda attempt: attempt[0])
-    return Recipe(
-        lambda tasks, rng: replace(next(islice(run(tasks, rng), rounds - 1, None)), scales=scales)
-    )
+    attempt = partial(_attempt, problem, start, marginal=marginal)
+    # A network usually needs the strong ridge, and linear features the weak one. The other is
+    # tried only on a sign that the first is wrong: slow progress, or overfitting at once.
+    attempts = [attempt(STRONG_DECAY if units else WEAK_DECAY)]
+    if units and attempts[0].rounds > 2:
+        attempts.append(attempt(WEAK_DECAY))
+    elif not units and attempts[0].rounds == 1:
+        attempts.append(attempt(STRONG_DECAY))
+    best = min(attempts, key=lambda each: each.loss)
+
+    def fit(tasks: Tasks, rng: np.random.Generator) -> RidgeModel:
+        models = train(start, tasks, rng, decays=best.decays, marginal=marginal)
+        *_, last = islice(models, best.rounds)
+        return replace(last, scales=best.scales)
+
+    return Recipe(fit)
 
 
-def _starting_point(problem: TuningProblem, units: int, pooled_mean: bool) -> RidgeModel:
+def _attempt(problem: TuningProblem, start: RidgeModel, decay: float, marginal: bool) -> _Attempt:
+    decays = {"loading": decay}
+    if marginal:
+        decays["mean"] = 1.0
+    if start.hidden.size:
+        decays["hidden"] = decay / 10
+    models = train(start, problem.fitting, problem.rng, decays=decays, marginal=marginal)
+    model, rounds = _stop_early(models, problem.trials)
+    if marginal:
+        model = replace(model, scales=problem.scales(1, 0.2, 0.2))
+    model = problem.trials.tune(model)
+    return _Attempt(problem.trials.loss(model), decays, rounds, model.scales)
+
+
+def _starting_point(problem: TuningProblem, units: int, linear_mean: bool) -> RidgeModel:
     rng, inputs = problem.rng, problem.sample.shape[1]
     width = 1 + inputs + units
     rank = min(RANK, width)
     mean = np.zeros((width, problem.tasks.outputs), np.float32)
-    if pooled_mean:
-        mean[: 1 + inputs] = problem.pooled[1]
-    loading = rng.normal(0, 0.3 / np.sqrt(rank) / problem.length, (width, rank))
-    loading[1 + inputs :] *= problem.length / np.sqrt(max(units, 1))
+    if linear_mean:
+        mean[: 1 + inputs] = problem.linear(problem.fitting)
+    loading = rng.normal(0, 0.3 / np.sqrt(rank) / problem.row_length, (width, rank))
+    loading[1 + inputs :] *= problem.row_length / np.sqrt(max(units, 1))
     loading[0, 0] = 0.5
-    hidden = rng.normal(0, 1 / np.hypot(problem.length, 1), (1 + inputs, units))
+    hidden = rng.normal(0, 1 / np.hypot(problem.row_length, 1), (1 + inputs, units))
     return replace(
         problem.blank,
         mean=mean,

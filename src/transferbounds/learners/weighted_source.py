@@ -1,4 +1,4 @@
-"""Weighted domain adaptation."""
+"""Weighted domain adaptation: a new task's labels and the training rows, in one fit."""
 
 from dataclasses import replace
 
@@ -17,14 +17,14 @@ def weighted_source(problem: TuningProblem) -> Learner:
     The source's risk enters through its minimiser and its Hessian, which is exact for the square
     loss and second-order for classes. The tuned scale stands for the weight α.
     """
+    seed = problem.rng.integers(2**31)
 
-    def recipe(tasks: Tasks) -> RidgeModel:
-        rows = PooledRows.of(tasks)
-        mean = rows.fit(*problem.pooled)
-        values, axes, average = rows.hessian_axes(mean, problem.rng)
+    def shared(tasks: Tasks) -> RidgeModel:
+        mean = problem.pooled(tasks)
+        values, axes, average = PooledRows.of(tasks).hessian_axes(mean, np.random.default_rng(seed))
         # The ridge term, without which the source leaves some directions free.
         values = np.maximum(values, 0) + 1e-2 * average + 1e-9
         loading = axes / np.sqrt(values * len(axes))
         return replace(problem.blank, mean=mean, loading=loading.astype(np.float32))
 
-    return problem.tuned(recipe, problem.scales(0.5, 0, 0))
+    return problem.tuned(shared, problem.scales(0.5, 0, 0))

@@ -1,6 +1,6 @@
 """Tasks of unequal size that point into one pool of feature rows, and draws from them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
@@ -32,6 +32,8 @@ class Tasks:
     """Whether a task's labels are its first rows, and not random ones."""
     borrowed: int = 0
     """How many of the last features were learned from the training tasks' targets."""
+    amounts: Sequence[tuple[int, float]] = ()
+    """For each input that a log scale may suit: its place, and the value that stands for 0."""
 
     @classmethod
     def from_rows(
@@ -52,7 +54,7 @@ class Tasks:
     def sizes(self) -> np.ndarray:
         return np.diff(self.starts)
 
-    @property
+    @cached_property
     def task(self) -> np.ndarray:
         """The task of each entry."""
         return np.repeat(np.arange(len(self)), self.sizes)
@@ -60,6 +62,10 @@ class Tasks:
     @property
     def outputs(self) -> int:
         return likelihood.outputs(self.classes)
+
+    def means(self, values: np.ndarray) -> np.ndarray:
+        """Each task's mean of these values, of which there is one for each entry."""
+        return np.asarray(np.bincount(self.task, values, len(self)) / self.sizes)
 
     def select(self, tasks: np.ndarray, most: int | None = None) -> "Tasks":
         """These tasks, each cut to its first `most` rows."""

@@ -19,16 +19,45 @@ VALIDATION_SHARE = 0.2
 CERTIFICATE_SHARE = 0.3
 """Of the fixed split. An adaptive one leaves at least as much to certify."""
 FIRST_SHARE, FIRST_TASKS, FIRST_ROWS = 0.2, 8, 300
+"""Training takes this share of the tasks in any case, and more to reach these counts."""
 GROWTH = 1.5
-# The share of the loss that a further batch of tasks is taken to save, whatever the probe shows. A
-# prior over the hundreds of features of a pretrained model needs more tasks than one over columns.
-_UNSEEN_GAIN = {False: 0.005, True: 0.02}
+TASKS_FOR_ALL_STATEMENTS = 50
+"""The statement about 90% of new tasks needs about so many certificate tasks."""
 _PLANNING_DELTA = 0.025
 """Not the user's δ, so that a new δ changes no model."""
+_ERRORS_TO_A_LEVEL = 4.0
+"""How far the limit for most tasks lies above the truth, in standard errors of the mean loss."""
 
 Roles = dict[str, list[str]]
-Probe = Callable[[Sequence[str], Sequence[str]], tuple[np.ndarray, float]]
-"""A quick learner's loss on each of the second tasks after training on the first, and its unit."""
+
+
+@dataclass(frozen=True)
+class Outlook:
+    """What a quick model shows on the tasks that train so far, in the units of the user's loss."""
+
+    losses: np.ndarray
+    """Its loss on those tasks, each unseen by the fit that scored it."""
+    gain: float
+    """How much lower the loss is expected to be with `GROWTH` times as many tasks."""
+    largest: float | None
+    """The largest possible loss, if there is one."""
+    scored_share: float
+    """The share of tasks on which the loss is defined. An AUC needs both classes."""
+
+    def limit(self, tasks: int) -> float:
+        """About how high the guarantee would be with so many certificate tasks."""
+        mean, spread = float(self.losses.mean()), float(self.losses.std())
+        scored = max(1.0, tasks * self.scored_share)
+        if self.largest is None:
+            return mean + _ERRORS_TO_A_LEVEL * spread / math.sqrt(scored)
+        unit = self.largest
+        return unit * gaffke_forecast(
+            mean=mean / unit, spread=spread / unit, tasks=scored, delta=_PLANNING_DELTA
+        )
+
+
+Probe = Callable[[Sequence[str]], Outlook]
+"""The outlook after training on the named tasks. It must look at no other task."""
 
 
 @dataclass(frozen=True)
@@ -40,7 +69,9 @@ class SplitRule:
     """Tasks with fewer rows cannot be scored, and join the source."""
     rule: Literal["fixed", "adaptive", "none"] = "fixed"
     holdout: Sequence[str] = ()
+    """The names of the certificate tasks, if the user chose them."""
     fold: tuple[int, int] | None = None
+    """Which fold, of how many, is to have the certificate role. All other tasks are the source."""
     source_share: float | None = None
     """In place of the rule's shares: this much is the source, and all else the certificate role."""
     train_share: float | None = None
@@ -68,13 +99,20 @@ class Split:
         return tasks
 
 
-def split_tasks(
-    sizes: pd.Series, split: SplitRule, probe: Probe | None, embedded: bool = False
-) -> Roles:
-    """The order of the tasks comes from the seed and their names alone.
+def split_tasks(sizes: pd.Series, split: SplitRule, probe: Probe | None) -> Roles:
+    """Deals tasks to the roles, in an order that comes from the seed and their names alone.
 
-    Without a `probe`, no more tasks train than would with any. `embedded` says that a pretrained
-    model gives some of the features.
+    Args:
+        sizes: The number of rows of each task, by its name.
+        split: The rule.
+        probe: Tells the adaptive rule whether more training tasks would pay. Without one, only
+            those train that do so in any case.
+
+    Returns:
+        The names of each role's tasks.
+
+    Raises:
+        InputError: If too few tasks have enough rows, or a holdout cannot be used.
     """
     order = sorted(
         sizes.index, key=lambda name: hashlib.sha256(f"{split.seed}/{name}".encode()).digest()
@@ -100,9 +138,10 @@ def split_tasks(
             certificate = large[min(max(2, training), len(large) - 1) :]
         else:
             small = [name for name, size in sizes[order].items() if size < split.min_rows]
-            first = _first(sizes[large].to_numpy())
-            floor = _UNSEEN_GAIN[embedded]
-            certificate = large[_enough(large, first, small, probe, floor) if probe else first :]
+            training = _least_training(sizes[large].to_numpy())
+            if probe is not None:
+                training = _enough_training(large, training, small, probe)
+            certificate = large[training:]
         named = set(certificate)
         taken = [name for name in large if name not in named]
         validation = taken[len(taken) - max(1, len(taken) // 3) :]
@@ -112,26 +151,23 @@ def split_tasks(
 
 
 def _refuse_too_few(sizes: pd.Series, large: int, min_rows: int) -> None:
-    if len(sizes) > 2 and sizes.max() == 1 < min_rows:
-        raise InputError(
-            f"Each of the table's {len(sizes):,} tasks has one row, so there is nothing to learn "
-            "within a task. If a row is one task's score, use `transferbounds certify-scores`. "
-            "Otherwise check that the task column is the right one."
-        )
-    if large < 3:
-        third = f"the third largest has {sizes.nlargest(3).iloc[-1]:,}" if len(sizes) > 2 else ""
-        raise InputError(
-            f"The table has {len(sizes):,} tasks with labelled rows, and {large} with "
-            f"{min_rows:,} or more. That is too few for any statement: at least 3 are needed, and "
-            "about 20 to say something useful. "
-            + (f"Ask for fewer labels ({third} rows), or check" if third else "Check")
-            + " that the task column is the right one."
-        )
+    if large >= 3:
+        return
+    advice = "Check"
+    if len(sizes) > 2:
+        third = sizes.nlargest(3).iloc[-1]
+        advice = f"Ask for fewer labels (the third largest has {third:,} rows), or check"
+    raise InputError(
+        f"The table has {len(sizes):,} tasks with labelled rows, and {large} with {min_rows:,} or "
+        "more. That is too few for any statement: at least 3 are needed, and about 20 to say "
+        f"something useful. {advice} that the task column is the right one."
+    )
 
 
 def _named(sizes: pd.Series, large: list[str], split: SplitRule) -> list[str]:
     wanted = set(split.holdout)
-    for name in sorted(wanted.difference(sizes.index)):
+    if unknown := wanted.difference(sizes.index):
+        name = min(unknown)
         raise InputError(
             f"holdout: no labelled row has the task {name!r}. {suggest(name, sizes.index)}"
         )
@@ -150,43 +186,43 @@ def _named(sizes: pd.Series, large: list[str], split: SplitRule) -> list[str]:
     return certificate
 
 
-def _first(sizes: np.ndarray) -> int:
-    """How many tasks go to training in any case: a fifth, or up to two if that is too little."""
+def _least_training(sizes: np.ndarray) -> int:
+    """How many tasks train in any case: a fifth, or up to two fifths if that is too little."""
     filled = int(np.searchsorted(np.cumsum(sizes), FIRST_ROWS)) + 1
     fewest = min(max(FIRST_TASKS, filled), round(2 * FIRST_SHARE * len(sizes)))
     return max(2, fewest, round(FIRST_SHARE * len(sizes)))
 
 
-def _enough(large: list[str], taken: int, small: list[str], probe: Probe, floor: float) -> int:
-    """Takes tasks, in order, while the loss would gain more than the bound on it would lose.
+def _enough_training(large: list[str], taken: int, small: list[str], probe: Probe) -> int:
+    """Takes tasks, in order, while the loss would gain more than the guarantee would lose.
 
     Only the tasks taken so far decide. So their number is a stopping time, and the others are
     still independent draws.
     """
     most = int(len(large) * (1 - CERTIFICATE_SHARE))
+    if len(large) - taken >= TASKS_FOR_ALL_STATEMENTS:
+        most_by_choice = min(most, len(large) - TASKS_FOR_ALL_STATEMENTS)
+    else:
+        most_by_choice = most
     while taken < most:
-        more, third = min(most, math.ceil(GROWTH * taken)), max(1, taken // 3)
+        more = min(most, math.ceil(GROWTH * taken))
         try:
-            (before, narrower), (after, unit) = (
-                probe([*small, *large[:count]], large[taken - third : taken])
-                for count in (third, taken - third)
-            )
+            outlook = probe([*small, *large[:taken]])
         except InputError:
             # So few tasks may hold one class, or too few words to tell a column's kind.
             taken = more
             continue
-        gains = before * narrower / unit - after
-        mean, spread = float(after.mean()), float(after.std())
-        # If the excess loss falls as 1/√k or 1/k, the next batch gives about 0.3 of the gain that
-        # was seen. The quick learner misses gains that richer ones make, hence the floor.
-        seen = gains.mean() - gains.std() / math.sqrt(max(1, third - 1)) if third > 2 else 0
-        gain = max(0.3 * seen, floor * mean) * math.log(more / taken, GROWTH)
-        now, then = (
-            gaffke_forecast(mean=mean, spread=spread, tasks=len(large) - k, delta=_PLANNING_DELTA)
-            for k in (taken, more)
-        )
-        # A gain lowers both the estimate and its bound.
-        if 2 * gain <= then - now:
+        if not len(outlook.losses):
+            # No task so far has two classes, so nothing could be learned or compared on them.
+            taken = more
+            continue
+        more = min(more, most_by_choice)
+        if more <= taken:
+            break
+        gain = outlook.gain * math.log(more / taken, GROWTH)
+        widening = outlook.limit(len(large) - more) - outlook.limit(len(large) - taken)
+        # A gain counts twice, since it lowers both the estimate and its limit.
+        if 2 * gain <= widening:
             break
         taken = more
     return taken
