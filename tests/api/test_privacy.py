@@ -103,10 +103,10 @@ def check_folder(certificate, frame, private=()):
     for name in SHARED:
         assert not found_cells(files[name], frame), name
         assert str(certificate.out.parent) not in decoded(files[name])[0]
-    # The other files name the tasks, and hold no rows.
+    # The other files name the tasks and the table, and hold no rows.
     for name in others - {".transferbounds.json"}:
         assert found_cells(files[name], frame.drop(columns="site")) <= {"a text"}
-        assert not re.search(r"zq(?!-clinic|-remark)", decoded(files[name])[0])
+        assert not re.search(r"zq(?!-clinic|-remark|-table)", decoded(files[name])[0])
 
 
 def run(table, out, **options):

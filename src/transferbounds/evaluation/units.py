@@ -25,6 +25,8 @@ CHANCE = 0.0005
 NOISE_DEVIATIONS = 4.5
 _MOST_DEVIATIONS = 8.0
 _FEWEST_TASKS, _FEWEST_ROWS = 3, 3
+_MANY_TASKS = 10
+"""The median of this many tasks is held to half the reach. A few may be just the largest."""
 _CODES = np.r_[GAP_CODES, -1, 0]
 
 
@@ -79,8 +81,11 @@ class Sizes(NamedTuple):
     def of(cls, task: np.ndarray, values: np.ndarray, row_spread: float) -> "Sizes":
         logs = _logarithms(values)
         counts = np.bincount(task, ~np.isnan(logs))
-        with np.errstate(invalid="ignore", divide="ignore"):
-            return cls(np.bincount(task, np.nan_to_num(logs)) / counts, row_spread / counts**0.5)
+        with np.errstate(invalid="ignore"):
+            means = np.bincount(task, np.nan_to_num(logs)) / counts
+        # One value, repeated down a task's rows, is still one value.
+        varies = np.bincount(task, np.abs(logs - means[task]) > 1e-9) > 0
+        return cls(means, row_spread / np.sqrt(np.where(varies, counts, 1)))
 
     def relative_to(self, other: "Sizes") -> "Sizes":
         return Sizes(self.values - other.values, np.hypot(self.errors, other.errors))
@@ -97,10 +102,14 @@ def _row_spread(task: np.ndarray, values: np.ndarray) -> float:
     known = ~np.isnan(residuals)
     freedom = known.sum() - len(np.unique(task[known]))
     spread = np.sqrt((residuals[known] ** 2).sum() / freedom) if freedom else 0.0
-    # A count that was nearly always 1 may well be 2 or 3.
-    cells = np.abs(values[known])
-    is_small_count = len(cells) and not (cells % 1).any() and np.median(cells) <= 3
-    return round(max(float(spread), 0.35 if is_small_count else 0.0), 2)
+    cells = values[known]
+    if (cells < 0).any() and (cells > 0).any():
+        # Any one value may lie near zero. This is the spread of a normal variable's logarithm.
+        spread = max(spread, 1.1)
+    elif len(cells) and not (cells % 1).any() and np.median(np.abs(cells)) <= 3:
+        # A count that was nearly always 1 may well be 2 or 3.
+        spread = max(spread, 0.35)
+    return round(float(spread), 2)
 
 
 @dataclass(frozen=True)
@@ -135,7 +144,8 @@ class UsualSize:
             # Tasks of a few rows each may together show what none of them shows alone.
             typical = np.median(offsets[known])
             error = 1.25 * np.linalg.norm(sizes.errors[known]) / known.sum()
-            if abs(typical) > self.limits(error):
+            of_table = replace(self, reach=self.reach / 2) if known.sum() >= _MANY_TASKS else self
+            if abs(typical) > of_table.limits(error):
                 is_far |= offsets / typical > 0.5
         return np.asarray(is_far)
 
