@@ -292,3 +292,16 @@ def test_the_rows_that_a_learner_keeps_stay_out_of_the_shared_model():
     assert "keeps rows of the table" in c.warnings[-1]
     assert not load(c.out / "model.parquet")["name"].str.contains(r"own\.[xy]").any()
     assert predict(c.out, frame)["prediction"].corr(frame["y"]) > 0.7
+
+
+class ReturnsItself(Shifted):
+    def fit(self, tasks, rng):
+        self.slope = CommonSlope().fit(tasks, rng).slope
+        return self
+
+
+def test_later_fits_leave_the_certified_model_alone():
+    frame = sites(16, 12).drop(columns="mine")
+    runs = [run(frame, labels=5, model=each) for each in (CommonSlope(), ReturnsItself(None))]
+    new = frame[:12].assign(y=frame["y"][:5])
+    pd.testing.assert_frame_equal(*(predict(c.out, new) for c in runs))

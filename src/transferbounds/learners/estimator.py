@@ -16,7 +16,6 @@ from transferbounds.features.given import CERTAIN
 from transferbounds.features.own_columns import OwnColumns
 from transferbounds.learners.corrected import Corrected, Unadapted
 from transferbounds.learners.estimator_parts import fit_parameters, fitted_part, group_splitters
-from transferbounds.learners.estimator_parts import is_estimator as is_estimator
 from transferbounds.learners.problem import TuningProblem, users_own
 from transferbounds.learners.protocols import Learner
 from transferbounds.numerics import likelihood

@@ -7,6 +7,7 @@ further would see answers. It is therefore tested thoroughly at first, and a lit
 
 import pkgutil
 from collections.abc import Mapping
+from copy import deepcopy
 from dataclasses import dataclass, field
 from typing import Self
 
@@ -148,7 +149,15 @@ class OwnLearner:
     learner: Learner
 
     def fit(self, tasks: Tasks, rng: np.random.Generator) -> OwnFitted:
-        model = self.learner.fit(tasks.alone(), rng)
+        # A learner that returns itself would otherwise be changed by cross-validation's later fits.
+        try:
+            learner, own_tasks = deepcopy(self.learner), deepcopy(tasks.alone())
+        except (TypeError, RuntimeError) as error:
+            raise InputError(
+                f"Each fit gets its own copy of the learner, and {type(self.learner).__name__} "
+                f"could not be copied: {error}. Open files and the like inside `fit`."
+            ) from error
+        model = learner.fit(own_tasks, rng)
         if not isinstance(model, Fitted):
             raise InputError(
                 f"{type(self.learner).__name__}.fit must return an object with the methods adapt, "

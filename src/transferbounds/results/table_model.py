@@ -24,14 +24,12 @@ from transferbounds.features.given import GivenScores
 from transferbounds.features.joined import Joined
 from transferbounds.features.pretrained.stored import StoredEncoder, stored_encoder
 from transferbounds.features.protocol import Encoder
-from transferbounds.learners.catalogue import LEARNERS, OURS
+from transferbounds.learners.catalogue import LEARNERS, restore_model
 from transferbounds.learners.estimator import estimator_in, with_estimator
-from transferbounds.learners.protocols import Fitted, Support, embedded
-from transferbounds.learners.ridge.model import RidgeModel
+from transferbounds.learners.protocols import Fitted
 from transferbounds.results.folder import MODEL, Folder
 from transferbounds.results.model_file import ModelFile, write_model
 from transferbounds.results.private_file import PrivateFile, PrivateParts
-from transferbounds.tasks.rows import Tasks
 
 
 @dataclass(frozen=True)
@@ -168,8 +166,7 @@ class CertifiedModel:
             shift_detectors=rules.shift_detectors,
         )
         fallback = None
-        needs_labels = checked.settings.labels and chosen.name in OURS
-        if needs_labels and not _speaks_unlabelled(fit.model, split.training):
+        if LEARNERS[chosen.name].silent_without_labels:
             fallback = evaluated.evaluation.models["pooled"].model
         projections = split.projections if media else ()
         return cls(facts, fit, fallback, projections, private)
@@ -223,7 +220,7 @@ class CertifiedModel:
 
         classes = len(facts.outcome.classes)
         if file.version == 1:
-            fit = FittedCandidate("pooled", _ridge(weights, classes), np.ones(classes))
+            fit = FittedCandidate("pooled", _pooled(weights, classes), np.ones(classes))
         else:
             fit = FittedCandidate.restore(facts.certificate["learner"], "model", weights)
         if estimator is not None and facts.held:
@@ -232,14 +229,9 @@ class CertifiedModel:
             Projection(**part_of(f"projection.{place}", weights))
             for place in range(len(facts.embedded))
         ]
-        return cls(facts, fit, _ridge(others[0], classes) if others else None, projections)
+        return cls(facts, fit, _pooled(others[0], classes) if others else None, projections)
 
 
-def _ridge(arrays: Arrays, classes: int) -> Fitted:
+def _pooled(arrays: Arrays, classes: int) -> Fitted:
     """The first versions did not store the number of classes with the weights."""
-    return RidgeModel.restore({"classes": np.array(classes), **arrays})
-
-
-def _speaks_unlabelled(model: Fitted, tasks: Tasks) -> bool:
-    x = embedded(model, tasks.pool[tasks.rows[:100]])[None]
-    return bool(model.adapt(Support(x[:, :0], np.zeros((1, 0))), x).any())
+    return restore_model("pooled", {"classes": np.array(classes), **arrays})
