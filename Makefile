@@ -1,51 +1,88 @@
+# `make figures` runs the studies, and `make test` the tests. Each installs only what it needs.
 PYTHON ?= python3
 # Set VENV to use another folder, and OPTIONS to pass options on: OPTIONS="--config scale=smoke".
 VENV ?= .venv
-LOCK ?= requirements.txt
+# The exact version of every package that any target installs.
+LOCK ?= constraints.txt
 # Or the path of clinc150.json, to spare the download.
 CLINC150 ?= clinc150
 RUN := "$(VENV)/bin/python" -m
+INSTALL := $(RUN) pip install --quiet --constraint "$(LOCK)"
+PYTEST := $(RUN) pytest --numprocesses=auto --maxprocesses=4 --dist=loadfile --no-loadscope-reorder
 
-.PHONY: figures test test-lowest lint bench docs quotes
+.PHONY: figures test test-slow test-lowest lint bench docs site quotes lock
 
-figures: $(VENV)/.installed
+figures: $(VENV)/.has-product
 	$(RUN) snakemake --cores all $(OPTIONS)
 
-test: $(VENV)/.installed
-	$(RUN) pytest --numprocesses=auto --maxprocesses=4 --dist=loadfile --no-loadscope-reorder $(OPTIONS)
+test: $(VENV)/.has-extras $(VENV)/.has-test
+	$(PYTEST) -m "not slow" $(OPTIONS)
 
-# The same tests, in an environment of the oldest versions that pyproject.toml allows.
-test-lowest: .venv-lowest/requirements.txt
-	$(MAKE) test VENV=.venv-lowest LOCK=$<
+# The tests that need Slurm, a wheel, a download or much time.
+test-slow: $(VENV)/.has-extras $(VENV)/.has-test
+	$(PYTEST) -m slow $(OPTIONS)
 
-.venv-lowest/requirements.txt: pyproject.toml requirements.txt .ci/lowest.py
-	mkdir -p $(@D)
-	$(PYTHON) .ci/lowest.py > $@.new && mv $@.new $@
+# The tests, in an environment of the oldest versions that pyproject.toml allows.
+test-lowest: .venv-lowest/constraints.txt
+	$(MAKE) test VENV=.venv-lowest LOCK=$< EXTRAS=pretrained
 
-lint: $(VENV)/.installed
+lint: $(VENV)/.has-extras $(VENV)/.has-lint
 	$(RUN) ruff check .
 	$(RUN) ruff format --check .
 	$(RUN) mypy
 	"$(VENV)/bin/lint-imports" --no-logo
 	PATH="$(abspath $(VENV))/bin:$$PATH" snakefmt --check Snakefile workflow
 
-bench: $(VENV)/.installed
+bench: $(VENV)/.has-extras $(VENV)/.has-benchmarks
 	$(RUN) benchmarks $(OPTIONS)
 
-docs: $(VENV)/.installed
+# Rewrites the pages that are generated from the code.
+docs: $(VENV)/.has-product
 	$(RUN) tools.reference
 	$(RUN) tools.claims_pages
 
-quotes: figures
+# Builds the manual as a site, in the folder `site`.
+site: $(VENV)/.has-product $(VENV)/.has-docs
+	$(RUN) mkdocs build --strict --quiet
+
+quotes: figures $(VENV)/.has-extras $(VENV)/.has-test
 	rm -rf results/quoted
 	"$(VENV)/bin/python" tests/tutorials.py results/quoted
 	$(RUN) transferbounds certify --example --out results/quoted/example
 	$(RUN) transferbounds fewshot $(CLINC150) --out results/quoted/clinc
 	$(RUN) tools.claims_pages results/claims.parquet
 
-$(VENV)/.installed: $(LOCK) pyproject.toml
+# Derives the lock and environment.yml from pyproject.toml. Pins move only with OPTIONS=--upgrade.
+GROUPS := build test lint docs benchmarks lock
+lock: $(VENV)/.has-lock
+	$(RUN) uv pip compile --quiet pyproject.toml --all-extras $(GROUPS:%=--group %) --universal \
+		--python-version 3.11 --no-annotate --custom-compile-command "make lock" -o $(LOCK) $(OPTIONS)
+	$(RUN) tools.dependencies environment > environment.yml
+
+.venv-lowest/constraints.txt: pyproject.toml tools/dependencies.py
+	mkdir -p $(@D)
+	$(PYTHON) -m tools.dependencies lowest > $@.new && mv $@.new $@
+
+# Each of these empty files says that a part of the environment is installed. They share one
+# environment, so make must not install two at a time.
+.NOTPARALLEL:
+EXTRAS ?= pretrained,slurm
+
+$(VENV)/.has-pip: $(LOCK) pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or newer is needed: make PYTHON=python3.11")'
 	$(PYTHON) -m venv "$(VENV)"
-	$(RUN) pip install --quiet --requirement "$(LOCK)"
-	$(RUN) pip install --quiet --no-deps --no-build-isolation --editable .
+	$(INSTALL) --upgrade pip
+	$(INSTALL) --group build
+	@touch "$@"
+
+$(VENV)/.has-product: $(VENV)/.has-pip
+	$(INSTALL) --no-build-isolation --editable .
+	@touch "$@"
+
+$(VENV)/.has-extras: $(VENV)/.has-product
+	$(INSTALL) --no-build-isolation --editable ".[$(EXTRAS)]"
+	@touch "$@"
+
+$(VENV)/.has-%: $(VENV)/.has-pip
+	$(INSTALL) --group $*
 	@touch "$@"
