@@ -7,6 +7,7 @@ are scored by the absolute error on those units' other rows, and every unit coun
 """
 
 import argparse
+import warnings
 from typing import NamedTuple
 
 import numpy as np
@@ -96,7 +97,7 @@ def main() -> None:
     parser.add_argument("--only", nargs="+", choices=PANELS)
     args = parser.parse_args()
     seeds = range(args.first_seed, args.first_seed + args.splits)
-    with threadpool_limits(1):
+    with threadpool_limits(1), warnings.catch_warnings(action="ignore"):
         runs = pd.DataFrame(
             one_split(name, seed, args.in_order) for name in args.only or PANELS for seed in seeds
         )

@@ -9,6 +9,7 @@ from transferbounds.data.target import Target
 from transferbounds.evaluation.candidate import Candidate
 from transferbounds.learners.catalogue import OURS
 from transferbounds.learners.estimator import EstimatorLearner, check_estimator
+from transferbounds.learners.estimator_parts import is_estimator
 from transferbounds.learners.own import OwnLearner
 from transferbounds.learners.protocols import Learner
 from transferbounds.tasks.splitting import SplitRule
@@ -64,10 +65,6 @@ def lineup(
         )
         users = [*users, rival]
     return [*candidates, *users]
-
-
-def is_estimator(model: object) -> bool:
-    return all(hasattr(model, name) for name in ("fit", "predict", "get_params"))
 
 
 def _known(wanted: Sequence[str], available: Sequence[str], labels: int) -> list[str]:
