@@ -23,7 +23,7 @@ which is 0.13 of that gap. The richer learners gain more than this linear one, h
 """
 LEAST_GAIN, LEAST_GAIN_WITH_MANY_WEIGHTS = 0.005, 0.02
 """The share of the loss that further tasks are taken to gain, whatever the quick model shows."""
-_MOST_LABELS, _MOST_TASKS, _QUERIES, _MOST_ROWS = 10, 600, 256, 60_000
+_MOST_LABELS, _MOST_TASKS, _QUERIES, _MOST_ROWS = 10, 600, 256, 20_000
 
 
 def outlook(tasks: Tasks, loss: Loss, *, labels: int, seed: int, many_weights: bool) -> Outlook:
@@ -34,7 +34,7 @@ def outlook(tasks: Tasks, loss: Loss, *, labels: int, seed: int, many_weights: b
     """
     scorable = np.flatnonzero(tasks.sizes > labels)[:_MOST_TASKS]
     labels = min(labels, _MOST_LABELS)
-    tasks = fewer_rows(tasks, max(_QUERIES, _MOST_ROWS // len(tasks)), labels)
+    tasks = fewer_rows(tasks, max(_QUERIES // 2, _MOST_ROWS // len(tasks)), labels)
     learner: Learner = Recipe(lambda some, rng: quick_linear_model(some, labels))
     shares = None
     if tasks.classes:

@@ -3,7 +3,7 @@
 import hashlib
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -199,30 +199,38 @@ def _enough_training(large: list[str], taken: int, small: list[str], probe: Prob
     Only the tasks taken so far decide. So their number is a stopping time, and the others are
     still independent draws.
     """
-    most = int(len(large) * (1 - CERTIFICATE_SHARE))
+    most = most_by_choice = int(len(large) * (1 - CERTIFICATE_SHARE))
     if len(large) - taken >= TASKS_FOR_ALL_STATEMENTS:
         most_by_choice = min(most, len(large) - TASKS_FOR_ALL_STATEMENTS)
-    else:
-        most_by_choice = most
-    while taken < most:
-        more = min(most, math.ceil(GROWTH * taken))
-        try:
-            outlook = probe([*small, *large[:taken]])
-        except InputError:
-            # So few tasks may hold one class, or too few words to tell a column's kind.
-            taken = more
-            continue
-        if not len(outlook.losses):
-            # No task so far has two classes, so nothing could be learned or compared on them.
-            taken = more
-            continue
-        more = min(more, most_by_choice)
-        if more <= taken:
-            break
+
+    def pays(outlook: Outlook, more: int) -> bool:
         gain = outlook.gain * math.log(more / taken, GROWTH)
         widening = outlook.limit(len(large) - more) - outlook.limit(len(large) - taken)
         # A gain counts twice, since it lowers both the estimate and its limit.
-        if 2 * gain <= widening:
+        return more > taken and 2 * gain > widening
+
+    outlook = None
+    while taken < most:
+        more = min(most_by_choice, math.ceil(GROWTH * taken))
+        # Gains fall at most as one over the tasks, so the last outlook serves while it pays.
+        if outlook is None or (more > taken and not pays(outlook, more)):
+            outlook = _usable_outlook(probe, [*small, *large[:taken]])
+        if outlook is None:
+            taken = min(most, math.ceil(GROWTH * taken))
+        elif pays(outlook, more):
+            outlook, taken = replace(outlook, gain=outlook.gain * taken / more), more
+        else:
             break
-        taken = more
     return taken
+
+
+def _usable_outlook(probe: Probe, names: Sequence[str]) -> Outlook | None:
+    """None if these tasks are too few to learn from.
+
+    They may hold one class, or too few words to tell a column's kind, or no task with an AUC.
+    """
+    try:
+        outlook = probe(names)
+    except InputError:
+        return None
+    return outlook if len(outlook.losses) else None
