@@ -56,8 +56,8 @@ numbers:
   gap: {bounds: *ours, y: truth, format: .3f}
 finding:
   text: >-
-    With 512 tasks of Boolean functions, the estimate of the compatibility error is off by at most {gap}; our version
-    bounds that by {ours}, while Theorem 4 as published gives {published} and so says nothing.
+    With 512 tasks of Boolean functions, the worst gap between true and estimated compatibility error is {gap}; our
+    version bounds it by {ours}, while Theorem 4 as published gives {published} and so says nothing.
   verdicts: {galanti-thm4-repaired: supported}
   checks: {kind: threshold, label: The published bound is above 1, bounds: *published, above: 1}
 scales:

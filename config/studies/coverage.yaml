@@ -54,7 +54,7 @@ figure:
       lines: {at: 0.2, label: "share allowed, δ"}
       series:
         - {bounds: &printed {quantity: best_head_risk, variant: printed}, y: missed, label: as published, colour: printed}
-        - {bounds: &sound {quantity: best_head_risk, variant: sound}, y: missed, label: our version, colour: sound}
+        - {bounds: &sound {quantity: best_head_risk, variant: sound}, y: missed, label: our version or a rival's, colour: sound}
     - kind: intervals
       title: Their room to spare
       rows: [bound, case]
@@ -62,7 +62,7 @@ figure:
       lines: {at: 0}
       series:
         - {bounds: *printed, y: slack, label: as published, colour: printed}
-        - {bounds: *sound, y: slack, label: our version, colour: sound}
+        - {bounds: *sound, y: slack, label: our version or a rival's, colour: sound}
     - kind: intervals
       title: Misses of the bounds on the learned head
       rows: [bound, case]
@@ -73,9 +73,9 @@ figure:
         - bounds: &upper {case: [digits, rare_failures], variant: sound, side: upper}
           over: [learner, quantity]
           y: missed
-          label: our version
+          label: upper bound
           colour: sound
-        - {bounds: {side: lower}, y: missed, label: "our version, a lower bound", colour: sound, style: dashed}
+        - {bounds: {side: lower}, y: missed, label: lower bound, colour: sound, style: dashed}
         - {bounds: {variant: invalid}, y: missed, label: wrong on purpose, colour: invalid}
     - kind: intervals
       title: Their room to spare
@@ -83,8 +83,8 @@ figure:
       xlabel: distance from true value to bound
       lines: {at: 0}
       series:
-        - {bounds: *upper, over: [learner, quantity], y: slack, label: our version, colour: sound}
-        - {bounds: {side: lower}, y: slack, label: "our version, a lower bound", colour: sound, style: dashed}
+        - {bounds: *upper, over: [learner, quantity], y: slack, label: upper bound, colour: sound}
+        - {bounds: {side: lower}, y: slack, label: lower bound, colour: sound, style: dashed}
         - {bounds: {variant: invalid}, y: slack, label: wrong on purpose, colour: invalid}
 claims:
   certificate-coverage:

@@ -24,13 +24,13 @@ figure:
   lines: {at: 0}
   series: {measured: {quantity: risk, role: truth}, over: [learner]}
 numbers:
-  pixels: {measured: &pixels {quantity: risk, role: truth, shots: 1, case: nearest mean}, over: [learner], format: .0%}
-  protonet: {measured: {<<: *pixels, case: ProtoNet}, over: [learner], format: .0%}
+  pixels: {measured: &pixels {quantity: risk, role: truth, shots: 1, case: nearest mean}, over: [learner, seed], format: .0%}
+  protonet: {measured: {<<: *pixels, case: ProtoNet}, over: [learner, seed], format: .0%}
 finding:
   text: >-
     From one example each of four unseen digits, the nearest mean of the raw pixels errs on {pixels} and a ProtoNet
     trained on the other six digits on {protonet}; three splits of ten digits are too few to rank the learners.
-  checks: {kind: threshold, label: Both beat guessing, measured: {<<: *pixels, case: [nearest mean, ProtoNet]}, over: [learner], below: 0.75}
+  checks: {kind: threshold, label: Both beat guessing at every seed, measured: {<<: *pixels, case: [nearest mean, ProtoNet]}, over: [learner], below: 0.75, exact: true}
 scales:
   smoke:
     factory.examples.per_class: 10

@@ -23,26 +23,39 @@ bounds: {kinds: [heldout_mean, paired_gain], delta: 0.05}
 replicates: 3
 figure:
   caption: >-
-    Three convolutions learn from six MNIST digits; partial fine-tuning moves the last. A new task is a
-    pair of the other four (3, 5, 8 and 9 at seed 0), and the bounds cover that pool of images only. Scratch is the better,
-    on validation tasks, of the same network and a linear model.
-    The network and its rates were chosen on validation tasks from those four digits. Each bound has δ = 0.05. Bands span the replicates.
+    Three convolutions learn from six MNIST digits; partial fine-tuning moves the last. A new task is a pair of the
+    other four (3, 5, 8 and 9 at seed 0), so a guess errs on half of its images, and the bounds cover that pool of
+    images only. From scratch is the better, on validation tasks, of the same network and a linear model. The network
+    and its rates were chosen on validation tasks from those four digits. Each bound has δ = 0.05. Bars span the
+    replicates.
+  columns: 2
   panels:
-    - {kind: curves, x: labels, title: True error, series: {measured: {quantity: risk, role: truth}}, yscale: log}
-    - kind: curves
-      x: labels
+    - kind: intervals
+      title: True error
+      rows: learner
+      guess: false
+      xscale: linear
+      series: {measured: {quantity: risk, role: truth}, by: labels}
+    - kind: intervals
       title: Certified error
-      yscale: log
-      series: {bounds: {bound: heldout_mean_betting}}
-    - kind: curves
-      x: labels
-      title: Gain over learning from scratch
-      ylabel: fall in error through transfer
+      rows: learner
+      guess: false
+      xscale: linear
+      series: {bounds: {bound: heldout_mean_betting}, by: labels}
+    - kind: intervals
+      title: True gain over learning from scratch
+      rows: learner
+      xlabel: fall in error through transfer
       guess: false
       lines: {at: 0, label: no gain}
-      series:
-        - {bounds: {bound: paired_gain, side: lower, learner: [frozen, partial, full]}, y: truth}
-        - {bounds: {bound: paired_gain, side: lower, learner: [frozen, partial, full]}, label: lower bound}
+      series: {bounds: &gain {bound: paired_gain, side: lower, learner: [frozen, partial, full]}, y: truth, by: labels}
+    - kind: intervals
+      title: Certified lower bound on that gain
+      rows: learner
+      xlabel: fall in error through transfer
+      guess: false
+      lines: {at: 0, label: no gain}
+      series: {bounds: *gain, by: labels}
 claims:
   open-fine-tuning:
     origin: ours
@@ -66,13 +79,15 @@ claims:
         above: 0
 numbers:
   frozen: {measured: &frozen {quantity: risk, role: truth, labels: 10, learner: frozen}, format: .1%}
-  full: {measured: {<<: *frozen, learner: full}, format: .1%}
+  full: {measured: &full {<<: *frozen, learner: full}, format: .1%}
   scratch: {measured: &scratch {<<: *frozen, learner: scratch}, format: .1%}
 finding:
   text: >-
-    With 10 labels of two unseen digits, frozen features err on {frozen}, full fine-tuning on {full}, and learning
-    from scratch on {scratch}.
-  checks: {kind: threshold, label: All beat guessing, measured: {<<: *frozen, learner: [frozen, full, scratch]}, below: 0.5}
+    With 10 labels of two unseen digits, frozen features lower the error from {scratch} to {frozen}, and fine-tuning
+    the whole network does about the same, at {full}.
+  checks:
+    - {kind: difference, label: Frozen features beat scratch, measured: *frozen, against: {measured: *scratch}, direction: lower}
+    - {kind: difference, label: Fine-tuning is within 0.02 of them, measured: *full, against: {measured: *frozen}, direction: close, margin: 0.02}
 scales:
   smoke:
     factory.tasks: 4

@@ -69,8 +69,8 @@ numbers:
   asked: {bounds: *large, format: ",.0f"}
 finding:
   text: >-
-    A head of 2 weights needs about {small} samples a task and one of 5 about {large}, where Theorem 11 asks for
-    {asked}.
+    Small networks need far fewer samples than Theorem 11 asks for: about {small} a task for a head of 2 weights and
+    about {large} for one of 5, where the theorem asks for {asked}.
   checks: {kind: threshold, label: The theorem asks for more, bounds: *large, y: slack, above: 0}
 scales:
   smoke:

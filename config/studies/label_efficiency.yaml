@@ -10,30 +10,31 @@ seed: 0
 figure:
   caption: >-
     A task splits the ten digits at random into two groups, so a guess errs on half of the images. With frozen
-    features a new task fits only a head; full fine-tuning trains the features too; from scratch it learns alone.
-    Where two curves coincide, the lower one is drawn wider. Bands span the replicates. The source sees half of the
-    images, and new tasks sample the other half with replacement, so their risk on that pool is exact. A certificate
-    uses 600 further tasks at δ = 0.05, and covers that pool and no image outside it. The training's settings were
-    chosen on these digits at seeds 0 and 1, and the certificates do not pay for that; with a seed of your own they
-    need not.
+    features a new task fits only a head; full fine-tuning trains the features too; from scratch it learns alone. The
+    features come from 256 source tasks, except in (b), which shows frozen features. Bands and bars span the
+    replicates. The source sees half of the images, and new tasks sample the other half with replacement, so their
+    risk on that pool is exact. A certificate uses 600 further tasks at δ = 0.05, and covers that pool and no image
+    outside it. The training's settings were chosen on these digits at seeds 0 and 1, and the certificates do not pay
+    for that; with a seed of your own they need not.
   panels:
     - kind: curves
-      title: True error, after 256 source tasks
-      x: labels
-      guess: false
-      series: {measured: {quantity: risk, role: truth, tasks: 256}, by: learner}
-    - kind: curves
-      title: Certificates, after 256 source tasks
+      title: With and without transfer
       x: labels
       guess: false
       series:
-        - {bounds: &both {bound: heldout_mean_betting, tasks: 256, learner: [frozen, scratch]}, by: learner, label: certificate}
-        - {bounds: *both, y: truth, by: learner, label: true error}
+        - {bounds: &both {bound: heldout_mean_betting, tasks: 256, learner: [frozen, scratch]}, y: truth, by: learner}
+        - {bounds: *both, by: learner, label: certificate}
     - kind: curves
-      title: Frozen features, by the size of the source
+      title: By the size of the source
       x: labels
       guess: false
       series: {measured: {quantity: risk, role: truth, learner: frozen}, by: tasks}
+    - kind: intervals
+      title: Frozen against fine-tuned
+      rows: labels
+      guess: false
+      xscale: linear
+      series: {measured: {quantity: risk, role: truth, tasks: 256}, by: learner}
 numbers:
   scratch: {measured: &scratch {quantity: risk, role: truth, tasks: 256, labels: 20, learner: scratch}, format: .1%}
   frozen: {measured: &frozen {<<: *scratch, learner: frozen}, format: .1%}

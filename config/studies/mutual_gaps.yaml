@@ -34,8 +34,8 @@ figure:
       rows: bound
       xlabel: gap (10), or compatibility error (11)
       series:
-        - {bounds: &rest {bound: [galanti_eq10, galanti_eq11]}, label: as published, colour: printed}
-        - {bounds: *rest, y: truth, label: true value, colour: truth}
+        - {bounds: &rest {bound: [galanti_eq10, galanti_eq11]}, over: quantity, label: as published, colour: printed}
+        - {bounds: *rest, over: quantity, y: truth, label: true value, colour: truth}
 claims:
   galanti-eq9-11:
     origin: paper

@@ -13,6 +13,7 @@ figure:
     excess error over the best network is exact. Bounds have δ = 0.05. Bands span the replicates.
   names:
     samples: "{} samples a stream"
+    factory.samples: "{} samples a stream"
   panels:
     - kind: curves
       x: tasks

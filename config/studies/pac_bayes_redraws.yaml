@@ -56,8 +56,8 @@ numbers:
   allowed: {bounds: {posterior: least to spare}, y: delta, groups: least, format: .0%}
 finding:
   text: >-
-    On a network small enough for them to beat guessing, Theorems 8, 9, 12 and 13 hold as published: each missed in at
-    most {missed} of the redraws, where {allowed} are allowed.
+    On a network small enough for them to beat guessing, Theorems 8, 9, 12 and 13 hold as published: the worst of them
+    missed in {missed} of the redraws, where {allowed} are allowed.
   verdicts: {galanti-thm8: supported, galanti-thm9: supported, galanti-thm12: supported, galanti-thm13: supported}
 scales:
   smoke: {replicates: 2}

@@ -44,8 +44,8 @@ numbers:
   allowed: {bounds: {learner: waves of 0 and 1, case: rare inputs}, y: delta, format: .0%}
 finding:
   text: >-
-    Where most inputs are rare, the procedure in the proof of Lemma 2 breaks its promise in {failed} of redraws, and
-    may do so in only {allowed}.
+    Where most inputs are rare, the procedure in the proof of Lemma 2 breaks its promise in {failed} of the redraws,
+    where only {allowed} are allowed.
   verdicts: {galanti-lemma2-procedure: refuted}
 scales:
   smoke: {replicates: 2, factory.tasks: 2}

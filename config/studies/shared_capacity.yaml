@@ -79,8 +79,8 @@ numbers:
   asked: {bounds: *large, format: ",.0f"}
 finding:
   text: >-
-    With 16 samples a task, a shared layer on 3 inputs needs about {small} tasks and one on 63 about {large}, where
-    Theorem 11 asks for {asked}.
+    Small networks need far fewer tasks than Theorem 11 asks for: with 16 samples a task, about {small} for a shared
+    layer on 3 inputs and about {large} for one on 63, where the theorem asks for {asked}.
   checks: {kind: threshold, label: The theorem asks for more, bounds: *large, y: slack, above: 0}
 scales:
   smoke:

@@ -14,41 +14,39 @@ figure:
     divided by the paper's rate. If the rate is right, the curve levels off; its height is a constant that the rate
     hides. In (d), Equation 5 gives a threshold past which an inequality holds, so the last x at which it fails must
     lie below that threshold.
-  names:
-    m by J: samples, as the head grows
-    k by I: tasks, as the shared part grows
-    k by J: tasks, as the head grows
-    k by ln m: tasks, as the samples grow
-    (7) by weights: samples, as the weights grow
-    (7) by 1/ε: samples, as 1/ε grows
-    (8) by weights: tasks, as the weights grow
-    (8) by 1/ε: tasks, as 1/ε grows
-    Theorem 11's m by M: Theorem 11, as the budget grows
-    Theorem 11's m by I: Theorem 11, as the shared part grows
-    Theorem 11's m by J: Theorem 11, as the head grows
-    Theorem 13's m by M: Theorem 13, as the budget grows
-    Theorem 13's m by I: Theorem 13, as the shared part grows
-    Theorem 13's m by J: Theorem 13, as the head grows
   panels:
     - &ratio
       kind: curves
       title: Sizes that Theorem 11 asks for
       x: decade
       xlabel: digits of the quantity that grows
-      ylabel: exact size ÷ the paper's rate (level if the rate is right)
+      ylabel: exact size ÷ the paper's rate
       xscale: linear
       yscale: log
-      series: {bounds: {law: [m by J, k by I, k by ln m]}, y: terms.ratio, by: law, style: solid}
+      series:
+        - {bounds: {law: k by ln m}, y: terms.ratio, label: "tasks ÷ log m, as the samples m grow", colour: samples, style: solid}
+        - {bounds: {law: m by J}, y: terms.ratio, label: "samples ÷ J log J, as the head J grows", colour: head, style: solid}
+        - {bounds: {law: k by I}, y: terms.ratio, label: "tasks ÷ I log I, as the shared part I grows", colour: shared, style: solid}
     - <<: *ratio
       title: Sizes that Equations 7 and 8 ask for
-      series: {bounds: {law: [(7) by weights, (7) by 1/ε, (8) by weights, (8) by 1/ε]}, y: terms.ratio, by: law, style: solid}
-    - <<: *ratio
-      title: Best samples a task, at a fixed budget
+      yscale: linear
+      lines: {at: 0}
       series:
-        bounds: &splits
-          law: [Theorem 11's m by M, Theorem 11's m by I, Theorem 11's m by J, Theorem 13's m by M, Theorem 13's m by I, Theorem 13's m by J]
-        y: terms.ratio
-        by: law
+        - {bounds: {law: (7) by 1/ε}, y: terms.ratio, label: "samples, as the accuracy 1/ε grows", colour: accuracy, style: solid}
+        - {bounds: {law: (8) by 1/ε}, y: terms.ratio, label: "tasks, as the accuracy 1/ε grows", colour: accuracy, style: dotted}
+        - {bounds: {law: (7) by weights}, y: terms.ratio, label: "samples, as the weights grow", colour: weights, style: solid}
+        - {bounds: {law: (8) by weights}, y: terms.ratio, label: "tasks, as the weights grow", colour: weights, style: dotted}
+    - <<: *ratio
+      title: Best number of samples a task, at a fixed budget
+      yscale: linear
+      lines: {at: 0}
+      series:
+        - {bounds: {law: Theorem 11's m by M}, y: terms.ratio, label: "Theorem 11, as the budget grows", colour: budget, style: solid}
+        - {bounds: {law: Theorem 11's m by I}, y: terms.ratio, label: "Theorem 11, as the shared part grows", colour: shared, style: solid}
+        - {bounds: {law: Theorem 11's m by J}, y: terms.ratio, label: "Theorem 11, as the head grows", colour: head, style: solid}
+        - {bounds: {law: Theorem 13's m by M}, y: terms.ratio, label: "Theorem 13, as the budget grows", colour: budget, style: dotted}
+        - {bounds: {law: Theorem 13's m by I}, y: terms.ratio, label: "Theorem 13, as the shared part grows", colour: shared, style: dotted}
+        - {bounds: {law: Theorem 13's m by J}, y: terms.ratio, label: "Theorem 13, as the head grows", colour: head, style: dotted}
     - kind: curves
       title: "Equation 5: does x ≥ a·ln x + b hold past its threshold?"
       x: a
@@ -91,14 +89,14 @@ claims:
     origin: paper
     statement: At a fixed budget M = k·m, the closed forms of sections 6.3 and 6.3.1 give the best m and k for Theorems 11 and 13, up to constants.
     note: k is M/m, so one ratio serves both. The paper neglects log(1/ε), so a larger network gets the budget that keeps its ε.
-    checks: {<<: *law, label: The exact minimiser over the closed form levels off, bounds: *splits, by: law}
+    checks: {<<: *law, label: The exact minimiser over the closed form levels off, by: law, bounds: {law: [Theorem 11's m by M, Theorem 11's m by I, Theorem 11's m by J, Theorem 13's m by M, Theorem 13's m by I, Theorem 13's m by J]}}
 numbers:
   small: {bounds: {law: m by J, decade: 12}, y: terms.ratio, format: .0f}
   large: {bounds: {law: m by J, decade: 60}, y: terms.ratio, format: .0f}
 finding:
   text: >-
-    Every rate that the paper quotes follows from its bounds: for example, the samples that Theorem 11 asks for are
-    {small} times J ln J for a head of J = 10¹² weights, and still {large} times at 10⁶⁰.
+    Every rate that the paper quotes follows from its bounds, up to a constant: for example, the samples that Theorem
+    11 asks for stay between {large} and {small} times J ln J while a head grows from J = 10¹² weights to 10⁶⁰.
   verdicts:
     galanti-head-capacity: supported
     galanti-shared-capacity: supported

@@ -8,9 +8,9 @@ figure:
   caption: >-
     Nothing here is measured: these are formulas, for dense sign networks on 16 inputs with all hidden layers shared,
     at an accuracy of 0.1. Top: the size that Galanti, Wolf and Hazan ask for, divided by the size that Baxter asks
-    for, as they quote him. Below 1, theirs is the smaller. Both hide constants, which are set to 1, so read whether a
-    curve rises or falls, and not its level. Bottom: the least data at which a bound reaches 0.1, for networks with
-    one hidden layer. No constant is hidden there.
+    for, as they quote him, so lower favours them. Both sizes hide constants, which are set to 1 here, so a curve's
+    slope means more than its height. Bottom: the least data at which a bound reaches 0.1, for networks with one
+    hidden layer. No constant is hidden there.
   names:
     depth: "{} hidden layer(s)"
   panels:

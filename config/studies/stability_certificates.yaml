@@ -60,7 +60,7 @@ figure:
       kind: curves
       title: The source has the target's rule
       x: labels
-      ylabel: error, true (solid) and certified (dashed)
+      ylabel: certified (dashed) and true error (solid)
       yscale: linear
       series:
         - {bounds: &a {case: related, bound: liu_thm1_zero_one}, label: stability certificate, colour: sound}
@@ -86,8 +86,8 @@ figure:
       ylabel: square loss
       guess: false
       series:
-        - {bounds: &excess {case: rate, bound: liu_thm1}, y: terms.excess, label: Theorem 1 minus training loss, colour: printed, style: dashed}
-        - {bounds: &beta {case: rate, bound: liu_thm3_beta, variant: sound}, label: stability β, colour: sound}
+        - {bounds: &excess {case: rate, bound: liu_thm1}, y: terms.excess, label: "Theorem 1's margin: falls as 1/√n", colour: printed, style: dashed}
+        - {bounds: &beta {case: rate, bound: liu_thm3_beta, variant: sound}, label: "stability β: falls as 1/n", colour: sound}
         - {bounds: *beta, y: truth, label: worst change found, colour: truth}
     - kind: intervals
       title: Misses over redraws

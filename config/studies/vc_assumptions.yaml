@@ -29,9 +29,11 @@ numbers:
   held_out: {bounds: &held_out {bound: heldout_mean_betting, case: sign units}, format: .2f}
 finding:
   text: >-
-    Theorem 11 applies only to whole shared layers of sign units, and even there certifies an error of {theorem},
-    while a held-out certificate applies to any network and gives {held_out}.
-  checks: {kind: threshold, label: The held-out certificate beats guessing, bounds: *held_out, below: 0.5}
+    Theorem 11 applies only to whole shared layers of sign units, and even there its bound of {theorem} says nothing,
+    while a held-out certificate applies to any network and bounds the same one's error by {held_out}.
+  checks:
+    - {kind: threshold, label: Theorem 11 is vacuous, bounds: *theorem, over: learner, above: 0.5}
+    - {kind: threshold, label: The held-out certificate beats guessing, bounds: *held_out, below: 0.5}
 scales:
   smoke: {factory.tasks: 8, source.steps: 5, target.steps: 2, target.tasks: {validation: 0, certificate: 8, truth: 8}, replicates: 1}
   full: {factory.tasks: 10000, factory.samples: 1000, replicates: 10}

@@ -61,8 +61,8 @@ numbers:
   control_missed: {bounds: *control, y: missed, format: .0%}
 finding:
   text: >-
-    Each certificate for sign networks missed in at most {missed} of the redraws, where 20% are allowed, while the
-    training error, used as if it were a bound, missed in {control_missed}.
+    The worst of the certificates for sign networks missed in {missed} of the redraws, where 20% are allowed, while
+    the training error, used as if it were a bound, missed in {control_missed}.
   verdicts: {vc-certificate-coverage: supported}
 scales:
   smoke: {factory.tasks: 8, factory.samples: 8, cases.noisy streams.factory.tasks: 8, replicates: 4}

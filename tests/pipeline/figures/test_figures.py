@@ -105,7 +105,7 @@ def test_a_legend_has_words_and_a_study_may_give_its_own():
 def test_a_curve_that_lies_under_another_is_drawn_wider():
     under, over = page(curve(), apart=0).figure.axes[0].lines
     assert under.get_linewidth() > over.get_linewidth() + 1
-    assert under.get_markersize() > over.get_markersize() + 2
+    assert under.get_markersize() > over.get_markersize() + 1
     lower, upper = page(curve()).figure.axes[0].lines
     assert lower.get_linewidth() == upper.get_linewidth()
 

@@ -34,6 +34,7 @@ def values_under(keys, node):
         ({"bound": "galanti_thm13", "variant": "sound"}, "Theorem 13, our version"),
         ({"variant": "random", "labels": 1}, "prior that saw no data, 1 label"),
         ({"factory.tasks": 1000.0, "factory.noise": 0.25}, "1,000 source tasks, noise = 0.25"),
+        ({"samples": 4096, "b": 1e-9}, "4,096 samples a task, b = 10⁻⁹"),
         ({"case": "my_case", "depth": 2, "labels": float("nan")}, "Mine, 2 layers"),
     ],
 )

@@ -34,6 +34,7 @@ class Plant(NamedTuple):
 
 
 def instead(name, function):
+    """This function is called in its place."""
     return Plant(name, lambda _: function)
 
 
@@ -126,7 +127,8 @@ def classes_in_a_plane(folder):
     }
 
 
-# For each claim, its error and what it changes in the study's smoke scale; `only` keeps one case.
+# For each claim, the error to plant, and what the test changes in the study's smoke scale. The key
+# `only` keeps one case of the study.
 PLANTED = {
     "certify-coverage": (
         instead(
@@ -306,7 +308,18 @@ def test_every_supported_claim_has_a_planted_error():
     assert {claim for claim in supported if not has_a_control(claim)} <= PLANTED.keys()
 
 
-@pytest.mark.parametrize("claim", PLANTED)
+def test_every_planted_error_names_a_function_that_exists():
+    for plant, _ in PLANTED.values():
+        assert callable(resolve_name(f"transferbounds.{plant.name}")), plant.name
+
+
+# These build small models or data of their own, in place of a download.
+SLOW = ("open-tuned-text", "open-tuned-images", "measured-gates-gain")
+
+
+@pytest.mark.parametrize(
+    "claim", [pytest.param(c, marks=pytest.mark.slow) if c in SLOW else c for c in PLANTED]
+)
 def test_a_planted_error_refutes(claim, tmp_path, monkeypatch):
     plant, overrides = PLANTED[claim]
     document = study_file(claim)

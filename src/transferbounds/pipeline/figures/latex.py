@@ -160,7 +160,11 @@ def _long_table(panel: pd.DataFrame) -> _Table:
             cells = [escape(str(value)) if pd.notna(value) else "--" for value in values]
         heading = panel["along"].iloc[0] if name == "x" and "along" in panel else name
         columns[escape(str(heading))] = cells
-    return _Table(pd.DataFrame(columns).rename_axis(None).set_axis([""] * len(panel)))
+    table = pd.DataFrame(columns)
+    if table.shape[1] < 2:
+        return _Table(table.set_axis([""] * len(table)))
+    # The first column names the rows.
+    return _Table(table.set_index(table.columns[0]))
 
 
 def _tabular(cells: pd.DataFrame) -> Iterator[str]:

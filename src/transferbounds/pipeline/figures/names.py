@@ -4,7 +4,9 @@ A study adds words of its own under `figure.names`. Whatever has none is shown a
 spaces for underscores.
 """
 
+import math
 from collections.abc import Mapping
+from numbers import Real
 from typing import Any
 
 import pandas as pd
@@ -167,13 +169,24 @@ _COUNTS = {
     "samples": "{} sample(s) a task",
     "shots": "{} example(s) of each class",
 }
+_SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+
+
+def power_of_ten(value: float) -> str:
+    """A very large or very small number as in print, such as 10⁻⁹ or 2.5×10⁸."""
+    digits, power = f"{value:.2e}".split("e")
+    factor = "" if float(digits) == 1 else f"{float(digits):g}×"
+    return f"{factor}10{str(int(power)).translate(_SUPERSCRIPTS)}"
 
 
 def value_text(value: Any) -> str:
     """A value as a label shows it: whole numbers in full, and others to three digits."""
-    if isinstance(value, float):
-        return f"{value:,.0f}" if value.is_integer() and abs(value) < 1e7 else f"{value:.3g}"
-    return str(value)
+    if isinstance(value, bool) or not isinstance(value, Real) or not math.isfinite(value):
+        return str(value)
+    number = float(value)
+    if number and not 1e-4 <= abs(number) < 1e7:
+        return power_of_ten(number)
+    return f"{number:,.0f}" if number.is_integer() or abs(number) >= 1000 else f"{number:.3g}"
 
 
 def column_name(column: str) -> str:

@@ -22,6 +22,7 @@ from transferbounds.pipeline.figures.specs.figures import Curves, Heatmap, Inter
 
 # Points that are closer than this share of a panel's height hide each other.
 _HIDING_DISTANCE = 0.015
+_MOST_LAYERS = 2
 # The cells of a heatmap with more rows or columns have no room for their numbers.
 _MOST_LABELLED = 6
 
@@ -35,7 +36,7 @@ def _values_name(traces: Sequence[Trace], data: StudyData) -> str:
 
 
 def _widen_hidden(axes: Axes, lines: Sequence[Line2D]) -> None:
-    """Makes a curve wider where later ones lie on it, so that it shows on both sides of them."""
+    """Widens a curve on which later ones of other colours lie, so that it shows beside them."""
     axes.autoscale_view()
     to_panel = axes.transData + axes.transAxes.inverted()
     points = [to_panel.transform(line.get_xydata()) for line in lines]
@@ -45,11 +46,12 @@ def _widen_hidden(axes: Axes, lines: Sequence[Line2D]) -> None:
             with np.errstate(invalid="ignore"):
                 distances = np.abs(points[below][:, None] - points[above]).max(axis=-1)
             hidden = (distances < _HIDING_DISTANCE).any(axis=1)
-            if hidden.size and hidden.mean() >= 2 / 3:
-                layers[below] = max(layers[below], min(layers[above] + 1, 2))
+            is_other_colour = lines[below].get_color() != lines[above].get_color()
+            if is_other_colour and hidden.size and hidden.mean() >= 2 / 3:
+                layers[below] = max(layers[below], min(layers[above] + 1, _MOST_LAYERS))
         line = lines[below]
-        line.set_linewidth(line.get_linewidth() + 1.5 * layers[below])
-        line.set_markersize(line.get_markersize() + 2.6 * layers[below])
+        line.set_linewidth(line.get_linewidth() + 1.1 * layers[below])
+        line.set_markersize(line.get_markersize() + 1.7 * layers[below])
 
 
 def curves(spec: Curves, data: StudyData, axes: Axes) -> pd.DataFrame:
@@ -130,6 +132,11 @@ def intervals(spec: Intervals, data: StudyData, axes: Axes) -> pd.DataFrame:
     set_scale(axes, "x", spec.xscale, pd.Series([*plotted["mean"], *levels]))
     axes.set_yticks(range(len(places)), [*places])
     axes.set_ylim(len(places) - 0.5, -0.5)
+    if spec.rows and len(traces) > 1:
+        # Stripes show which markers belong to one row.
+        axes.grid(False, axis="y")
+        for place in range(0, len(places), 2):
+            axes.axhspan(place - 0.5, place + 0.5, color="#f4f4f4", linewidth=0, zorder=0)
     axes.set_xlabel(spec.xlabel or _values_name(traces, data))
     axes.set_ylabel(spec.ylabel)
     return plotted.assign(

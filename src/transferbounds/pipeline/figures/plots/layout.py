@@ -28,6 +28,7 @@ from transferbounds.pipeline.figures.plots.style import DPI
 
 # Kept free around each panel and legend.
 _PAD = 0.05
+_BETWEEN_ROWS = 0.12
 _TALLEST_PANEL = 2.2
 # The handles of a legend, by their labels and their looks.
 Entries = dict[tuple[str, str], Any]
@@ -158,7 +159,8 @@ class PanelGrid:
         legends = [self._draw_legends(shared) for shared in _shared_legends(self._rows)]
         for index, (row, below) in enumerate(zip(self._rows, legends, strict=True)):
             depth = max((legend.get_window_extent().height / DPI for legend in below), default=0)
-            heights += [self._row_height(row), depth + _PAD / 2]
+            gap = _PAD / 2 if row is self._rows[-1] else _BETWEEN_ROWS
+            heights += [self._row_height(row), depth + gap]
             # Empty axes hold the legends' place in the layout.
             spacers.append(figure.add_subplot(self._cells[2 * index + 1, 0]))
             spacers[-1].set_axis_off()

@@ -1,5 +1,6 @@
 """Makes a figure's words fit their room, and finds those that still collide or are cut off."""
 
+import re
 from collections.abc import Iterator
 from functools import cache
 from itertools import islice, pairwise
@@ -20,6 +21,8 @@ _TICK_GAP = 0.05
 # In pixels, across and up. Words need a space between them, and a line's box exceeds its ink.
 _TEXT_MARGINS = (3, -1)
 _MOST_FAULTS = 3
+# No line breaks within "Theorem 11" or "k = 64".
+_WORD = re.compile(r"(?:[A-Z]\w+ (?=\d))?\S+(?: = \S+)?")
 
 
 @cache
@@ -35,23 +38,30 @@ def text_width(words: str, font: FontProperties) -> float:
 
 def _pieces(words: str, font: FontProperties, room: float) -> Iterator[str]:
     """The single words. One that is wider than a line is cut."""
-    for word in words.split():
+    for word in _WORD.findall(words):
         width = text_width(word, font)
         letters = len(word) if width <= room else max(1, int(0.9 * len(word) * room / width))
         yield from (word[start : start + letters] for start in range(0, len(word), letters))
+
+
+def _lines(pieces: list[str], font: FontProperties, room: float) -> list[str]:
+    lines: list[str] = []
+    for piece in pieces:
+        if lines and text_width(f"{lines[-1]} {piece}", font) <= room:
+            lines[-1] += f" {piece}"
+        else:
+            lines.append(piece)
+    return lines
 
 
 def wrapped(words: str, font: FontProperties, room: float) -> str:
     """These words, broken into lines that take at most `room` inches in this font."""
     if text_width(words, font) <= room:
         return words
-    lines: list[str] = []
-    for piece in _pieces(words, font, room):
-        if lines and text_width(f"{lines[-1]} {piece}", font) <= room:
-            lines[-1] += f" {piece}"
-        else:
-            lines.append(piece)
-    return "\n".join(lines)
+    pieces = list(_pieces(words, font, room))
+    # The narrowest of the shortest ways, so that no word is left alone on the last line.
+    ways = [_lines(pieces, font, share * room) for share in (0.6, 0.8, 1)]
+    return "\n".join(min(ways, key=len))
 
 
 def wrap(text: Text, room: float) -> None:

@@ -8,21 +8,18 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import FuncFormatter, LogLocator, NullLocator
 
-from transferbounds.pipeline.figures.names import value_text
+from transferbounds.pipeline.figures.names import power_of_ten, value_text
 from transferbounds.pipeline.figures.plots.style import GUESS
 from transferbounds.pipeline.figures.plots.traces import Trace, legend_label
 from transferbounds.pipeline.figures.specs.figures import PlotSpec
 
 Direction = Literal["x", "y"]
-_SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
-def _tick_label(value: float) -> str:
-    if not value or 1e-4 <= abs(value) < 1e5:
-        return f"{value:,g}"
-    digits, power = f"{value:e}".split("e")
-    factor = "" if float(digits) == 1 else f"{float(digits):g}×"
-    return f"{factor}10{str(int(power)).translate(_SUPERSCRIPTS)}"
+def _tick_label(value: float, largest: float) -> str:
+    """On an axis that reaches a million, thousands are powers of ten too."""
+    limit = 1e3 if largest >= 1e6 else 1e6
+    return f"{value:,g}" if not value or 1e-4 <= abs(value) < limit else power_of_ten(value)
 
 
 def set_scale(
@@ -54,11 +51,11 @@ def set_scale(
     options = {"linthresh": float(sizes.min()) if len(sizes) else 1} if scale == "symlog" else {}
     (axes.set_xscale if which == "x" else axes.set_yscale)(scale, **options)
     axis = axes.xaxis if which == "x" else axes.yaxis
-    numbers = FuncFormatter(lambda value, _: _tick_label(value))
+    numbers = FuncFormatter(lambda value, _: _tick_label(value, sizes.max()))
     axis.set_major_formatter(numbers)
     ratio = sizes.max() / sizes.min() if len(sizes) else np.inf
     if scale == "log" and 3 <= ratio < 60:
-        axis.set_major_locator(LogLocator(subs=(1, 2, 5)))
+        axis.set_major_locator(LogLocator(subs=(1, 2, 3, 5) if ratio < 10 else (1, 2, 5)))
     if ratio < 3:
         axis.set_minor_formatter(numbers)
     else:
@@ -105,9 +102,12 @@ def draw_levels(
         draw_line(line.at, color="black", linestyle="dashdot", linewidth=0.8, label=label)
     if spec.guess and (guessing := _guessing_levels(traces)):
         low, high = min(guessing), max(guessing)
+        # No guess has a gap, but a bound on a gap says nothing above the same level.
+        is_gap = any("expected_gap" in set(trace.rows.get("form", ())) for trace in traces)
+        label = "a bound above this says nothing" if is_gap else "guessing"
         if high - low <= 0.1 * abs(high):
             levels.append(float(np.mean(guessing)))
-            draw_line(levels[-1], color=GUESS, linestyle="dotted", linewidth=0.8, label="guessing")
+            draw_line(levels[-1], color=GUESS, linestyle="dotted", linewidth=0.8, label=label)
         elif high <= 1:
-            draw_band(low, high, color=GUESS, alpha=0.15, linewidth=0, label="guessing")
+            draw_band(low, high, color=GUESS, alpha=0.15, linewidth=0, label=label)
     return levels

@@ -76,8 +76,8 @@ LOOKS = {
     "random_features": Look("#999933", "p"),
     "teacher_features": Look("#555555", "*"),
     # The bounds of other authors.
-    "pentina_lampert": Look("#AA4499", "v"),
-    "amit_meir": Look("#DDAA33", "d"),
+    "pentina_lampert": Look("#DDAA33", "v"),
+    "amit_meir": Look("#AA4499", "d"),
     "pacoh": Look("#117733", "P"),
     "guan_lu": Look("#33BBEE", "<"),
     "zakerinia": Look("#663300", ">"),

@@ -12,6 +12,8 @@ from transferbounds.pipeline.figures.specs.selection import Selection
 
 
 class CheckSpec(Spec):
+    """The settings that every check has."""
+
     stage = "check"
 
     label: str = ""
@@ -21,6 +23,8 @@ class CheckSpec(Spec):
 
 
 class SelectingCheck(CheckSpec, Selection):
+    """A check that is judged on each group of the rows that it selects."""
+
     groups: Literal["all", "any"] = "all"
     """Whether it must hold in every group of rows, or in one."""
     exact: bool = False

@@ -11,6 +11,8 @@ Scale = Literal["auto", "linear", "log", "symlog"]
 
 
 class PanelSpec(Spec):
+    """The settings that every panel has."""
+
     stage = "figure"
 
     title: str = ""
@@ -40,6 +42,8 @@ class Line(Settings):
 
 
 class PlotSpec(PanelSpec):
+    """A panel that draws series against two axes."""
+
     series: Several[Series] = ()
     """What to draw. By default, each learner's true risk with one kind of certificate."""
     xlabel: str = ""
