@@ -15,7 +15,8 @@ class DataSet(NamedTuple):
 
     file: str
     address: str
-    sha256: str
+    checksum: str
+    """With its algorithm, as in `sha256:3692...`."""
 
 
 # Larson et al., "An evaluation dataset for intent classification and out-of-scope prediction",
@@ -24,7 +25,7 @@ CLINC150 = DataSet(
     "clinc150.json",
     "https://raw.githubusercontent.com/clinc/oos-eval/"
     "828f8093932c8fe6ca7936c3d2e52903b1c523de/data/data_full.json",
-    "36923c3705a59e08fe9c3883d8bc2dd966ef93e22cb78ac41171782a698d56e0",
+    "sha256:36923c3705a59e08fe9c3883d8bc2dd966ef93e22cb78ac41171782a698d56e0",
 )
 # How far a run may go for a file that the user did not give: nowhere, to a cache, or online.
 Reach = Literal["none", "cache", "network"]
@@ -67,11 +68,17 @@ def cache_folder() -> Path:
     return Path(pooch.os_cache("transferbounds"))
 
 
+def file_in_data_folder(name: str) -> Path | None:
+    """The file of this name in the run's data folder, if there is one."""
+    folder = _ACCESS.get(Access()).data
+    return folder / name if folder and (folder / name).is_file() else None
+
+
 def data_file(wanted: DataSet) -> Path:
     """The file from the run's data folder, from the cache, or else from its address."""
+    if given := file_in_data_folder(wanted.file):
+        return given
     access = _ACCESS.get(Access())
-    if access.data and (access.data / wanted.file).is_file():
-        return access.data / wanted.file
     access.require("cache", wanted.file)
     import pooch
 
@@ -79,11 +86,11 @@ def data_file(wanted: DataSet) -> Path:
     if not (cache / wanted.file).is_file():
         access.require("network", wanted.file)
     try:
-        return Path(pooch.retrieve(wanted.address, f"sha256:{wanted.sha256}", wanted.file, cache))
+        return Path(pooch.retrieve(wanted.address, wanted.checksum, wanted.file, cache))
     except (OSError, ValueError) as error:
         raise InputError(
             f"Cannot download {wanted.file} ({type(error).__name__}). Check the network, or save "
-            f"{wanted.address} under that name. Give `fewshot` the file, or a study its "
+            f"{wanted.address} under that name. Give a command the file, or a study its "
             "folder in `data`."
         ) from None
 

@@ -27,7 +27,7 @@ def server(tmp_path, monkeypatch):
         threading.Thread(target=running.serve_forever, args=[0.01], daemon=True).start()
         running.url = f"http://127.0.0.1:{running.server_port}"
         digest = hashlib.sha256(CONTENT).hexdigest()
-        wanted = DataSet("clinc150.json", f"{running.url}/data.json", digest)
+        wanted = DataSet("clinc150.json", f"{running.url}/data.json", f"sha256:{digest}")
         monkeypatch.setattr(examples, "CLINC150", wanted)
         monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
         monkeypatch.setenv("no_proxy", "127.0.0.1")
