@@ -9,12 +9,12 @@ from torch.nn.functional import cross_entropy
 
 from transferbounds import InputError
 from transferbounds.learners.episodic.anil import Anil
-from transferbounds.learners.episodic.augmentation import resampled, symmetries
 from transferbounds.learners.episodic.maml import Maml
 from transferbounds.learners.episodic.metric_choice import fit_metric
 from transferbounds.learners.episodic.network_learner import SHARPNESS
 from transferbounds.learners.episodic.protonet import ProtoNet
 from transferbounds.learners.episodic.settings import WholeInnerLoop
+from transferbounds.learners.episodic.training import resampled, symmetries
 from transferbounds.learners.protocols import Support
 from transferbounds.tasks.episodes import Classes
 

@@ -10,17 +10,18 @@ from transferbounds.learners.episodic.protonet import prototype_head
 
 
 def logit_slopes(logits: Tensor, shares: Tensor) -> Tensor:
-    """The gradient, in the support's logits, of the sum over classes of their mean cross-entropy.
+    """The gradient of the support's loss with respect to its logits (tasks, labels, classes).
 
-    With that sum, one rate suits the head for any ways and shots.
+    The loss is each class's mean cross-entropy, summed over the classes. So one learning rate suits
+    the head for any ways and shots. `shares` is as in `NetworkLearner.scores`.
     """
     present = shares.sum(dim=2)[:, None] > 0
-    chances = logits.masked_fill(~present, -float("inf")).softmax(dim=2)
-    return chances * shares.sum(dim=1)[..., None] - shares.mT
+    probabilities = logits.masked_fill(~present, -float("inf")).softmax(dim=2)
+    return probabilities * shares.sum(dim=1)[..., None] - shares.mT
 
 
 class Anil(NetworkLearner):
-    kept = ("inner_steps", "head_rate")
+    stored_settings = ("inner_steps", "head_rate")
 
     def scores(self, support: Tensor, shares: Tensor, queries: Tensor) -> Tensor:
         weights, biases = prototype_head(support, shares)

@@ -63,7 +63,7 @@ class _Residual(nn.Module):
         self.change = nn.Sequential(*_dense(width, *hidden, width))
 
     def start(self, x: np.ndarray, is_image: bool) -> None:
-        # Pixels share a unit, and some hardly vary.
+        # Pixels share one scale. Scaled one by one, those that hardly vary would blow up.
         spread = np.full(x.shape[1], x.std()) if is_image else x.std(axis=0, dtype=np.float64)
         self.centre.copy_(torch.from_numpy(x.mean(axis=0, dtype=np.float64)))
         self.spread.copy_(torch.from_numpy(np.where(spread > 0, spread, 1)))
@@ -92,11 +92,13 @@ class Backbone(nn.Module):
     @torch.no_grad()
     def start(self, x: np.ndarray, rng: np.random.Generator) -> None:
         """Draws the weights, for these training rows. A user's network keeps its own."""
-        for layer in () if self.is_own else self.body.modules():
+        if self.is_own:
+            return
+        for layer in self.body.modules():
             if isinstance(layer, nn.Linear | nn.Conv2d):
-                reach = layer.weight[0].numel() ** -0.5
+                limit = layer.weight[0].numel() ** -0.5
                 for weights in layer.parameters():
-                    weights.copy_(torch.from_numpy(rng.uniform(-reach, reach, weights.shape)))
+                    weights.copy_(torch.from_numpy(rng.uniform(-limit, limit, weights.shape)))
         if isinstance(self.body, _Residual):
             self.body.start(x, len(self.layers.shape) > 1)
 

@@ -18,9 +18,9 @@ from transferbounds.features.pretrained.last_layers import last_layers
 from transferbounds.numerics.resuming import Resumable
 from transferbounds.tasks.episodes import draw_episode, members_of
 
-# The factor on minus a squared distance, in units of the batch's mean one, that makes it a logit.
+# A logit is minus this factor times a squared distance, relative to the batch's mean one.
 SHARPNESS = 10.0
-# Texts are padded to the longest of so many, and not of the whole step.
+# Texts are padded in chunks of this many, so that one long text does not lengthen all.
 _PADDED_TOGETHER = 16
 
 
@@ -68,17 +68,17 @@ def tune(
     plan: Schedule,
     rng: np.random.Generator,
     run: Resumable,
-) -> tuple[dict[str, np.ndarray], np.ndarray]:
-    """Changes `model`, and returns the weights that it changed and the loss at each step.
+) -> dict[str, np.ndarray]:
+    """Trains `model` in place, and returns the weights that changed.
 
     Only one step's items are open at a time.
     """
     model.eval().requires_grad_(False)
     moving = last_layers(model, lambda: _forward(model, [items[0]]), plan.layers)
     optimiser = torch.optim.Adam([each.requires_grad_() for each in moving.values()])
-    members, losses = members_of(y), torch.zeros(plan.steps)
+    members = members_of(y)
     ways = min(plan.ways, len(members))
-    for step in run.steps(plan.steps, {**moving, "losses": losses}, optimiser, rng):
+    for step in run.steps(plan.steps, moving, optimiser, rng):
         # Up over the first tenth of the steps, and down to 0 after the last.
         share = min(10 * (step + 1) / plan.steps, 1 - step / plan.steps)
         optimiser.param_groups[0]["lr"] = plan.learning_rate * share
@@ -89,16 +89,16 @@ def tune(
         optimiser.zero_grad()
         loss.backward()
         optimiser.step()
-        losses[step] = loss.item()
     with torch.no_grad():
         _require_finite(_forward(model, [items[0]]).square())
     # A part may run and yet not reach the features, as BERT's pooler does.
     changed = {name: each for name, each in moving.items() if each.grad is not None}
-    return {name: each.detach().cpu().numpy() for name, each in changed.items()}, losses.numpy()
+    return {name: each.detach().cpu().numpy() for name, each in changed.items()}
 
 
 @torch.no_grad()
 def set_weights(model: Embedder, weights: Mapping[str, np.ndarray]) -> None:
+    """Puts the weights that `tune` returned into a fresh copy of the model."""
     own = dict(model.named_parameters())
     for name, values in weights.items():
         if name not in own or own[name].shape != values.shape:

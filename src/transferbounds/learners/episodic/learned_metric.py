@@ -1,4 +1,10 @@
-"""A simple head, after a map that was fitted to the source classes in closed form."""
+"""The learned metric: a map of the features, fitted in closed form, and then a simple head.
+
+The map has two parts. A projection shrinks the directions in which a class varies. A pull then
+moves each row towards the source classes that it resembles, so that rows of one new class, which
+resemble the same ones, move closer together. `metric_parts` fits the two, and `metric_choice`
+chooses how strong each is.
+"""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -16,19 +22,19 @@ from transferbounds.learners.episodic.nearest_mean import (
 from transferbounds.learners.protocols import Support
 
 _ROWS_AT_ONCE = 2048
-# From this width, a task with several rows of a class gets the probe, which can use their spread.
-# On few axes its penalty blurs the classes that lie between others.
+# With at least this many features, a task with several rows of a class gets the logistic probe,
+# which can use their spread. With fewer, its penalty blurs a class that lies between others.
 _WIDE = 32
 
 
 def unit(x: np.ndarray) -> np.ndarray:
-    """Rows of length 1, or else 0."""
+    """The rows scaled to length 1. A row of zeros stays as it is."""
     lengths = np.sqrt(np.einsum("...w,...w->...", x, x))[..., None]
     return np.asarray(x / np.where(lengths > 0, lengths, 1))
 
 
 def kernel(z: np.ndarray, landmarks: np.ndarray) -> np.ndarray:
-    """Gaussian, for rows whose mean squared length is 1."""
+    """The Gaussian kernel (rows, landmarks). Its width suits a mean squared length of 1."""
     exponent = z @ landmarks.T
     exponent -= (z**2).sum(axis=1)[:, None] / 2
     exponent -= (landmarks**2).sum(axis=1) / 2
@@ -36,6 +42,7 @@ def kernel(z: np.ndarray, landmarks: np.ndarray) -> np.ndarray:
 
 
 def nearest(support: Support, queries: np.ndarray, by_angle: bool) -> np.ndarray:
+    """Scores by the distance to each class's mean, or by the cosine with it."""
     if not by_angle:
         return NearestMean().adapt(support, queries)
     means = unit(class_shares(support.y) @ support.x)
@@ -50,10 +57,10 @@ class Metric:
     # (inputs, width)
     projection: np.ndarray
     # Both (landmarks, width): points among the projected source rows, and the direction in which
-    # each draws a row that is near it.
+    # each pulls a row that is near it.
     landmarks: np.ndarray
     pulls: np.ndarray
-    # How far a row is drawn.
+    # How far a row is pulled.
     reach: float
 
     def projected(self, x: np.ndarray) -> np.ndarray:
@@ -61,6 +68,7 @@ class Metric:
         return unit(z) if self.by_angle else np.asarray(z)
 
     def direction(self, z: np.ndarray) -> np.ndarray:
+        """The unit vector along which each projected row is pulled."""
         return unit(kernel(z, self.landmarks) @ self.pulls)
 
     def embed(self, x: np.ndarray) -> np.ndarray:
@@ -85,8 +93,11 @@ class Metric:
 
     @classmethod
     def restore(cls, arrays: Mapping[str, np.ndarray]) -> Self:
-        matrices = (arrays[name] for name in ("centre", "projection", "landmarks", "pulls"))
-        centre, projection, landmarks, pulls = matrices
         return cls(
-            bool(arrays["by_angle"]), centre, projection, landmarks, pulls, float(arrays["reach"])
+            by_angle=bool(arrays["by_angle"]),
+            centre=arrays["centre"],
+            projection=arrays["projection"],
+            landmarks=arrays["landmarks"],
+            pulls=arrays["pulls"],
+            reach=float(arrays["reach"]),
         )

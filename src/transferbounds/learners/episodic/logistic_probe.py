@@ -26,7 +26,7 @@ def _solve(x: np.ndarray, wanted: np.ndarray, penalty: np.ndarray) -> np.ndarray
 
     The tasks' objectives add up to one, whose minimum is the minimum of each.
     """
-    barred = np.where(wanted.any(axis=2, keepdims=True), 0, -np.inf)
+    absent = np.where(wanted.any(axis=2, keepdims=True), 0, -np.inf)
     # In these units the curvature is near 1 along every weight, so few iterations are needed.
     unit = (penalty + (x**2).sum(axis=1, keepdims=True) / (2 * wanted.shape[1])) ** -0.5
     x, penalty = x * unit, penalty * unit**2
@@ -35,8 +35,8 @@ def _solve(x: np.ndarray, wanted: np.ndarray, penalty: np.ndarray) -> np.ndarray
     def objective(flat: np.ndarray) -> tuple[float, np.ndarray]:
         weights = flat.reshape(shape)
         logits = weights @ x.swapaxes(1, 2)
-        logits -= (logits + barred).max(axis=1, keepdims=True)
-        odds = np.exp(logits + barred)
+        logits -= (logits + absent).max(axis=1, keepdims=True)
+        odds = np.exp(logits + absent)
         total = odds.sum(axis=1, keepdims=True)
         pull = penalty * weights
         value = np.log(total).sum() - np.vdot(wanted, logits) + np.vdot(pull, weights) / 2
@@ -50,7 +50,7 @@ def _solve(x: np.ndarray, wanted: np.ndarray, penalty: np.ndarray) -> np.ndarray
 
 
 class LogisticProbe:
-    """With an L2 penalty and free intercepts. The features' origin and scale do not matter."""
+    """It has an L2 penalty and free intercepts. The features' origin and scale do not matter."""
 
     def adapt(self, support: Support, queries: np.ndarray) -> np.ndarray:
         centre = support.x.mean(axis=1, keepdims=True, dtype=np.float64)

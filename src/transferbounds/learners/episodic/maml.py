@@ -33,15 +33,16 @@ def _twice_differentiable() -> Iterator[None]:
 
 
 class Maml(NetworkLearner):
-    # Running averages would not follow a task's weights, and a batch's would join its queries.
+    # Running statistics would not follow a task's adapted weights, and batch statistics would make
+    # one query's score depend on the others.
     batch_norm = False
-    kept = ("inner_steps", "head_rate", "body_rate", "first_order")
+    stored_settings = ("inner_steps", "head_rate", "body_rate", "first_order")
 
     def embed(self, x: np.ndarray) -> np.ndarray:
         """The network depends on the task, so nothing can be done ahead."""
         return x
 
-    def values_of_task(self) -> int:
+    def weights_per_task(self) -> int:
         return sum(weights.numel() for weights in self.parameters())
 
     def episode_loss(self, x: Tensor, shots: int) -> Tensor:
@@ -68,7 +69,7 @@ class Maml(NetworkLearner):
             body = {name: each.expand(len(support), *each.shape) for name, each in moving}
             for index in range(int(self.rule["inner_steps"])):
                 z = self._embedded(body, support)
-                if not index:
+                if index == 0:
                     weights, biases = prototype_head(z, shares)
                 slopes = logit_slopes(z @ weights + biases, shares)
                 # The network serves every class, so it descends their mean loss.
@@ -86,9 +87,8 @@ class Maml(NetworkLearner):
                     for (name, each), gradient in zip(body.items(), gradients, strict=True)
                 }
                 step = self.rule["head_rate"] * slopes
-                changes = (z.mT @ step, step.sum(dim=1, keepdim=True))
-                weights, biases = (
-                    each - (change if second_order else change.detach())
-                    for each, change in zip((weights, biases), changes, strict=True)
-                )
+                weight_change, bias_change = z.mT @ step, step.sum(dim=1, keepdim=True)
+                if not second_order:
+                    weight_change, bias_change = weight_change.detach(), bias_change.detach()
+                weights, biases = weights - weight_change, biases - bias_change
         return self._embedded(body, queries) @ weights + biases

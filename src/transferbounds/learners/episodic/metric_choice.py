@@ -12,11 +12,11 @@ from transferbounds.learners.episodic.metric_parts import Form, Whitening, with_
 from transferbounds.learners.protocols import Support
 from transferbounds.tasks.episodes import Classes, members_of
 
-# The first of each changes nothing, and wins a tie.
+# The strengths to try. The first of each leaves the features unchanged, and wins a tie.
 _SHRINKAGES = (np.inf, 12, 4, 1.3, 0.3, 0.02)
 _REACHES = (0, 0.1, 0.2, 0.3, 0.45)
 _FOLDS, _DRAWS = 3, 8
-# The most classes and rows for the choice, and for the fit.
+# The most (classes, rows) that are used to choose the strengths, and for the final fit.
 _CHOOSING, _FITTING = (150, 4000), (3000, 12_000)
 LANDMARKS = 1500
 
@@ -39,23 +39,21 @@ class _LeftOut:
         self, x: np.ndarray, y: np.ndarray, ways: int, shots: int, rng: np.random.Generator
     ) -> None:
         self.x, self._y, members = x, y, members_of(y)
-        self._support = np.concatenate(
-            [
-                rng.permuted(np.tile(rows, (_DRAWS, 1)), axis=1)[
-                    :, : min(shots, len(rows) - 1) or 1
-                ]
-                for rows in members
-            ],
-            axis=1,
-        )
+        supports = []
+        for rows in members:
+            shuffled = rng.permuted(np.tile(rows, (_DRAWS, 1)), axis=1)
+            # A class keeps a row to be scored on, unless it has only one.
+            supports.append(shuffled[:, : max(1, min(shots, len(rows) - 1))])
+        self._support = np.concatenate(supports, axis=1)
         self._is_query = np.ones((_DRAWS, len(y)), bool)
         np.put_along_axis(self._is_query, self._support, False, axis=1)
-        # Where r other classes score at least as well as the right one, the chance to meet one.
+        # If r other classes score at least as well as the right one, a task errs when it holds one
+        # of them. This is that chance for each r, so that no task has to be drawn.
         others, met = len(members) - 1, min(ways, len(members)) - 1
         self._chances = 1 - comb(others - np.arange(others + 1), met) / comb(others, met)
 
     def errors(self, z: np.ndarray, by_angle: bool) -> float:
-        """The expected number, over all tasks of these classes, where `z` embeds `self.x`."""
+        """The expected number of mistakes in a random task, where `z` embeds `self.x`."""
         scores = nearest(Support(z[self._support], self._y[self._support]), z[None], by_angle)
         right = np.take_along_axis(scores, self._y[None, :, None], axis=2)
         return float(self._chances[(scores >= right).sum(axis=2) - 1][self._is_query].sum())
@@ -64,7 +62,7 @@ class _LeftOut:
 def _choose(
     x: np.ndarray, members: list[np.ndarray], ways: int, shots: int, rng: np.random.Generator
 ) -> tuple[Form, float, float]:
-    """The form and the shrinkage, and then the reach."""
+    """Cross-validates the form and the shrinkage, and with those fixed, the reach."""
     count = min(_FOLDS, len(members) // 2)
     if count < 2:
         return "plain", _SHRINKAGES[0], _REACHES[0]
@@ -91,7 +89,7 @@ def _choose(
 
 
 def fit_metric(pool: Classes, ways: int, shots: int, rng: np.random.Generator) -> Metric:
-    """For tasks of so many ways and shots. Fewer than four classes leave nothing to choose on."""
+    """A metric for tasks of so many ways and shots. With under four classes it changes nothing."""
     members = members_of(pool.y)
     form, shrinkage, reach = _choose(pool.x, _sample(members, *_CHOOSING, rng), ways, shots, rng)
     x, y = _joined(pool.x, _sample(members, *_FITTING, rng))

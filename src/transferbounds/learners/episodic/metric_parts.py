@@ -10,13 +10,15 @@ from scipy.sparse import csr_array
 from transferbounds.learners.episodic.learned_metric import Metric, kernel, unit
 from transferbounds.learners.episodic.settings import MOST_WEIGHTS
 
-# Rows as they are; their directions, as suits embeddings; or columns that each have their own unit.
+# How features are prepared: left as they are, scaled to length 1 (which suits embeddings), or
+# standardised column by column (which suits measurements in different units).
 Form = Literal["plain", "angles", "columns"]
 _MOST_AXES = 768
 _RIDGE = 0.03
 # The fewest rows that a landmark is the mean of.
 _LANDMARK_ROWS = 5
-# The power of the class means' singular values in their codes: 0 would make these orthogonal.
+# Each source class gets a code: its mean, with the singular values of all the means raised to this
+# power. At 1 the codes are the means themselves, and at 0 they are orthogonal.
 _CODE_POWER = 0.4
 
 
@@ -32,7 +34,7 @@ def _leading_axes(x: np.ndarray, count: int, rng: np.random.Generator) -> np.nda
 
 
 class Whitening:
-    """The covariance within the classes `y`, which count from 0 without a gap."""
+    """Finds the axes along which rows vary within their classes `y`, which count from 0."""
 
     def __init__(self, x: np.ndarray, y: np.ndarray, form: Form, rng: np.random.Generator) -> None:
         self._by_angle, inputs = form == "angles", x.shape[1]
@@ -54,7 +56,11 @@ class Whitening:
         self._axes = scale[:, None] * (turn if axes is None else axes @ turn)
 
     def metric(self, shrinkage: float) -> Metric:
-        """`shrinkage` is added to variances whose mean is 1; ∞ leaves distances as they are."""
+        """The metric that divides each axis by its spread within classes, and has no pull.
+
+        `shrinkage` is first added to the variances, whose mean is 1. So the larger it is, the less
+        changes, and ∞ leaves distances as they are.
+        """
         weights = 1 / (1 + self._variances / shrinkage)
         weights /= weights @ self._totals or 1
         none = np.empty((0, len(weights)), np.float32)

@@ -20,7 +20,7 @@ from transferbounds.learners.protocols import Support
 from transferbounds.numerics.resuming import Resumable
 from transferbounds.tasks.episodes import Classes
 
-# The factor on minus the squared distance of unit vectors that makes it a logit.
+# A logit is minus this factor times the squared distance between two unit vectors.
 SHARPNESS = 6.0
 _VALUES_AT_ONCE = 1 << 18
 _GLOBAL_GENERATOR = threading.RLock()
@@ -41,7 +41,7 @@ class NetworkLearner(nn.Module):
     # Whether the network may normalise over a batch in training. It never does so afterwards.
     batch_norm: ClassVar[bool] = True
     # The settings that `adapt` needs, which are stored with the weights.
-    kept: ClassVar[tuple[str, ...]] = ()
+    stored_settings: ClassVar[tuple[str, ...]] = ()
 
     def __init__(self, layers: Layers, own: OwnNetwork | None, rule: Mapping[str, float]) -> None:
         super().__init__()
@@ -55,23 +55,27 @@ class NetworkLearner(nn.Module):
         """
         raise NotImplementedError
 
-    def values_of_task(self) -> int:
+    def weights_per_task(self) -> int:
         """How many weights each task gets a copy of."""
         return 0
 
     @torch.no_grad()
     def adapt(self, support: Support, queries: np.ndarray) -> np.ndarray:
-        whole = (support.x, class_shares(support.y), queries)
-        size = sum(each[0].size for each in whole) + self.values_of_task() // 8
-        step = max(1, _VALUES_AT_ONCE // size)
-        parts = [
-            self.scores(*(self.tensor(each[at : at + step]) for each in whole)).cpu().numpy()
-            for at in range(0, len(queries), step)
-        ]
+        inputs = (support.x, class_shares(support.y), queries)
+        # An input grows into many activations, so a weight is counted as a fraction of one.
+        task_size = sum(each[0].size for each in inputs) + self.weights_per_task() // 8
+        step, parts = max(1, _VALUES_AT_ONCE // task_size), []
+        for start in range(0, len(queries), step):
+            batch = [self.tensor(each[start : start + step]) for each in inputs]
+            parts.append(self.scores(*batch).cpu().numpy())
         return only_present(np.concatenate(parts), support.y)
 
     def episode_loss(self, x: Tensor, shots: int) -> Tensor:
-        """For one episode (each, ways, inputs). Every run of `shots` rows is the support once."""
+        """The training loss on one episode (rows of a class, ways, inputs).
+
+        The rows are embedded once, and then rotated, so that each run of `shots` of them serves
+        as the support in turn.
+        """
         z = self.backbone(x.flatten(0, 1)).unflatten(0, x.shape[:2])
         return self._loss(torch.stack([z.roll(shift, 0) for shift in range(len(z))]), shots)
 
@@ -91,16 +95,19 @@ class NetworkLearner(nn.Module):
         device: str = "cpu",
         run: Resumable | None = None,
     ) -> Self:
+        """Trains a new network on episodes of the pool. With `run`, training can be resumed."""
         if not pool.image and (settings.channels or settings.turned_classes):
             raise InputError("channels and turned_classes need pixels. Leave them out here.")
         shape = tuple(pool.image or pool.x.shape[1:])
         layers = Layers(shape, *settings.layers(bool(pool.image)))
         with _seeded(int(rng.integers(2**63)), device):
-            model = cls(layers, settings.module, {k: getattr(settings, k) for k in cls.kept})
+            model = cls(
+                layers, settings.module, {k: getattr(settings, k) for k in cls.stored_settings}
+            )
         model.backbone.start(pool.x, rng)
 
         def seeded_loss(x: Tensor, shots: int) -> Tensor:
-            """A user's layers may draw, for dropout. A restart must draw the same."""
+            """A user's layers may use random numbers, and a resumed run must get the same."""
             with _seeded(int(rng.integers(2**63)), device):
                 return model.episode_loss(x, shots)
 
@@ -128,7 +135,7 @@ class NetworkLearner(nn.Module):
 
     @classmethod
     def restore(cls, arrays: Mapping[str, np.ndarray], own: OwnNetwork | None = None) -> Self:
-        """Arrays name no code to run, so a user's network must be given again."""
+        """Stored arrays hold no code, so a user's network must be given again."""
         if arrays["own"] and own is None:
             raise InputError("These weights are for your own network. Name it as `module`.")
         layers = Layers(**{k: tuple(v.tolist()) for k, v in part_of("layers", arrays).items()})

@@ -1,4 +1,4 @@
-"""A user's own `nn.Module`. The worker has run its file, as it does a plugin's."""
+"""Builds a user's own `nn.Module`, from a file that the worker has already imported."""
 
 import inspect
 import sys
@@ -12,7 +12,7 @@ from transferbounds.learners.episodic.settings import OwnNetwork
 
 
 def own_network(own: OwnNetwork, shape: tuple[int, ...]) -> nn.Module:
-    """Built and tried on rows of this shape, which also gives lazy layers their sizes."""
+    """Builds the network and tries it on rows of this shape, which also sizes lazy layers."""
     defined, who = vars(sys.modules[plugin_module(own.file)]), f"{own.name} in {own.file}"
     if not callable(make := defined.get(own.name)):
         names = [name for name, value in defined.items() if callable(value)]

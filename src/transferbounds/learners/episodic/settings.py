@@ -1,4 +1,4 @@
-"""The settings of the learners that train a network. The planner reads them, so no torch."""
+"""The settings of the learners that train a network. The planner reads them without torch."""
 
 from itertools import pairwise
 from pathlib import Path
@@ -73,15 +73,22 @@ class EpisodeTraining(Settings):
         """The channels and the hidden units, with the defaults filled in."""
         if self.module:
             return (), ()
-        channels = CHANNELS * is_image if self.channels is None else self.channels
-        return channels, HIDDEN * (not channels) if self.hidden is None else self.hidden
+        channels, hidden = self.channels, self.hidden
+        if channels is None:
+            channels = CHANNELS if is_image else ()
+        if hidden is None:
+            hidden = () if channels else HIDDEN
+        return channels, hidden
 
     def highest_rate(self, inputs: int, is_image: bool) -> float:
+        """The learning rate, with its default filled in."""
         is_dense = not (self.module or self.layers(is_image)[0])
         return self.learning_rate or (min(0.004, 0.03 / inputs) if is_dense else 0.004)
 
 
 class InnerLoop(EpisodeTraining):
+    """Also how the head is fitted to a task, as in ANIL."""
+
     inner_steps: Count = 5
     """Steps of gradient descent on the support, in training and on a new task."""
     head_rate: Positive = 1
@@ -89,6 +96,8 @@ class InnerLoop(EpisodeTraining):
 
 
 class WholeInnerLoop(InnerLoop):
+    """Also how the whole network is fitted to a task, as in MAML."""
+
     ways: Annotated[Count, Field(ge=2)] = 16
     """Classes of a training episode, or all that there are."""
     inner_steps: Count = 2

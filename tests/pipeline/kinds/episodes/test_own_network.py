@@ -112,3 +112,12 @@ def test_attention_and_recurrent_layers_work(here, kind):
     write(here, "nets/net.py", SEQUENCES)
     study(here, kind)
     assert load(run(last_jobs()))["value"].mean() < 0.78
+
+
+def test_maml_runs_a_users_network_without_cudnn(here):
+    """On a GPU, cuDNN's recurrent layers have no backward pass in evaluation mode."""
+    check = "assert not (torch.is_grad_enabled() and torch.backends.cudnn.enabled)"
+    code = SEQUENCES.replace("        return self", f"        {check}\n        return self")
+    write(here, "nets/net.py", f"import torch{code}")
+    study(here, "maml")
+    assert len(load(run(last_jobs()))) and torch.backends.cudnn.enabled

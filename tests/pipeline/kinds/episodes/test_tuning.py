@@ -93,7 +93,7 @@ def test_it_returns_all_that_it_changed_and_no_item_sees_its_batch(make, factory
     items, model, fresh = Counted(examples.items()), load(encoder), load(encoder)
     before, state = deepcopy(model.state_dict()), torch.get_rng_state()
     plan = Schedule(layers=1, steps=3, learning_rate=0.01, ways=3, each=2)
-    weights, _ = tune(model, items, examples.classes, plan, np.random.default_rng(0), Resumable())
+    weights = tune(model, items, examples.classes, plan, np.random.default_rng(0), Resumable())
     assert items.asked == 2 + 3 * 6 and torch.equal(state, torch.get_rng_state())
     after = model.state_dict()
     changed = {name for name in before if not torch.equal(before[name], after[name])}

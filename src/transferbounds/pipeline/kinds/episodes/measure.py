@@ -36,7 +36,7 @@ def measure(
 ) -> pd.DataFrame:
     """`model_of(replicate)` gives the model. All learners meet the same episodes."""
     frames = []
-    for replicate in range(job.replicates):
+    for replicate in job.new_replicates:
         model = model_of(replicate)
         for role in job.roles:
             measured = _errors(job, model, role, replicate, features)

@@ -1,5 +1,8 @@
 """Learns from the pool of source classes. Replicates differ in their random draws alone."""
 
+from collections.abc import Callable
+from typing import Any
+
 from transferbounds.core.artifacts.arrays import Arrays
 from transferbounds.core.job import Job, Model
 from transferbounds.learners.episodic.catalogue import with_network
@@ -11,16 +14,21 @@ from transferbounds.pipeline.kinds.episodes.specs.learners import LearnedMetric,
 
 def metric(job: Job[LearnedMetric]) -> Model:
     pool, ways = pool_of(job.tasks()), job.tasks().meta["ways"]
-    rngs = (job.rng("metric", replicate) for replicate in range(job.replicates))
+    rngs = (job.rng("metric", replicate) for replicate in job.new_replicates)
     arrays = [fit_metric(pool, ways, job.spec.shots, rng).arrays() for rng in rngs]
     return Model(arrays, {"learner": job.spec.kind})
 
 
 def network(job: Job[NetworkSource]) -> Model:
     pool, learner = pool_of(job.tasks()), with_network()[job.spec.kind]
-    run = Resumable(job.checkpoint)
 
-    def fit(replicate: int) -> Arrays:
+    def fit(replicate: int, run: Resumable) -> Arrays:
         return learner.fit(pool, job.spec, job.rng("network", replicate), job.device, run).arrays()
 
-    return Model(run.replicates(job.replicates, fit), {"learner": job.spec.kind})
+    return Model(train_replicates(job, fit), {"learner": job.spec.kind})
+
+
+def train_replicates(job: Job[Any], fit: Callable[[int, Resumable], Arrays]) -> list[Arrays]:
+    """The arrays of each new replicate. An interrupted job goes on from its checkpoint."""
+    run, numbers = Resumable(job.checkpoint), job.new_replicates
+    return run.replicates(len(numbers), lambda place: fit(numbers[place], run))

@@ -15,6 +15,7 @@ from transferbounds.learners.episodic.encoder_tuning import Schedule, set_weight
 from transferbounds.numerics.resuming import Resumable
 from transferbounds.pipeline.kinds.episodes.factory import pool_of
 from transferbounds.pipeline.kinds.episodes.measure import measure
+from transferbounds.pipeline.kinds.episodes.sources import train_replicates
 from transferbounds.pipeline.kinds.episodes.specs.tuning import FineTunedEncoder, TunedHead
 
 
@@ -37,20 +38,22 @@ def learn(job: Job[FineTunedEncoder]) -> Model:
     assert spec.examples and spec.encoder, "the planner fills these in"
     examples, places = read_examples(spec.examples), np.asarray(source.meta["rows"])
     plan = Schedule(
-        spec.layers, spec.steps, spec.learning_rate, spec.step_classes, spec.step_examples
+        layers=spec.layers,
+        steps=spec.steps,
+        learning_rate=spec.learning_rate,
+        ways=spec.step_classes,
+        each=spec.step_examples,
     )
-    encoder, run = spec.encoder, Resumable(job.checkpoint)
+    encoder = spec.encoder
 
-    def fit(replicate: int) -> Arrays:
+    def fit(replicate: int, run: Resumable) -> Arrays:
         rows, y = lesson(spec, pool_of(source).y, job.rng("tuning classes", replicate))
         model, items = load(encoder, job.device), examples.items(places[rows])
-        weights, losses = tune(model, items, y, plan, job.rng("tuning steps", replicate), run)
-        return weights | {"losses": losses[-max(1, spec.steps // 10) :]}
+        return tune(model, items, y, plan, job.rng("tuning steps", replicate), run)
 
-    learned = run.replicates(job.replicates, fit)
-    losses = [arrays.pop("losses") for arrays in learned]
+    learned = train_replicates(job, fit)
     changed = sum(each.size for each in learned[0].values())
-    return Model(learned, {"tuned_weights": changed, "final_loss": float(np.mean(losses))})
+    return Model(learned, {"tuned_weights": changed})
 
 
 def score(job: Job[TunedHead]) -> pd.DataFrame:
@@ -58,7 +61,7 @@ def score(job: Job[TunedHead]) -> pd.DataFrame:
     assert spec.examples and encoder, "the planner fills these in"
     examples = read_examples(spec.examples)
 
-    # Certificate and truth tasks share their rows.
+    # Certificate and truth tasks share their rows, and an added class needs the other two roles'.
     @lru_cache(maxsize=3)
     def embed(replicate: int, rows: tuple[int, ...]) -> np.ndarray:
         model = load(encoder, job.device)

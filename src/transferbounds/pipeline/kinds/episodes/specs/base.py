@@ -82,6 +82,7 @@ class EpisodeTarget(TargetSpec):
     needs: ClassVar[tuple[str, ...]] = ("episodes",)
     gives = ("risk", "groups")
     extra_columns = ("shots",)
+    separate_replicates = True
 
     labels: Grid[Count] = (1,)
     """Filled in: the ways times the shots."""

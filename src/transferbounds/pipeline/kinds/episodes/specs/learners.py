@@ -27,6 +27,7 @@ class LearnedMetric(SourceSpec):
     run = f"{_HERE}.sources:metric"
     needs = ("episodes",)
     gives = ("adapter",)
+    separate_replicates = True
 
     shots: Count = 1
     """The choice is made for so many. What is learned takes any number."""
@@ -39,6 +40,7 @@ class NetworkSource(EpisodeTraining, SourceSpec):
     run = f"{_HERE}.sources:network"
     needs = ("episodes",)
     gives = ("adapter",)
+    separate_replicates = True
     trains = True
     # About how often a row passes through the network.
     passes: ClassVar[int] = 1

@@ -48,6 +48,7 @@ class FineTunedEncoder(RunsEncoder, SourceSpec):
     run = "transferbounds.pipeline.kinds.episodes.tuned_encoder:learn"
     needs = ("episodes",)
     gives = ("encoder_weights",)
+    separate_replicates = True
 
     layers: Count = 2
     """The last so many transformer layers or residual blocks are trained, with all after them."""
