@@ -7,16 +7,19 @@ from types import SimpleNamespace
 import numpy as np
 import pandas as pd
 import pytest
+from in_process import run_jobs
 from matplotlib.figure import Figure
-from tiny_models import blobs, class_folders, image_model, intents, text_model
+from tiny_models import blobs, class_folders, from_the_hub, image_model, intents, text_model
 
 from transferbounds import InputError, fewshot, load, predict
 from transferbounds.cli.main import main
 from transferbounds.core.artifacts.files import read_record
+from transferbounds.core.pretrained_model import DEFAULTS
 from transferbounds.evaluation import evaluate_classes
 from transferbounds.features.pretrained import embed
 from transferbounds.learners.episodic.catalogue import TRAINING
 from transferbounds.learners.episodic.settings import EpisodeTraining
+from transferbounds.pipeline.planner.plan import make_plan
 from transferbounds.results.fewshot_model import FewshotModel
 from transferbounds.results.fewshot_report import FewshotReport
 from transferbounds.tasks import episodes
@@ -126,9 +129,6 @@ def test_another_delta_fits_nothing(run, tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("learners", [None, "frozen_mean"])
 def test_the_exported_study_gives_the_same_numbers(learners, tmp_path, monkeypatch):
-    from in_process import run_jobs
-
-    from transferbounds.pipeline.planner.plan import make_plan
 
     run = fewshot(blobs(40), out=tmp_path, learners=learners, export_study=True, **SMALL)
     monkeypatch.chdir(tmp_path)
@@ -187,6 +187,40 @@ def test_the_folder_holds_no_text_and_no_home_folder(tmp_path, monkeypatch):
     assert fewshot(table, encoder=encoder, seed=1, **options).estimate != run.estimate
 
 
+def test_an_example_of_none_of_the_classes_gets_an_empty_set(run):
+    covered = []
+    for seed in range(1, 21):
+        new = blobs(4, 12, seed).assign(kind=lambda table: "new " + table["kind"])
+        given = hidden(new, "kind", 2)
+        given.loc[len(given), new.columns[:8]] = 30.0
+        with pytest.warns(UserWarning, match="Unlike every class"):
+            found = predict(run, given, coverage=0.8)
+        sets = found["prediction_set"].str.split("|")
+        assert sets.iloc[-1] == [""]
+        assert all(
+            own == [""] or best in own for best, own in zip(found["prediction"], sets, strict=True)
+        )
+        covered += [new["kind"][row] in sets[row] for row in new.index[given["kind"][:-1].isna()]]
+    assert 0.75 < np.mean(covered) < 0.95
+
+
+@pytest.mark.slow
+def test_a_message_about_a_parcel_is_none_of_the_school_subjects(shared):
+    from_the_hub(DEFAULTS["text"])
+    requests = json.loads((shared / "data/clinc150.json").read_bytes())["val"]
+    table = pd.DataFrame(requests, columns=["text", "label"]).groupby("label").head(4)
+    run = fewshot(table, label="label", text="text", ways=2, learners="frozen_mean", **QUIET)
+    new = {
+        "when did the roman empire fall": "History",
+        "what is the derivative of x squared": "Maths",
+        "who was the first emperor of rome": None,
+        "my parcel never arrived": None,
+    }
+    with pytest.warns(UserWarning, match="Unlike every class: 1 row"):
+        found = predict(run, pd.DataFrame(new.items(), columns=table.columns), coverage=0.9)
+    assert found["prediction_set"].tolist() == ["History", "Maths", "History", ""]
+
+
 def test_predict_takes_any_classes_and_says_what_differs(run):
     new = blobs(7, 6, seed=3, noise=0.1).assign(kind=np.repeat(np.arange(100, 107), 6))
     new.index = new.index[::-1]
@@ -206,6 +240,7 @@ def test_predict_takes_any_classes_and_says_what_differs(run):
         (lambda t: t.assign(kind=None), {}, "names 0 classes"),
         (lambda t: t.assign(prediction=1), {}, "already has a column"),
         (lambda t: t.assign(probability=1), {}, "already has a column"),
+        (lambda t: t, {"coverage": 0.99}, r"Ask for at most 0\.952"),
     ],
 )
 def test_predict_refuses(run, change, options, message):

@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 from tiny_models import from_the_hub
 
-from transferbounds import predict
+from transferbounds import InputError, predict
 
 
 @pytest.mark.filterwarnings("ignore:The table has")
@@ -26,3 +26,18 @@ def test_a_model_still_knows_its_encoder_and_predicts_as_it_did(command):
     given = then.iloc[:, : then.columns.get_loc("prediction")]
     now = predict(stored / f"{command}.parquet", given)
     pd.testing.assert_frame_equal(now, then, check_dtype=False, atol=1e-3)
+
+
+@pytest.mark.filterwarnings("ignore:Unlike every class")
+def test_a_calibrated_fewshot_model_gives_the_probabilities_and_sets_that_it_did():
+    stored = Path(__file__).parent / "fewshot4"
+    then = pd.read_csv(stored / "predictions.csv").fillna({"prediction_set": ""})
+    now = predict(stored / "model.parquet", then.loc[:, :"kind"], coverage=0.9)
+    pd.testing.assert_frame_equal(now, then, check_dtype=False, atol=1e-4)
+
+
+def test_a_fewshot_model_with_no_calibration_gives_no_sets():
+    stored = Path(__file__).parent / "fewshot1"
+    given = pd.read_csv(stored / "learned_metric.csv").drop(columns="prediction")
+    with pytest.raises(InputError, match="Run `fewshot` again"):
+        predict(stored / "learned_metric.parquet", given, coverage=0.9)

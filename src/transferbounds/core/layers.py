@@ -2,7 +2,6 @@
 
 LAYERS = (
     ("cli",),
-    ("certification",),
     ("api", "pipeline"),
     ("results",),
     ("evaluation",),

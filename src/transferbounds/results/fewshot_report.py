@@ -88,8 +88,8 @@ class FewshotReport:
         )
         if not self.checked.holds_out_all:
             sentences += (
-                " So does --learners frozen_mean with one encoder: that learns nothing, and is "
-                f"tested on all {sum(c.classes.values()):,} classes."
+                f" So does testing on all {sum(c.classes.values()):,} classes, which you get by "
+                "fixing one encoder and --learners frozen_mean beforehand."
             )
         return [sentences]
 
@@ -109,9 +109,9 @@ class FewshotReport:
         )
         yield f"You can be {sure(c.delta)} that all these limits on the mean hold together."
         yield (
-            f"A single task of new classes has an error of {self._limit(c.next_task['level'])}. "
-            f"That has a chance of {percent(c.next_task['probability'], DOWN)}, if the error is "
-            f"measured on {self.checked.size.queries} examples."
+            f"With a chance of {percent(c.next_task['probability'], DOWN)}, your next task of new "
+            f"classes has an error, measured on {self.checked.size.queries} examples, of "
+            f"{self._limit(c.next_task['level'])}. Otherwise it may be far worse."
         )
 
     def _limit(self, limit: float) -> str:
@@ -214,7 +214,7 @@ class FewshotReport:
         for level, colour, style, label in (
             (c.estimate, "black", "-", "measured mean"),
             (c.new_classes_upper, LIMIT_COLOUR, "--", "limit on the mean, new classes"),
-            (c.next_task["level"], LIMIT_COLOUR, "-.", "level for a single new task"),
+            (c.next_task["level"], LIMIT_COLOUR, "-.", "limit for the next task"),
             (c.trivial, GUESS_COLOUR, ":", "guessing"),
         ):
             axes.axvline(level, color=colour, linestyle=style, label=label)

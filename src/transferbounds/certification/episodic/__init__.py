@@ -1,1 +1,0 @@
-"""Forwards two names to `api.predict`, until that imports them from `results`."""
