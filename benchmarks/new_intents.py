@@ -72,7 +72,7 @@ def measure(data: Path | None = None) -> Iterator[Row]:
         named = Pretrained.model_validate(ENCODER)
     split = split_classes(np.arange(len(examples.names)), WAYS, seed=0)
     source, held = (
-        np.flatnonzero(np.isin(examples.classes, split[role])) for role in ("source", "truth")
+        np.flatnonzero(np.isin(examples.classes, split[role])) for role in ("source", "certificate")
     )
     encoder = load(named)
     started = time.process_time()
