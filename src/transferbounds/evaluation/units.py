@@ -250,8 +250,11 @@ def _far_offsets(
         return np.zeros(len(sizes.values))
     offsets = sizes.values - usual.centre
     # If the labels have grown or shrunk along with the column, the task is just large or small.
-    labels_follow = label_offsets * offsets > offsets**2 / 2
-    return np.where(usual.is_far(sizes) & ~labels_follow, offsets, 0)
+    is_far = usual.is_far(sizes)
+    unexplained = is_far & ~(label_offsets * offsets > offsets**2 / 2)
+    # Where most of the table has changed, that is chance.
+    has_changed = unexplained.sum() >= max(_MANY_TASKS, len(offsets) / 2)
+    return np.where(is_far if has_changed else unexplained, offsets, 0)
 
 
 def _in_most_rows(
@@ -280,6 +283,8 @@ def fit_units_check(cells: TaskCells, truth: np.ndarray, varying: set[str]) -> U
         if not np.isnan(values).all()
     ]
 
+    gaps = {name: np.isnan(values) for name, values in cells.numbers.items()}
+
     def is_rare(rows: np.ndarray) -> bool:
         return bool(((cells.share(rows) <= 0.25) | (cells.count(rows) < 2)).all())
 
@@ -287,7 +292,7 @@ def fit_units_check(cells: TaskCells, truth: np.ndarray, varying: set[str]) -> U
         numbers,
         label_spread,
         UsualSize.of(label_sizes, columns=1),
-        always_filled=[name for name, each in cells.numbers.items() if is_rare(np.isnan(each))],
+        always_filled=[name for name, rows in gaps.items() if is_rare(rows) and rows.mean() < 0.01],
         always_known=[
             name for name, rows in cells.unseen.items() if name in varying and is_rare(rows)
         ],
