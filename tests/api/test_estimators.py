@@ -96,7 +96,7 @@ def test_another_process_predicts_from_the_folder_once_its_types_are_trusted(tmp
     model = pipeline(["ward"], ["age", "dose"], DecisionTreeRegressor(max_depth=4))
     options = {"labels": 4, "learners": "estimator_corrected", "out": tmp_path / "run"}
     certificate = run(tmp_path / "old.csv", model, **options)
-    trust = certificate.warnings[-1].split("--trust ")[1]
+    trust = certificate.warnings[-1].split("--trust: ")[1].rstrip(".").replace(" ", "")
     assert "sklearn.tree._tree.Tree" in trust
     with pytest.raises(InputError, match=f"add --trust {trust}"):
         predict(tmp_path / "run", new)

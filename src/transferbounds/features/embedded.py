@@ -12,8 +12,9 @@ from transferbounds.data.cells import as_text, cell_at
 DIRECTIONS = 256
 """The most that are kept. With 64, a target that 150 topics decide is learned clearly worse."""
 VARIANCE = 32.0
-"""Of them all together, so that a leading one weighs about as much as a standardised number."""
+"""The directions' total variance. A leading one then weighs about as much as a numeric column."""
 SAMPLE = 20_000
+"""At most about this many distinct values fix the directions."""
 
 
 @dataclass(frozen=True)
@@ -48,17 +49,17 @@ class EmbeddedValues:
 
 
 class Projection(NamedTuple):
-    """From a model's features to the learners' inputs."""
+    """From a pretrained model's features to the learners' inputs, along their principal axes."""
 
     centre: np.ndarray
     axes: np.ndarray
 
     def __call__(self, embedded: EmbeddedValues) -> EmbeddedValues:
-        x = (_unit(embedded.x) - self.centre) @ self.axes
+        x = (_unit_length(embedded.x) - self.centre) @ self.axes
         return EmbeddedValues(embedded.name, embedded.values, x)
 
 
-def _unit(x: np.ndarray) -> np.ndarray:
+def _unit_length(x: np.ndarray) -> np.ndarray:
     return np.asarray(x / np.maximum(np.linalg.norm(x, axis=1, keepdims=True), 1e-12))
 
 
@@ -69,7 +70,7 @@ def fit_projection(embedded: EmbeddedValues, training: pd.DataFrame) -> Projecti
     that a head can learn from a task's labels, and the table's other columns too.
     """
     used = np.unique(embedded.compact(training)).astype(int)
-    x = _unit(embedded.x[used[:: 1 + len(used) // SAMPLE]]).astype(float)
+    x = _unit_length(embedded.x[used[:: 1 + len(used) // SAMPLE]]).astype(float)
     centre = x.mean(0)
     variances, axes = np.linalg.eigh((x - centre).T @ (x - centre) / len(x))
     kept = np.flatnonzero(variances > 1e-10)[::-1][:DIRECTIONS]

@@ -11,6 +11,8 @@ from transferbounds.features.protocol import Encoder
 
 @dataclass(frozen=True)
 class Joined:
+    """An `Encoder` whose features are those of its parts, in their order."""
+
     parts: Sequence[Encoder]
 
     @property
@@ -29,5 +31,6 @@ class Joined:
         return np.hstack([part.compact(frame) for part in self.parts])
 
     def expand(self, compact: np.ndarray) -> np.ndarray:
-        pieces = np.hsplit(compact, np.cumsum([part.compact_width for part in self.parts])[:-1])
+        ends = np.cumsum([part.compact_width for part in self.parts])
+        pieces = np.hsplit(compact, ends[:-1])
         return np.hstack([part.expand(x) for part, x in zip(self.parts, pieces, strict=True)])

@@ -7,7 +7,12 @@ import pandas as pd
 
 
 class Encoder(Protocol):
-    """Turns columns into features, by rules that were fitted to the rows of training tasks."""
+    """Turns columns into features, by rules that were fitted to the rows of training tasks.
+
+    It takes two steps, because features can be wide: a category becomes one number in `compact`,
+    and an input for each level only in `expand`. So equal rows are found, and a large table is
+    held, in the compact form.
+    """
 
     @property
     def columns(self) -> list[str]:

@@ -8,7 +8,7 @@ old ones must still predict as they did.
 | 1 | a ridge model for a table |
 | 2 | any learner for a table, with intervals and sets |
 | 3 | pretrained encoders |
-| 4 | a `kind`, and a range only if the user declared one |
+| 4 | a `kind`; for a table, scaled intervals, a check of units, and a range only if declared |
 
 Few-shot models had a version of their own, `fewshot_version` 1, which is read as version 3.
 """
@@ -57,4 +57,5 @@ class ModelFile:
 def write_model(
     path: Path, kind: ModelKind, description: Mapping[str, Any], arrays: Sequence[Arrays]
 ) -> None:
+    """Writes the newest version. Users share this file, so neither part may hold a private cell."""
     write_arrays(path, arrays, {"meta": {"model_version": VERSION, "kind": kind, **description}})

@@ -143,7 +143,10 @@ class Notes:
             )
             if len(values) > 1:
                 note += f" ({listed([value[:60] for value in values], _MOST_NAMED)})"
-            yield f"{note}; there the other columns decide."
+            if self.saved.facts.own_columns:
+                yield f"{note}; there your estimator's own encoding decides."
+            else:
+                yield f"{note}; there the other columns decide."
 
     def of_shifts(self, verdicts: Sequence[Verdict], columns: Sequence[str]) -> Iterator[str]:
         facts, names = self.saved.facts, self.table.names

@@ -142,9 +142,9 @@ class PrivateFile:
             "those who may see them."
         )
         if needed:
-            warning += f" To predict from the folder, give --trust {','.join(needed)}"
-            if any(name.startswith("__main__.") for name in needed):
-                warning += ", in a script that defines the same names under __main__."
+            warning += f" To load it, `predict` needs these types in --trust: {', '.join(needed)}."
+        if any(name.startswith("__main__.") for name in needed):
+            warning += " Move those of __main__ into a module, so that other programs find them."
         return cls(content, warnings=[warning])
 
     def write(self, folder: Folder) -> None:
