@@ -3,7 +3,8 @@
 Each holds with probability 1−δ over k i.i.d. tasks of m i.i.d. samples, for all posteriors Q
 over biases at once. `kl` is KL(Q‖P) for a prior P that has not seen these tasks. Unless stated,
 the bounded quantity is R(Q): the error of the *best* head on a new task, averaged over B ~ Q.
-Each entry of a per-task list stands for an equal share of the tasks. `epsilon` is the paper's λδ.
+A list with an entry for each task may be shorter than k; each entry then stands for an equal share
+of the tasks. `epsilon` is the paper's λδ.
 """
 
 from collections.abc import Sequence
@@ -72,14 +73,15 @@ def thm9_printed(
 ) -> Bound:
     """R(Q) for any loss in [0, 1], from a posterior over the heads of each task.
 
-    `task_kl` is the KL of each task's whole hypothesis, shared part included: the paper's proof
-    does not let that be dropped. Its root belongs inside the sum over tasks. Each task's posterior
-    may minimise its term, since the prior is fixed and the task's event covers all posteriors.
+    `task_kl` is the KL of each task's whole hypothesis. The paper's proof needs it to include the
+    shared weights. The square root is taken for each task, and then averaged. Each task's posterior
+    may be chosen to minimise its term, because the prior is fixed and the inequality for that task
+    holds for all posteriors at once.
 
-    ε stands beside a learned KL, so fix it beforehand, or pay δ/G for a grid of G values; in
-    Theorems 8 and 12 its terms hold no data, and it may be optimised freely. The empirical term
-    averages over noisy weights, and is not the error at their mean. If it is sampled, replace it
-    by `monte_carlo_upper` and add that δ.
+    The best ε depends on the learned KL, so fix ε beforehand, or use δ/G for a grid of G values.
+    In Theorems 8 and 12 the terms with ε do not depend on the data, so there it may be optimised
+    freely. The empirical term is a mean over the posterior, and not the error at its mean weights.
+    If it is estimated from draws, replace it by `monte_carlo_upper`, and add that δ to this one.
     """
     sample = fmean(mcallester_term(each, samples, epsilon / 2) for each in task_kl)
     bound = printed_transfer_bound(fmean(task_empirical), sample, kl, tasks, delta, epsilon)

@@ -12,7 +12,7 @@ from torch.distributions import Normal, kl_divergence
 
 from transferbounds.core.specs import Upstream
 from transferbounds.numerics.architecture import Network
-from transferbounds.pipeline.kinds.pac_bayes.episodes import EpisodicLearner
+from transferbounds.pipeline.kinds.pac_bayes.episodic_prior import EpisodicLearner
 from transferbounds.pipeline.kinds.pac_bayes.specs.episodic import (
     EpisodicPacBayes,
     EpisodicPosterior,

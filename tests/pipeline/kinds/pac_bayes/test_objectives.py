@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 import torch
 
-from transferbounds.pipeline.kinds.pac_bayes.objectives import TransferObjective, pac_bayes_kl
+from transferbounds.pac_bayes.objectives import pac_bayes_kl
+from transferbounds.pipeline.kinds.pac_bayes.objectives import TransferObjective
 from transferbounds.theory import concentration, pac_bayes
 
 

@@ -14,8 +14,8 @@ import numpy as np
 from scipy.special import ndtr
 
 from transferbounds.core.job import Job
+from transferbounds.pipeline.kinds.pac_bayes.bounds import least_epsilon
 from transferbounds.pipeline.kinds.pac_bayes.specs.posteriors import CountedPosterior
-from transferbounds.pipeline.kinds.pac_bayes.transfer_bounds import least_epsilon
 from transferbounds.theory import pac_bayes
 from transferbounds.theory.result import Bound
 
@@ -43,7 +43,10 @@ def pattern_chances(margins: np.ndarray) -> np.ndarray:
 
 
 def _environment(spec: CountedPosterior, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
-    """The chances (kinds of task, points, labels), and the labels. Half negate the teacher."""
+    """The chance of each point and label (kinds of task, points, labels), and the label values.
+
+    Half of the kinds of task follow the teacher, and the others its negation.
+    """
     sizes = np.array([1.0] if spec.smaller is None else [1.0, spec.smaller])
     labels = np.r_[sizes, -sizes]
     concepts = np.outer(np.resize([1, -1], _KINDS_OF_TASK), _TEACHER)
@@ -53,17 +56,21 @@ def _environment(spec: CountedPosterior, rng: np.random.Generator) -> tuple[np.n
 
 
 def _moments(shares: np.ndarray, labels: np.ndarray) -> tuple[np.ndarray, float]:
-    """`mass`, and the mean loss of a coin's ±1. Any other loss is that less half the agreement."""
+    """Each task's `mass`, as `agreements` takes it, and the mean loss of answering ±1 at random.
+
+    The loss of any other answers of ±1 is that, less half their agreement with the labels.
+    """
     return shares @ labels, float((shares @ (1 + labels**2)).sum(axis=1).mean() / 4)
 
 
 def _bounds(
     spec: CountedPosterior, least: float, gibbs: list[float], norm_sq: float
 ) -> dict[str, Bound]:
-    """For one posterior, from its least training error and its Gibbs error at each head margin.
+    """The bounds of one posterior, from its `least` training error and its `gibbs` errors.
 
-    Only a few heads' posteriors are tried for the minimum in Theorems 9 and 13, which can only
-    raise it. All have one KL, so the mean error stands for every task's.
+    Theorems 9 and 13 minimise over the heads' posteriors. Only one is tried for each head margin,
+    which can only raise the bound. All tasks' heads then have the same KL, so the bound needs only
+    their mean error.
     """
     sizes: dict[str, Any] = {"tasks": spec.tasks, "samples": spec.samples, "delta": spec.delta}
     sizes["epsilon"], kl = least_epsilon(spec.tasks, spec.delta), norm_sq / 2
@@ -95,26 +102,27 @@ def _bounds(
 
 def run(job: Job[CountedPosterior]) -> Iterator[dict[str, Any]]:
     spec, chances = job.spec, pattern_chances(MARGINS)
-    world, labels = _environment(spec, job.rng("environment"))
-    mass, coin = _moments(world, labels)
-    risks = coin - chances @ agreements(mass, _PATTERNS).mean(axis=0) / 2
-    # A guess is a coin for labels ±1, and otherwise the answer 0.
-    trivial = coin if spec.smaller is None else coin - 1 / 4
+    task_chances, labels = _environment(spec, job.rng("environment"))
+    mass, random_loss = _moments(task_chances, labels)
+    risks = random_loss - chances @ agreements(mass, _PATTERNS).mean(axis=0) / 2
+    # A guess is random for labels ±1, and otherwise the answer 0.
+    trivial = random_loss if spec.smaller is None else random_loss - 1 / 4
     head_outputs, norms_sq = 2 * ndtr(_HEAD_MARGINS) - 1, (MARGINS**2).sum(axis=1).tolist()
     for replicate in range(job.replicates):
         rng = job.rng("source", replicate)
-        drawn = world[rng.integers(len(world), size=spec.tasks)]
+        drawn = task_chances[rng.integers(len(task_chances), size=spec.tasks)]
         counts = rng.multinomial(spec.samples, drawn.reshape(spec.tasks, -1)).reshape(drawn.shape)
-        mass, coin = _moments(counts / spec.samples, labels)
-        least = coin - chances @ agreements(mass, _PATTERNS).mean(axis=0) / 2
+        mass, random_loss = _moments(counts / spec.samples, labels)
+        least = random_loss - chances @ agreements(mass, _PATTERNS).mean(axis=0) / 2
         agreement = agreements(mass, 2 * ndtr(MARGINS) - 1).mean(axis=0)
-        gibbs = coin - np.outer(agreement, head_outputs) / 2
-        each = [_bounds(spec, *one) for one in zip(least, gibbs.tolist(), norms_sq, strict=True)]
-        for name in each[0]:
-            values = np.array([bounds[name].value for bounds in each])
+        gibbs = random_loss - np.outer(agreement, head_outputs) / 2
+        posteriors = zip(least, gibbs.tolist(), norms_sq, strict=True)
+        by_posterior = [_bounds(spec, *posterior) for posterior in posteriors]
+        for name in by_posterior[0]:
+            values = np.array([bounds[name].value for bounds in by_posterior])
             chosen = {"minimiser": values.argmin(), "least to spare": (values - risks).argmin()}
             for posterior, index in chosen.items():
-                bound = each[index][name]
+                bound = by_posterior[index][name]
                 yield {
                     "replicate": replicate,
                     "tasks": spec.tasks,

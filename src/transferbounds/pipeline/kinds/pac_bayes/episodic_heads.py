@@ -9,8 +9,8 @@ import torch
 from torch import Tensor
 
 from transferbounds.core.job import Job
-from transferbounds.pipeline.kinds.pac_bayes.episodes import EpisodicLearner
-from transferbounds.pipeline.kinds.pac_bayes.objectives import pac_bayes_kl
+from transferbounds.pac_bayes.objectives import pac_bayes_kl
+from transferbounds.pipeline.kinds.pac_bayes.episodic_prior import EpisodicLearner
 from transferbounds.pipeline.kinds.pac_bayes.replicated import (
     generator_of,
     groups,
@@ -46,7 +46,10 @@ def _mistakes(
     samples: tuple[Tensor, Tensor],
     labels: int,
 ) -> np.ndarray:
-    """(replicates, tasks, queries), computed in float64. `networks(count)` serves `count` tasks."""
+    """Which queries are answered wrongly, (replicates, tasks, queries), computed in float64.
+
+    `networks(count)` gives the layers for the next `count` tasks.
+    """
     size = max(1, _SCORED_AT_ONCE // samples[1][:, 0].numel())
     parts = []
     for x, y in zip(*(part.split(size, dim=1) for part in samples), strict=True):
@@ -59,7 +62,7 @@ def _mistakes(
 def _rows(
     replicates: range, role: str, labels: int, quantity: str, values: np.ndarray, count: object
 ) -> pd.DataFrame:
-    """`values` is (replicates, tasks)."""
+    """A row of measurements for each of `values` (replicates, tasks)."""
     index, task = np.indices(values.shape).reshape(2, -1)
     columns = {"role": role, "task": task, "labels": labels, "quantity": quantity}
     return pd.DataFrame(
@@ -75,19 +78,19 @@ def _risks(
     quantity: str,
     wrong: np.ndarray,
 ) -> Iterator[pd.DataFrame]:
-    """Each task's error and, on a pool's truth tasks, that on rows outside the support."""
+    """Each task's error. Truth tasks of a pool also get that on rows outside their support."""
     yield _rows(replicates, role, labels, quantity, wrong.mean(-1), job.spec.queries)
     if role == "truth" and job.tasks(role).pool is not None:
         rows = np.stack([job.tasks(role).replicate(replicate).stored for replicate in replicates])
         unseen = (rows[..., max(job.spec.labels) :, None] != rows[..., None, :labels]).all(-1)
         counts = unseen.sum(-1)
         errors = (wrong & unseen).sum(-1) / np.maximum(1, counts)
-        yield _rows(replicates, role, labels, f"{quantity}_unseen", errors, counts.ravel()).query(
-            "count > 0"
-        )
+        frame = _rows(replicates, role, labels, f"{quantity}_unseen", errors, counts.ravel())
+        yield frame[frame["count"] > 0]
 
 
 def _groups(job: Job[EpisodicTarget]) -> list[range]:
+    """Groups of replicates that are small enough for the role with the most samples."""
     return max((list(groups(job, job.tasks(role))) for role in job.roles), key=len)
 
 
@@ -127,7 +130,7 @@ def _trained(
 
 
 def posterior(job: Job[EpisodicPosterior]) -> pd.DataFrame:
-    """A certificate task's `count` is its number of drawn networks."""
+    """In the rows of a certificate task, `count` is the number of networks drawn for it."""
 
     def frames(replicates: range) -> Iterator[pd.DataFrame]:
         learner, prior = _prior(job, replicates)

@@ -20,7 +20,8 @@ _VALUES_AT_ONCE = 1 << 20
 def _pattern_chances(gates: str, arrays: Mapping[str, np.ndarray]) -> list[float]:
     if gates == "shut":
         return [1.0]
-    return chances(torch.tensor(arrays["shared"]).double() * (gates == "posterior")).tolist()
+    means = torch.tensor(arrays["shared"]).double()
+    return chances(means if gates == "posterior" else torch.zeros_like(means)).tolist()
 
 
 def _margins(spec: GatedHead, x: Tensor, y: Tensor, labels: int) -> Tensor:
@@ -35,9 +36,9 @@ def _errors(spec: GatedHead, features: Tensor, rows: Tensor, y: Tensor, length: 
     """(2, counts of labels, tasks): the error with the head's noise, and without."""
     size = max(1, _VALUES_AT_ONCE // (rows.shape[1] * features.shape[1]))
     parts = []
-    for some, their in zip(rows.split(size), y.split(size), strict=True):
-        x = embedding(some, features)
-        parts.append(torch.stack([_margins(spec, x, their, labels) for labels in spec.labels]))
+    for batch_rows, batch_y in zip(rows.split(size), y.split(size), strict=True):
+        x = embedding(batch_rows, features)
+        parts.append(torch.stack([_margins(spec, x, batch_y, labels) for labels in spec.labels]))
     margins = torch.cat(parts, dim=1).double()
     return torch.stack([torch.special.ndtr(-length * margins), (margins <= 0).double()]).mean(-1)
 
@@ -47,7 +48,8 @@ def _frames(job: Job[GatedHead], role: str) -> Iterator[pd.DataFrame]:
     pool, maps = torch.tensor(file.pool, device=job.device), job.model.arrays[0]
     patterns = len(_pattern_chances(spec.gates, maps))
     features = [gated(maps, pattern, pool) for pattern in range(patterns)]
-    for replicate, arrays in enumerate(job.model.arrays):
+    for replicate in job.new_replicates:
+        arrays = job.model.arrays[replicate]
         drawn, length = file.replicate(replicate), math.sqrt(2 * arrays["head_kl"].mean())
         rows, y = torch.tensor(drawn.stored, device=job.device), torch.tensor(drawn.y).to(pool)
         errors = [_errors(spec, each, rows, y, length).cpu().numpy() for each in features]

@@ -32,15 +32,17 @@ class ClassBlock(NamedTuple):
 def class_blocks(
     drawn: Samples, classes: np.ndarray, patterns: int, device: str
 ) -> list[ClassBlock]:
-    """Samples as counts, so that a product of matrices scores each distinct row once."""
+    """The samples as sums over equal rows, so that one matrix product scores each row only once."""
     places = drawn.task.ravel(), drawn.stored.ravel()
     shape = len(drawn.y), len(classes)
     sums = coo_array((drawn.y.ravel() / drawn.y.shape[1], places), shape).tocsc()
     blocks, scores = [], 0
     for name in np.unique(classes[drawn.stored]):
         rows = np.flatnonzero(classes == name)
-        tasks = np.unique((part := sums[:, rows]).indices)
-        if (scores := scores + patterns * len(tasks) * len(rows)) > _MOST_SCORES:
+        part = sums[:, rows]
+        tasks = np.unique(part.indices)
+        scores += patterns * len(tasks) * len(rows)
+        if scores > _MOST_SCORES:
             raise InputError(
                 f"A step would score more than {_MOST_SCORES:,} rows, the limit: those of each "
                 "task's classes, under each pattern of gates. Use fewer tasks, rows or gates."
@@ -86,7 +88,8 @@ def _train(
 ) -> tuple[Tensor, Tensor]:
     """The means of the shared weights and of the heads, by L-BFGS on all samples."""
     heads = (_FIRST_LENGTH * scorer.directions(objective.tasks)).requires_grad_()
-    # A shared weight counts in all k tasks. In these units it bends the bound as a head does.
+    # A shared weight affects all k tasks. In units of 1/√k the bound curves along it about as much
+    # as along a head's weight, which L-BFGS needs.
     unit, shared = objective.tasks**-0.5, heads.new_zeros(gates, requires_grad=True)
     optimiser = torch.optim.LBFGS(
         [shared, heads], max_iter=steps, history_size=_HISTORY, line_search_fn="strong_wolfe"
@@ -112,9 +115,11 @@ def run(job: Job[GatedPosterior]) -> Model:
     pool = torch.tensor(file.pool, dtype=torch.float64, device=job.device)
     features = torch.stack([gated(maps, each, pool) for each in range(len(maps["shift"]))])
     (tasks, samples), gates, own = file.replicate(0).y.shape, len(spec.gates), features.shape[-1]
-    objective = TransferObjective.of(spec, 13, tasks, samples, gates, own)
+    objective = TransferObjective.of(
+        spec, theorem=13, tasks=tasks, samples=samples, shared_weights=gates, head_weights=own
+    )
     arrays = []
-    for replicate in range(job.replicates):
+    for replicate in job.new_replicates:
         blocks = class_blocks(file.replicate(replicate), file.pool_y, len(features), job.device)
         shared, heads = _train(Scorer(blocks, features.float()), objective, gates, spec.steps)
         found = {

@@ -39,7 +39,8 @@ def fit_maps(gates: Sequence[str], reference: np.ndarray) -> dict[str, np.ndarra
     shifts, matrices = [], []
     for pattern in patterns(len(gates)):
         opened = [name for name, is_open in zip(gates, pattern, strict=True) if is_open]
-        shift, gains = mean * ("centre" in opened), stretch ** opened.count("stretch")
+        shift = mean if "centre" in opened else np.zeros_like(mean)
+        gains = stretch ** opened.count("stretch")
         square = gains**2 @ (variances + ((mean - shift) @ axes) ** 2)
         shifts.append(shift)
         matrices.append(axes * gains @ axes.T / np.sqrt(square if square > 0 else 1))
@@ -49,8 +50,9 @@ def fit_maps(gates: Sequence[str], reference: np.ndarray) -> dict[str, np.ndarra
 def gated(maps: Mapping[str, np.ndarray], pattern: int, x: Tensor) -> Tensor:
     """What a head reads, (rows, inputs + 1), at length 1.
 
-    A threshold ignores that length, and with it a head N(v, 1) has the score N(<v, row>, 1). The
-    bias reads a constant as large as a typical feature; a larger one would drown the rest in noise.
+    The length changes no answer, and at length 1 a head N(v, 1) has the score N(<v, row>, 1). The
+    last input is the bias's constant. It is as large as a typical feature, since the noise of a
+    larger one would drown the others.
     """
     shift, matrix = (torch.tensor(maps[name][pattern]).to(x) for name in ("shift", "matrix"))
     mapped = torch.nn.functional.pad((x - shift) @ matrix, (0, 1), value=len(shift) ** -0.5)

@@ -23,7 +23,12 @@ def run(job: Job[GaussianPosterior]) -> Model:
     network = GibbsNetwork(layout.activation, spec.deviation, file.meta.get("clip"))
     tasks, samples = len(file.sizes(0)), file.block(0, 0).y.shape[1]
     objective = TransferObjective.of(
-        spec, spec.theorem, tasks, samples, layout.shared_weights, layout.head_weights
+        spec,
+        theorem=spec.theorem,
+        tasks=tasks,
+        samples=samples,
+        shared_weights=layout.shared_weights,
+        head_weights=layout.head_weights,
     )
     exact = network.is_exact([layer.units for layer in layout.layers[:-1]])
     passes = 0 if exact else math.ceil(spec.draws / (tasks * samples))
@@ -64,9 +69,9 @@ def run(job: Job[GaussianPosterior]) -> Model:
         "samples": samples,
         "binary": network.clip is None,
         "linear_head": layout.trunk >= len(layout.layers) - 1,
-        # Independent draws behind `task_errors`; 0 where they are exact.
+        # The number of independent draws behind `task_errors`, or 0 if those are exact.
         "draws": passes * tasks * samples,
-        # For each unit: all its weights, and those of them that are not shared.
+        # For each unit: its number of weights, and how many of them are not shared.
         "unit_weights": [
             [len(column), int((~column).sum())]
             for layer in layout.layers

@@ -1,4 +1,4 @@
-"""PAC-Bayes bounds as differentiable training objectives, batched over leading axes.
+"""Theorems 12 and 13 as differentiable training objectives, for several replicates at once.
 
 These only steer training. Reported bounds come from `theory/`, and the tests hold the two equal.
 """
@@ -10,31 +10,8 @@ from typing import Self
 import torch
 from torch import Tensor
 
+from transferbounds.pac_bayes.objectives import pac_bayes_kl
 from transferbounds.pipeline.kinds.pac_bayes.specs.posteriors import TransferRule
-
-_NEWTON_STEPS = 8
-_TINY = 1e-12
-
-
-def pac_bayes_kl(empirical: Tensor, kl: Tensor, count: int, delta: float) -> Tensor:
-    """The largest q with kl(empirical ‖ q) ≤ (kl + ln(2√count / δ)) / count, in float64."""
-    p = empirical.double().clamp(_TINY, 1 - _TINY)
-    budget = (kl.double() + math.log(2 * math.sqrt(count) / delta)) / count
-    level = budget - p * p.log() - (1 - p) * torch.log1p(-p)
-
-    # In t = −ln(1 − q) the divergence is convex and has no pole, so Newton's method descends to
-    # the root from any upper bound, in a fixed number of steps that needs no test on the host.
-    def newton(t: Tensor) -> Tensor:
-        excess = (1 - p) * t - p * torch.log(-torch.expm1(-t)) - level
-        return t - excess / (1 - p - p / torch.expm1(t)).detach()
-
-    with torch.no_grad():
-        above = (p + torch.sqrt(2 * p * budget) + 2 * budget).clamp(max=1)
-        root = torch.minimum(-torch.log1p(-above), level / (1 - p))
-        for _ in range(_NEWTON_STEPS):
-            root = newton(root)
-    # One more step from the root carries the gradient of the implicit function.
-    return -torch.expm1(-newton(root))
 
 
 @dataclass(frozen=True)
@@ -53,15 +30,32 @@ class TransferObjective:
 
     @classmethod
     def of(
-        cls, rule: TransferRule, theorem: int, tasks: int, samples: int, shared: int, own: int
+        cls,
+        rule: TransferRule,
+        *,
+        theorem: int,
+        tasks: int,
+        samples: int,
+        shared_weights: int,
+        head_weights: int,
     ) -> Self:
-        """With the least ε that k allows."""
+        """The rule's objective, with the least ε that the number of tasks allows."""
         epsilon = min(1.0, math.sqrt(8 * math.log(2 / rule.delta) / tasks))
         gamma = rule.gamma or 10 * math.sqrt(samples)
-        return cls(theorem, rule.variant, tasks, samples, shared, own, rule.delta, epsilon, gamma)
+        return cls(
+            theorem=theorem,
+            variant=rule.variant,
+            tasks=tasks,
+            samples=samples,
+            shared_weights=shared_weights,
+            head_weights=head_weights,
+            delta=rule.delta,
+            epsilon=epsilon,
+            gamma=gamma,
+        )
 
     def __call__(self, task_empirical: Tensor, head_kl: Tensor, kl: Tensor) -> Tensor:
-        """(..., tasks), (..., tasks) and the shared KL (...) to the bound (...)."""
+        """The bound (...), from each task's error and KL (..., tasks) and the shared KL (...)."""
         k, m = self.tasks, self.samples
         empirical = task_empirical.mean(-1)
         if self.variant == "sound" and self.theorem == 12:

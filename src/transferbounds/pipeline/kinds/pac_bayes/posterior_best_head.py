@@ -50,7 +50,7 @@ def _drawn(job: Job[PosteriorBestHead], layout: Layout, replicates: range, tasks
 def _keep_better(
     network: GibbsNetwork, best: Means, other: Means, x: Tensor, y: Tensor, least: Tensor
 ) -> Tensor:
-    """Gives `best` the heads of `other` that beat its losses, `least`; returns the new ones."""
+    """Copies into `best` each head of `other` with a loss below `least`, and returns the least."""
     losses = network.fixed_loss(other.layers(), x, y).mean(-1)
     better = (losses < least)[..., None, None]
     for index, weights in other.specific.items():
@@ -66,7 +66,11 @@ def _search(
     x: Tensor,
     y: Tensor,
 ) -> None:
-    """Starts from the best of some source tasks' heads, and descends under vanishing noise."""
+    """Puts a good head for each task into `best`.
+
+    It starts from the best of some source tasks' heads, and descends on the loss under noise that
+    shrinks step by step.
+    """
     heads = {index: _stored(job, replicates, f"specific.{index}") for index in best.specific}
     least = torch.full_like(y[..., 0], torch.inf)
     for task in range(min(_STARTS, job.model.meta["tasks"])):

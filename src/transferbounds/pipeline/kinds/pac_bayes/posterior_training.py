@@ -1,4 +1,4 @@
-"""Gaussian posteriors over shared and specific weights. Shapes are those of `networks/gibbs.py`."""
+"""Gaussian posteriors over shared and specific weights. Shapes are as in `gibbs.py`."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -21,7 +21,10 @@ _SCORED_AT_ONCE = 1 << 16
 
 @dataclass(frozen=True)
 class Means:
-    """By layer: the shared weights, and each task's own. Each is zero in the other's places."""
+    """The means of the shared weights and of each task's own, by layer.
+
+    A layer may have both. Each is then zero where `masks` gives the place to the other.
+    """
 
     masks: Sequence[Tensor]
     shared: dict[int, Tensor]
@@ -42,12 +45,13 @@ class Means:
 
     def layers(self, tasks: slice = slice(None)) -> list[Tensor]:
         own = {index: weights[:, tasks] for index, weights in self.specific.items()}
-        return [
-            torch.where(mask, self.shared[index], own[index])
-            if index in own and index in self.shared
-            else (own | self.shared)[index]
-            for index, mask in enumerate(self.masks)
-        ]
+        layers = []
+        for index, is_shared in enumerate(self.masks):
+            if index in own and index in self.shared:
+                layers.append(torch.where(is_shared, self.shared[index], own[index]))
+            else:
+                layers.append(own[index] if index in own else self.shared[index])
+        return layers
 
     def divergences(self, like: Tensor, deviation: float) -> tuple[Tensor, Tensor]:
         """The KL of each head, shaped and typed as `like`, and that of the shared weights."""
@@ -68,11 +72,9 @@ def initial_means(
     for layer in layout.layers:
         drawn = np.array([rng.normal(0, deviation, layer.shared.shape) for rng in rngs])
         drawn[:, -1] = 0
-        layers.append(
-            stacked(list(drawn * layer.shared if layer is layout.layers[-1] else drawn), device)[
-                :, None
-            ]
-        )
+        if layer is layout.layers[-1]:
+            drawn *= layer.shared
+        layers.append(stacked(list(drawn), device)[:, None])
     return Means.split(layout, layers, tasks)
 
 
@@ -89,10 +91,10 @@ def train(
     generator: torch.Generator,
 ) -> Tensor:
     """Moves `means` to minimise the bound. Every step has a few samples of every task."""
-    each = max(_LEAST_SAMPLES, batch // objective.tasks)
+    samples_per_task = max(_LEAST_SAMPLES, batch // objective.tasks)
 
     def value(step: int) -> Tensor:
-        taken = window(step, each, objective.samples, x.device)
+        taken = window(step, samples_per_task, objective.samples, x.device)
         errors = network.training_loss(
             means.layers(), x.index_select(2, taken), y.index_select(2, taken), generator
         ).mean(-1)

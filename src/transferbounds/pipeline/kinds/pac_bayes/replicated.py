@@ -47,7 +47,7 @@ def generator_of(job: Job[Any], *names: object) -> torch.Generator:
 
 
 def window(step: int, size: int, count: int, device: torch.device) -> Tensor:
-    """The `size` of `count` i.i.d. items that a step takes, in turn."""
+    """The indices of the next `size` of `count` items. They are i.i.d., so no shuffle is needed."""
     size = min(size, count)
     return torch.arange(step * size, (step + 1) * size, device=device) % count
 
@@ -55,7 +55,9 @@ def window(step: int, size: int, count: int, device: torch.device) -> Tensor:
 def minimise(
     parameters: Sequence[Tensor], objective: Callable[[int], Tensor], steps: int, rate: float
 ) -> Tensor:
-    """Adam on `objective(step)` (replicates,), in place. Returns its curve (replicates, steps).
+    """Moves the parameters by Adam on `objective(step)`, which has one value for each replicate.
+
+    Returns those values, (replicates, steps).
 
     Adam scales each coordinate alone, so summing the replicates does not couple them.
     """

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from transferbounds.core.job import Job
-from transferbounds.pipeline.kinds.pac_bayes.gibbs_risks import best_head_truths
+from transferbounds.pipeline.kinds.pac_bayes.bounds import best_head_truths
 from transferbounds.pipeline.kinds.pac_bayes.specs.posteriors import PacBayesSizes
 from transferbounds.theory import sizing
 from transferbounds.theory.result import Bound
@@ -29,7 +29,7 @@ def crossing(risks: np.ndarray, level: float) -> float | None:
 def _recommended(
     spec: PacBayesSizes, meta: Mapping[str, Any], kl: float, head_kl: float
 ) -> dict[str, tuple[float, Bound]]:
-    """By variant: the paper's A, the KL for each weight that is counted, and the size."""
+    """For each variant: the KL per counted weight (the paper's A), and the size recommended."""
     shared, own, epsilon = meta["shared_weights"], meta["head_weights"], spec.epsilon
     if spec.size == "tasks":
         each = kl / max(1, shared)
@@ -55,7 +55,7 @@ def _recommended(
 
 
 def _sweep(job: Job[PacBayesSizes], indices: list[int]) -> Iterator[dict[str, Any]]:
-    """Rows for cells that differ in the swept size alone, in its order."""
+    """The rows for cells that differ only in the swept size. `indices` are in ascending size."""
     spec, cells = job.spec, [job.cells[index] for index in indices]
     sizes, meta = [cell.factory[spec.size] for cell in cells], cells[0].source_meta
     truths = [best_head_truths(cell) for cell in cells]
@@ -79,14 +79,10 @@ def _sweep(job: Job[PacBayesSizes], indices: list[int]) -> Iterator[dict[str, An
             yield from (row | {"variant": v, "reason": reason} for v in ("printed", "sound"))
             continue
         arrays = [cell.model.arrays[replicate] for cell in cells]
-        log_size, kl, head_kl = (
-            float(np.interp(place, np.arange(len(cells)), values))
-            for values in (
-                np.log(sizes),
-                [a["kl"] for a in arrays],
-                [a["head_kl"].mean() for a in arrays],
-            )
-        )
+        points = np.arange(len(cells))
+        log_size = float(np.interp(place, points, np.log(sizes)))
+        kl = float(np.interp(place, points, [each["kl"] for each in arrays]))
+        head_kl = float(np.interp(place, points, [each["head_kl"].mean() for each in arrays]))
         for variant, (each, bound) in _recommended(spec, meta, kl, head_kl).items():
             terms = {**bound.terms, "kl": kl, "head_kl": head_kl, "kl_per_weight": each}
             yield row | {
@@ -99,12 +95,9 @@ def _sweep(job: Job[PacBayesSizes], indices: list[int]) -> Iterator[dict[str, An
 
 def run(job: Job[PacBayesSizes]) -> Iterator[dict[str, Any]]:
     sweeps: dict[str, list[int]] = defaultdict(list)
-    for index, cell in sorted(
-        enumerate(job.cells), key=lambda pair: pair[1].factory[job.spec.size]
-    ):
-        others = {
-            key: value for key, value in cell.params.items() if key != f"factory.{job.spec.size}"
-        }
+    size = job.spec.size
+    for index, cell in sorted(enumerate(job.cells), key=lambda pair: pair[1].factory[size]):
+        others = {key: value for key, value in cell.params.items() if key != f"factory.{size}"}
         sweeps[json.dumps([cell.case, others])].append(index)
     for indices in sweeps.values():
         yield from _sweep(job, indices)

@@ -1,4 +1,4 @@
-"""Episodic training with its PAC-Bayes certificate, and further held-out bounds."""
+"""Episodic training of a prior and a posterior, and its PAC-Bayes certificate."""
 
 from typing import ClassVar, Self
 
@@ -36,13 +36,13 @@ class EpisodicPrior(SourceSpec):
     ridge: Positive = 0.3
     """The head's penalty, on features scaled to length 1."""
     deviation: Positive = 0.02
-    """Of every weight, in prior and posterior."""
+    """The standard deviation of every weight, in prior and posterior."""
     steps: Count = 800
     """Steps of Adam. The rate falls to 0 along a cosine."""
     batch: Count = 8
     """Tasks in a step."""
     learning_rate: Positive = 0.01
-    """The first rate."""
+    """The learning rate of the first step."""
 
     def within(self, cell: Upstream) -> Self:
         assert cell.factory is not None
@@ -100,7 +100,7 @@ class EpisodicPosterior(EpisodicTarget):
     batch: Count = 8
     """Tasks in a step."""
     learning_rate: Positive = 0.02
-    """In units of the source's `deviation`."""
+    """The learning rate of the first step, in units of the source's `deviation`."""
     passes: Count = 8
     """Networks drawn for each certificate task. More make the Monte Carlo term smaller."""
 
@@ -116,7 +116,7 @@ class EpisodicPacBayes(BoundsSpec):
     """
 
     kind = "episodic_pac_bayes"
-    run = "transferbounds.pipeline.kinds.pac_bayes.episodic_bound:run"
+    run = "transferbounds.pipeline.kinds.pac_bayes.bounds:episodic_bound"
     needs = ("episodic_posterior",)
     needed_quantities = {"episodic_posterior": ("gibbs_risk", "kl")}
     needed_role = "certificate"

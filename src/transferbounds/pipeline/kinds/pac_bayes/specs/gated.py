@@ -29,6 +29,7 @@ class GatedPosterior(TransferRule):
     run = "transferbounds.pipeline.kinds.pac_bayes.gated_posterior:run"
     needs = ("binary", "classes")
     gives = ("posterior", "gates")
+    separate_replicates = True
 
     gates: Annotated[Several[Literal["centre", "stretch"]], Field(max_length=4)] = (
         "centre",
@@ -52,11 +53,11 @@ class GatedPosterior(TransferRule):
 
 
 class GatedHead(TargetSpec):
-    """Fits a ridge head above the gates, and makes it as long as the source's heads are.
+    """Fits a ridge head above the gates, and scales it to the typical length of the source's heads.
 
-    So all choices of `gates` spend the same KL on a head. `risk` is the error with the head's unit
-    noise, and `noise_free_risk` without. Both are exact means over the gates, with a head for each
-    pattern.
+    A head then costs the same KL under every choice of `gates`. `risk` is the error when each of
+    the head's weights has standard normal noise, and `noise_free_risk` is that without. Both are
+    exact means over which gates are open, with a head fitted for each such pattern.
     """
 
     kind = "gated_head"
@@ -64,6 +65,7 @@ class GatedHead(TargetSpec):
     roles: ClassVar[tuple[Role, ...]] = ("certificate", "truth")
     needs = ("gates",)
     gives = ("risk",)
+    separate_replicates = True
     trains = True
 
     gates: Literal["posterior", "prior", "shut"] = "posterior"
@@ -80,10 +82,10 @@ class GatedHead(TargetSpec):
 
 
 class BestLinearHead(TargetSpec):
-    """Measures R(Q) above gates, which change no best head, as `best_head_risk`.
+    """Measures R(Q) as `best_head_risk`. Gates do not change it, so it needs no source.
 
     It fits least squares to all rows of a truth task's classes, and counts the mistakes there. That
-    errs upwards, and is exact where it is 0.
+    can only overestimate R(Q), and is exact where it is 0.
     """
 
     kind = "best_linear_head"

@@ -61,13 +61,14 @@ class GaussianPosterior(TransferRule):
     theorem: Literal[12, 13] = 13
     """The bound to minimise. Beyond sign networks, these are the rules of Theorems 8 and 9."""
     deviation: Positive = 1
-    """Of every weight, in prior and posterior. A sign classifier does not depend on it."""
+    """The standard deviation of every weight, in prior and posterior. A sign network's answers do
+    not depend on it."""
     steps: Count = 200
     """Steps of Adam. The rate falls to 0 along a cosine."""
     batch: Count = 4096
     """Samples in a step, over all tasks; at least four of each."""
     learning_rate: Positive = 0.4
-    """In units of `deviation`."""
+    """The learning rate of the first step, in units of `deviation`."""
     draws: Count = 500_000
     """The least number of networks drawn for a training error that is not exact."""
 
@@ -95,8 +96,9 @@ class GaussianPosterior(TransferRule):
 class PosteriorBestHead(TargetSpec):
     """Measures R(Q): draws shared weights for each truth task, and finds the best head for them.
 
-    The head is chosen on the support and scored on the queries, as `best_head_risk`, so it errs
-    upwards. An output unit on at most four sign features is enumerated; other heads are searched.
+    The head is chosen on the support and scored on the queries, as `best_head_risk`, so R(Q) is if
+    anything overestimated. All output units on at most four sign features are tried; any other head
+    is searched for.
     """
 
     kind = "posterior_best_head"
@@ -128,7 +130,7 @@ class PacBayesTransfer(BoundsSpec):
     """
 
     kind = "pac_bayes_transfer"
-    run = "transferbounds.pipeline.kinds.pac_bayes.transfer_bounds:run"
+    run = "transferbounds.pipeline.kinds.pac_bayes.bounds:transfer_bounds"
     needs = ("posterior",)
     needed_quantities = {"posterior_truth": ("best_head_risk",)}
 
@@ -143,8 +145,8 @@ class CountedPosterior(BoundsSpec):
 
     One shared unit reads four points and feeds one output unit. A sample is drawn as its counts, so
     that a replicate is cheap at sizes where these bounds are informative. Errors and R(Q) are exact
-    for each Gaussian posterior of a grid. Rows are for the one that minimises the bound, and for
-    the one with least to spare, since the theorems speak of all at once.
+    for each Gaussian posterior of a grid. The theorems hold for all posteriors at once, so there
+    is a row for the one that minimises the bound, and for that which is nearest to breaking it.
     """
 
     kind = "counted_posterior"
