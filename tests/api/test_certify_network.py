@@ -87,6 +87,16 @@ def test_a_new_task_is_certified_from_its_own_labels_better_than_from_scratch(ce
             earlier.certify_task(x, y)
 
 
+def test_a_run_that_starts_from_a_certified_network_draws_new_noise():
+    """With the same noise, the second run's step would repeat the first's."""
+    steps, network = [], nn.Linear(8, 50, bias=False)
+    for _ in range(2):
+        drawn = certify_network(network, TASKS, labels=6, prior="given", steps=0, draws=1).network
+        steps.append((drawn.weight - network.weight).detach().flatten())
+        network = drawn
+    assert abs(np.corrcoef(*steps)[0, 1]) < 0.2
+
+
 def test_a_vacuous_bound_is_shown_and_called_so():
     rng = np.random.default_rng(0)
     found = certify_network(module(), [(rng.normal(size=(30, 8)), np.arange(30) % 2)], **QUICK)
@@ -101,6 +111,8 @@ X, Y = TASKS[0]
     [
         ([(X, Y), (X, (Y + 1) % 3)], {}, "300 repeated rows: row 0 of task 1 is a copy of row 0"),
         ([(np.r_[X, X[2:3]], np.r_[Y, Y[2]])], {}, "row 300 of task 0 is a copy of row 2"),
+        ([(X, Y), (X[:, ::-1], Y)], {}, "in another order"),
+        ([(X, Y), (X, Y)], {"allow_repeats": True, "head": "learned"}, "begin with the same"),
         ([(X[Y.argsort()], np.sort(Y))], {}, "sorted by class"),
         ((X, Y), {}, "Give a list of pairs"),
         ([], {}, "There is no task"),

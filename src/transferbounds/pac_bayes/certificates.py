@@ -16,10 +16,10 @@ from torch import Tensor, nn
 from transferbounds.core.errors import InputError
 from transferbounds.core.progress import track
 from transferbounds.core.streams import stream
-from transferbounds.pac_bayes.classifier import Classifier, support_checksums
+from transferbounds.pac_bayes.classifier import Classifier
 from transferbounds.pac_bayes.evidence import Evidence
 from transferbounds.pac_bayes.heads import task_errors
-from transferbounds.pac_bayes.input_checks import check_tasks
+from transferbounds.pac_bayes.input_checks import check_tasks, checksum, support_checksums
 from transferbounds.pac_bayes.learned_heads import HeadRule
 from transferbounds.pac_bayes.network import Network, forget, working_copy
 from transferbounds.pac_bayes.objectives import Objective, certified_bound
@@ -53,8 +53,8 @@ class Certified:
     """The posterior over the shared weights, as a prior for other tasks."""
 
 
-def _seed(seed: int, name: str) -> int:
-    return int(stream(seed, "pac_bayes", name).integers(2**62))
+def _seed(seed: int, *names: object) -> int:
+    return int(stream(seed, "pac_bayes", *names).integers(2**62))
 
 
 def _fresh_posterior(network: Network, data: TaskData, recipe: Recipe) -> Posterior:
@@ -113,15 +113,7 @@ def train_posterior(
         centre = network.own_weights()
         if recipe.prior == "learned":
             apart, data = _set_apart(data, recipe, seed)
-            plain = recipe.model_copy(
-                update={
-                    "prior": "random",
-                    "head": "means",
-                    "adapt": "head",
-                    "steps": recipe.prior_steps,
-                }
-            )
-            learner = _fresh_posterior(network, apart, plain)
+            learner = _fresh_posterior(network, apart, recipe.for_the_prior())
             train(learner, apart, None, _seed(seed, "prior"))
             centre = learner.as_prior().centre
         prior = prior.to(device) if prior else Prior.around(centre, network, _TRAINED_SCALE)
@@ -175,6 +167,9 @@ def certify(trained: Trained, *, seed: int = 0, choices: int = 1) -> Certified:
     """
     posterior, data = trained
     recipe, network = posterior.recipe, posterior.network
+    # The noise must be new to this posterior. With the seed alone, a run that starts from an
+    # earlier run's network would draw that run's noise again, and could have adapted to it.
+    seed = _seed(seed, checksum(posterior.as_prior().centre.cpu().numpy()))
     draw, evidence = min(
         _scored_draws(trained, seed, choices),
         key=lambda scored: scored[1].bound(recipe.covers, recipe.delta).value,

@@ -9,20 +9,11 @@ from torch import Tensor, nn
 
 from transferbounds.core.errors import InputError
 from transferbounds.pac_bayes.heads import block_features, class_scores, split_offsets, task_errors
-from transferbounds.pac_bayes.input_checks import checksum, read_classes, read_inputs
+from transferbounds.pac_bayes.input_checks import read_classes, read_inputs, support_checksums
 from transferbounds.pac_bayes.learned_heads import HeadRule
 from transferbounds.pac_bayes.network import Network
 from transferbounds.pac_bayes.posterior import OffsetScales
 from transferbounds.pac_bayes.task_data import TaskData, class_numbers
-
-
-def support_checksums(data: TaskData) -> list[int]:
-    """A number for each task that stands for its support, by which a seen task is recognised."""
-    block = data.block(torch.arange(len(data)), torch.arange(data.labels).expand(len(data), -1))
-    return [
-        checksum(data.x[rows].cpu().numpy()) ^ checksum(y.numpy())
-        for rows, y in zip(block.rows, block.y, strict=True)
-    ]
 
 
 @dataclass(frozen=True)

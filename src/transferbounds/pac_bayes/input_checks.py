@@ -15,6 +15,9 @@ from transferbounds.pac_bayes.task_data import UNKNOWN, TaskData
 
 # Repeated rows are put down to chance unless they are this many times more than expected.
 _REPEAT_MARGIN = 100
+# A row is known by its values in any order if so many of them differ, or if so many are fractions
+# and all differ.
+_VARIED_VALUES, _CONTINUOUS_VALUES = 16, 4
 
 
 def _array(values: Any, name: str) -> np.ndarray:
@@ -87,7 +90,28 @@ def checksum(array: np.ndarray) -> int:
 
 
 def row_checksums(x: Tensor) -> np.ndarray:
-    return np.array([checksum(row) for row in x.cpu().numpy()], dtype=np.int64)
+    """A number for each row, which its copies share.
+
+    So do copies with shuffled pixels, where a row's values are too varied for another row to have
+    the same ones by chance.
+    """
+
+    def of_row(row: np.ndarray) -> int:
+        ordered = np.sort(row)
+        distinct = 1 + np.count_nonzero(ordered[1:] != ordered[:-1])
+        is_continuous = distinct == len(row) >= _CONTINUOUS_VALUES and (row != row.round()).all()
+        return checksum(ordered if distinct >= _VARIED_VALUES or is_continuous else row)
+
+    return np.array([of_row(row) for row in x.flatten(1).cpu().numpy()], dtype=np.int64)
+
+
+def support_checksums(data: TaskData) -> list[int]:
+    """A number for each task that stands for its support, by which a seen task is recognised."""
+    block = data.block(torch.arange(len(data)), torch.arange(data.labels).expand(len(data), -1))
+    return [
+        checksum(data.x[rows].cpu().numpy()) ^ checksum(y.numpy())
+        for rows, y in zip(block.rows, block.y, strict=True)
+    ]
 
 
 def _chance_explains(x: Tensor, equal_pairs: int) -> bool:
@@ -118,9 +142,9 @@ def refuse_repeats(data: TaskData, checksums: np.ndarray) -> None:
 
     raise InputError(
         f"The tasks have {counted(len(copies), 'repeated row')}: {place(copies[0])} is a copy of "
-        f"{place(first[kind[copies[0]]])}. A bound that counted a row twice would be too low, so "
-        "give each row to one task only. If these are separate draws that happen to be equal, "
-        "pass allow_repeats=True."
+        f"{place(first[kind[copies[0]]])}, perhaps with its values in another order. A bound that "
+        "counted a row twice would be too low, so give each row to one task only. If these are "
+        "separate draws that happen to be equal, pass allow_repeats=True."
     )
 
 
@@ -132,6 +156,12 @@ def check_tasks(data: TaskData, recipe: Recipe) -> None:
             f"The first {counted(data.labels, 'row')} of a task build its head, but they hold only "
             "one class or miss the classes of most other rows. If the rows are sorted by class, "
             "shuffle them. Otherwise raise `labels`."
+        )
+    has_own_heads = (recipe.covers, recipe.head) == ("seen", "learned")
+    if has_own_heads and len(set(support_checksums(data))) < len(data):
+        raise InputError(
+            "A task's learned head is found by its first rows, but two tasks begin with the same "
+            f"{counted(data.labels, 'row')}. Raise `labels`, or use head='means'."
         )
     if (recipe.covers, recipe.head) == ("new", "learned") and len(data.sizes.unique()) > 1:
         raise InputError(

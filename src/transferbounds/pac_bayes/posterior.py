@@ -134,14 +134,17 @@ class Posterior:
             self.offsets = Gaussian.standard((len(data), size), device)
         first_scales = [prior.first_scale or 1.0] * len(network.sizes)
         self.log_scales = torch.tensor(first_scales, device=device).log()
-        self.log_offset_scales = torch.tensor([_HEAD_SCALE, _ADAPT_SCALE], device=device).log()
+        self.log_head_scale = torch.tensor(_HEAD_SCALE, device=device).log()
+        self.log_adapt_scale = torch.tensor(_ADAPT_SCALE, device=device).log()
         self.log_sharpness = torch.tensor(_SHARPNESS, device=device).log()
 
     def scales(self) -> list[Tensor]:
         """The scales that the data choose and that the certified classifier depends on."""
         chosen = [] if self.prior.first_scale is None else [self.log_scales]
         if self.offsets is not None:
-            chosen.append(self.log_offset_scales)
+            chosen.append(self.log_head_scale)
+        if self.recipe.adapt == "all":
+            chosen.append(self.log_adapt_scale)
         # Sharpness changes no answer, unless it steers the rule that learns a new task's head.
         if self.offsets is not None and self.recipe.covers == "new":
             chosen.append(self.log_sharpness)
@@ -203,7 +206,7 @@ class Posterior:
             mean.grad = slope.add_(mean, alpha=price)
 
     def offset_scales(self) -> OffsetScales:
-        head, adapt = self.log_offset_scales.exp()
+        head, adapt = self.log_head_scale.exp(), self.log_adapt_scale.exp()
         weights = adapt * self.deviation() if self.recipe.adapt == "all" else None
         return OffsetScales(head / math.sqrt(self.network.width), self.log_sharpness.exp(), weights)
 

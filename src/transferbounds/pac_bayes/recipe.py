@@ -43,7 +43,7 @@ class Recipe(Settings):
     """Steps of Adam. By default enough for 20 passes over the rows, from 300 to 3,000; or 300
     after a learned prior, which leaves little to do."""
     prior_steps: Count | None = None
-    """Steps that train a learned prior. By default enough for 20 passes, from 300 to 3,000."""
+    """Steps that train a learned prior. By default `steps`, or else enough for 20 passes."""
     batch: Count = 256
     """About how many rows a step takes."""
     learning_rate: Positive = 0.06
@@ -56,6 +56,12 @@ class Recipe(Settings):
         if self.dealings > 1 and (self.covers, self.head) != ("new", "means"):
             raise ValueError("Dealings serve only covers 'new' with head 'means'. Leave them out")
         return self
+
+    def for_the_prior(self) -> Self:
+        """The recipe that trains a learned prior: from fresh weights, with class means."""
+        steps = self.prior_steps or self.steps or None
+        plain = {"prior": "random", "head": "means", "adapt": "head", "steps": steps}
+        return self.model_copy(update=plain)
 
     def steps_for(self, rows: int) -> int:
         """The number of steps for tasks that have this many rows in all."""

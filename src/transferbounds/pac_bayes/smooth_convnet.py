@@ -12,8 +12,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-# Larger images are averaged down to about this side, and the last map is pooled to this grid.
-_SIDE, _GRID = 14, 3
+# Larger images are averaged down to about this side.
+_SIDE = 14
 _DEGREE = 2
 
 
@@ -52,22 +52,26 @@ class SmoothConv(nn.Module):
 
 
 class SmoothConvNet(nn.Module):
-    """From images (rows, colours, height, width) to 9 features for each of the last `channels`.
+    """From images (rows, colours, height, width) to a grid of features for each last channel.
 
     Each layer is a smooth convolution, its absolute value, and a normalisation of each image
     alone. The first and the last layer also pool.
 
     Args:
         channels: The number of filters in each layer.
+        grid: The side of the grid that the last layer is pooled to.
         colours: The channels of an image.
 
     Example:
         >>> SmoothConvNet(channels=(6, 16))(torch.zeros(5, 1, 28, 28)).shape
-        torch.Size([5, 144])
+        torch.Size([5, 256])
     """
 
-    def __init__(self, channels: Sequence[int] = (6, 8, 10), colours: int = 1) -> None:
+    def __init__(
+        self, channels: Sequence[int] = (6, 8, 10), grid: int = 4, colours: int = 1
+    ) -> None:
         super().__init__()
+        self.grid = grid
         self.first = SmoothConv(colours, channels[0], size=5, spread=0.9)
         self.later = nn.ModuleList(
             SmoothConv(inputs, outputs, size=3, spread=1.5)
@@ -82,4 +86,4 @@ class SmoothConvNet(nn.Module):
             maps = functional.max_pool2d(maps, 2)
         for layer in self.later:
             maps = layer(functional.group_norm(maps, 1)).abs()
-        return functional.group_norm(functional.adaptive_max_pool2d(maps, _GRID), 1).flatten(1)
+        return functional.group_norm(functional.adaptive_max_pool2d(maps, self.grid), 1).flatten(1)

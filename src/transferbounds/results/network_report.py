@@ -62,7 +62,8 @@ def _about_the_prior(c: "NetworkCertificate") -> list[str]:
     if c.prior != "random":
         sentences.append(
             f"Before this training, the network at its centre errs on {_rate(c.prior_estimate)} of "
-            f"the same rows, which as a held-out test gives at most {_limit(c.prior_upper)}."
+            f"the same rows, which as a held-out test gives at most {_limit(c.prior_upper)}. That "
+            "is a separate statement about another network, with its own chance of failing."
         )
     return sentences
 
@@ -100,8 +101,10 @@ def _conditions(c: "NetworkCertificate") -> list[str]:
     picked = "was not picked among several" if runs == 1 else f"was picked among at most {runs:,}"
     return [
         *sampling,
-        f"This run {picked} by what these rows showed, be it for its network, prior or seed.",
-        "The rows were not scaled, selected or augmented with the help of other scored rows.",
+        f"This run {picked} by what these rows showed. Every other network, prior, seed or "
+        "training setting that was tried counts as a run.",
+        "No example occurs twice, not even shifted, rotated or otherwise altered.",
+        "The rows were not scaled or selected with the help of other scored rows.",
         "It is about the stored network alone. Further training voids it.",
     ]
 

@@ -117,7 +117,8 @@ def new_task_learned_head(
         gamma = rate * rows
         free_energies = np.clip(error + ratio / gamma, 0, 1).mean(axis=1)
         outer = new_task(errors=free_energies, kl=kl, delta=delta / len(HEAD_RATES))
-        # Clipping a drawn head's free energy at 1 lowers its mean by at most 1/(eγ).
+        # The last term pays for clipping at 1: the true error exceeds a clipped free energy by no
+        # more than the positive part of what it exceeds the whole one by, whose mean is that small.
         upper = outer.value + 1 / (e * gamma)
         terms = {"emp": float(error.mean()), "F": outer.terms["emp"], "F_upper": upper}
         return Bound(expm1(-rate * upper) / expm1(-rate), {**terms, "gamma": gamma})
