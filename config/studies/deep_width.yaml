@@ -1,0 +1,48 @@
+question: What does a wider network cost its certificate?
+subject: What can be guaranteed for a deep network?
+factory: {kind: shuffled_pixels, dataset: mnist_full, swaps: 200, tasks: 30, samples: 2000}
+source: {kind: network_posterior, labels: 100, steps: 500, prior_steps: 400, draws: 2}
+target: {kinds: [certified_network]}
+bounds: {kinds: [pac_bayes_network, best_alone], delta: 0.05}
+sweep: {source.channels: [[2, 2, 3], [3, 4, 5], [6, 8, 10], [12, 16, 24]]}
+cases:
+  shared: {}
+  held_out: &held_out {source.prior: learned, source.steps: 0, source.draws: 1}
+  # A task alone gets the default networks, whatever the shared one is.
+  alone: {factory.tasks: 1, sweep: {}}
+  alone_held_out: {<<: *held_out, factory.tasks: 1, sweep: {}}
+replicates: 2
+figure:
+  caption: >-
+    Thirty tasks of 2,000 MNIST digits, each with its own 200 swaps of pixels. All three layers widen together.
+    The certificate is for one drawn network, from a prior that saw no data, after 500 steps. The held-out bound trains
+    the same network on half of the same rows for 400 steps, and tests it on the other half. A task alone takes the best of
+    both and of class means on its raw pixels, and pays for that choice. Each bound has δ = 0.05, and bands span the
+    replicates. The networks' design was tuned on MNIST, and the bounds do not pay for that.
+  kind: curves
+  x: source.channels.1
+  xlabel: filters in the middle layer
+  ylabel: mean error of the tasks
+  xscale: log
+  yscale: linear
+  guess: false
+  series:
+    - {bounds: &ours {bound: pac_bayes_network, case: shared}, label: certificate, colour: sound}
+    - {bounds: *ours, y: truth, label: its true error, colour: truth}
+    - {bounds: {bound: heldout_network, case: held_out}, label: held-out bound, colour: frozen}
+    - {bounds: {bound: best_alone, case: shared}, label: best bound for a task alone, colour: scratch}
+numbers:
+  first: {bounds: {<<: *ours, source.channels.1: 2}, format: .1%}
+  last: {bounds: {<<: *ours, source.channels.1: 16}, format: .1%}
+finding:
+  text: The error is certified to be at most {first} with 2 filters in the middle layer, and {last} with 16.
+  checks: {kind: threshold, label: Each certificate is above its true error, bounds: *ours, y: slack, above: 0}
+scales:
+  smoke:
+    factory: {kind: shuffled_pixels, dataset: digits, swaps: 4, tasks: 2, samples: 100}
+    source: {kind: network_posterior, labels: 20, channels: [2, 2], steps: 3, prior_steps: 3, draws: 1}
+    sweep: {source.channels: [[2, 2], [2, 4]]}
+  full:
+    source: {kind: network_posterior, labels: 100, steps: 5000, prior_steps: 5000}
+    sweep: {source.channels: [[2, 2, 3], [3, 4, 5], [6, 8, 10], [12, 16, 24], [24, 32, 48], [48, 64, 96]]}
+    replicates: 10
