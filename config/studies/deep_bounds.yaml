@@ -1,15 +1,15 @@
 question: How tightly can a convolutional network be certified on the field's MNIST benchmarks?
 subject: What can be guaranteed for a deep network?
 factory: {kind: shuffled_pixels, dataset: mnist_full, swaps: 200, tasks: 30, samples: 2000}
-source: {kind: network_posterior, labels: 100, prior: random}
+source: {kind: network_posterior, labels: 100, prior: random, draws: 4}
 target: {kinds: [certified_network]}
 bounds: {kinds: [pac_bayes_network], delta: 0.05}
 cases:
   permuted_labels:
     factory: {kind: permuted_labels, dataset: mnist_full, tasks: 30, samples: 2000}
-    source.prior_steps: 1500
+    source.prior_steps: 800
     sweep: {source.prior: [random, learned]}
-  shuffled_pixels: {}
+  shuffled_pixels: {source.steps: 1500}
   shuffled_alone:
     factory.tasks: 1
     source.channels: [6, 8]
@@ -17,11 +17,11 @@ cases:
     target.queries: 9900
   new_digit_tasks:
     factory: {kind: disjoint_episodes, dataset: mnist_full, ways: 5, tasks: 5200, samples: 10}
-    source: {kind: network_posterior, covers: new, labels: 5, dealings: 32, channels: [6, 8], grid: 3, steps: 2000}
+    source: {kind: network_posterior, covers: new, labels: 5, dealings: 32, channels: [6, 8], grid: 3, steps: 1500, draws: 4}
     target: {kinds: [certified_network], queries: 5, tasks: {truth: 750}}
   writers:
     factory: {kind: writers}
-    source: {kind: network_posterior, covers: new, labels: 10, dealings: 8, channels: [4, 6], grid: 3, steps: 800, draws: 8}
+    source: {kind: network_posterior, covers: new, labels: 10, dealings: 8, channels: [4, 6], grid: 3, steps: 500, draws: 4}
     target: {kinds: [certified_network], tasks: {truth: 297}}
 replicates: 3
 figure:
@@ -67,6 +67,7 @@ scales:
       factory: {kind: permuted_labels, dataset: digits, tasks: 2, samples: 100}
       source.prior_steps: 3
       sweep: {source.prior: [random, learned]}
+    cases.shuffled_pixels: {}
     cases.shuffled_alone: {factory.tasks: 1}
     cases.new_digit_tasks:
       factory: {kind: disjoint_episodes, dataset: digits, tasks: 20}
@@ -78,6 +79,7 @@ scales:
       target: {kinds: [certified_network], tasks: {truth: 8}}
     replicates: 2
   full:
-    cases.shuffled_pixels: {source.steps: 12000, source.draws: 64}
+    source.draws: 64
+    cases.shuffled_pixels: {source.steps: 12000}
     cases.new_digit_tasks.source.steps: 12000
     replicates: 10
