@@ -55,7 +55,6 @@ CAPABILITIES = {
     "episodes": _factory(
         "Each task tells several classes of a pool apart.", ways="the number of classes in a task"
     ),
-    "same_tasks": _factory("A truth task has fresh rows of the source task with the same number."),
     "teacher": _factory(
         "A known network makes the labels.", teacher="its `network` and its shared `weights`"
     ),
@@ -111,16 +110,6 @@ CAPABILITIES = {
             **_WEIGHT_COUNTS,
         },
     ),
-    "certified_network": Capability(
-        "source",
-        "One network drawn from a posterior, with the numbers that its bound is computed from.",
-        arrays={
-            "evidence.<name>": "one of `errors` and `rows`, each task's training error and number "
-            "of scored rows; `log_ratio`, ln(dQ/dP) of the shared weights; `head_log_ratios`, that "
-            "of each task's head; and `log_choices`, the nats for all choices that the data made"
-        },
-        meta={"covers": "`seen` or `new`", "prior": "`random`, `learned` or `given`"},
-    ),
     "gates": Capability(
         "source", "The `posterior` is over gates that switch fixed feature maps on and off."
     ),
@@ -166,7 +155,6 @@ CAPABILITIES = {
     "network_truth": _target("The risk of a certified network, on rows that it never saw."),
     "squared_risk": _target("The Brier score or the scaled squared error of a table's tasks."),
     "groups": _target("The risk within groups of classes that share no class with each other."),
-    "network_truth": _target("The `risk` of a certified network, on rows that it never saw."),
     "frozen_head": _target("Its `risk` is that of a head fitted on frozen shared weights."),
     "best_head_risk": _target("The risk of the best head on the source's shared weights."),
     "posterior_truth": _target("The best head's risk, under shared weights from the posterior."),
