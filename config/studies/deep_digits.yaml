@@ -1,15 +1,16 @@
 question: Can a convolutional network be certified from its training data alone?
 subject: What can be guaranteed for a deep network?
-factory: {kind: shuffled_pixels, dataset: mnist, swaps: 50, samples: 400}
-source: {kind: network_posterior, labels: 50, channels: [6, 10], steps: 350, batch: 128, draws: 4}
+factory: {kind: shuffled_pixels, dataset: mnist, swaps: 50, samples: 800}
+source: {kind: network_posterior, labels: 100, channels: [6, 8], steps: 450, draws: 4}
 target: {kinds: [certified_network]}
 bounds: {kinds: [pac_bayes_network], delta: 0.05}
-sweep: {factory.tasks: [1, 2, 5, 10]}
+sweep: {factory.tasks: [1, 2, 5]}
 replicates: 3
+seed: 1
 figure:
   caption: >-
-    Each task has 400 of the 5,000 shipped MNIST digits, and swaps 50 pairs of pixels in its own way. All tasks share
-    one small convolutional network, and each builds its head from the class means of its first 50 images. The
+    Each task has 800 of the 5,000 shipped MNIST digits, and swaps 50 pairs of pixels in its own way. All tasks share
+    one small convolutional network, and each builds its head from the class means of its first 100 images. The
     certificate is a PAC-Bayes bound at δ = 0.05 on the mean error of these tasks, from a prior that saw no data. It
     uses no test set. The true error is measured on 1,000 other images. Bands span three replicates. The network's
     design was tuned on MNIST, and the certificates do not pay for that.
@@ -25,21 +26,20 @@ figure:
     - {bounds: {bound: pac_bayes_network}, label: certified limit, colour: sound}
     - {bounds: {bound: pac_bayes_network}, y: truth, label: true error, colour: truth}
 numbers:
-  certified: {bounds: &ten {bound: pac_bayes_network, tasks: 10}, format: .1%}
-  truth: {bounds: *ten, y: truth, format: .1%}
-  alone: {bounds: &one {bound: pac_bayes_network, tasks: 1}, format: .1%}
+  certified: {bounds: &shared {bound: pac_bayes_network, tasks: 5}, format: .1%}
+  truth: {bounds: *shared, y: truth, format: .1%}
 finding:
   rank: 0
   title: A convolutional network is certified from its training data alone
   text: >-
-    From its 4,000 training digits alone, a network that ten tasks share is certified to err on at most {certified} of
-    new images; it errs on {truth}, and trained on one task it is certified at {alone}.
+    From its 4,000 training digits alone, a network that five tasks share is certified to err on at most {certified} of
+    new images; on a test set it errs on {truth}.
   checks:
-    - {kind: threshold, label: The certificate is above the true error, bounds: *ten, y: slack, above: 0}
-    - {kind: threshold, label: It is far below guessing, bounds: *ten, below: 0.45}
+    - {kind: threshold, label: The certificate is above the true error, bounds: *shared, y: slack, above: 0}
+    - {kind: threshold, label: It is far below guessing, bounds: *shared, below: 0.45}
 scales:
   smoke:
-    sweep: {factory.tasks: [1, 10]}
+    sweep: {factory.tasks: [1, 5]}
     factory: {kind: shuffled_pixels, dataset: digits, swaps: 4, samples: 100}
     source: {kind: network_posterior, labels: 20, channels: [2, 2], steps: 5, draws: 1}
     bounds.kinds: [pac_bayes_network, best_alone]

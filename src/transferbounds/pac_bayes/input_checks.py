@@ -60,7 +60,8 @@ def read_classes(y: Any, name: str, rows: int) -> np.ndarray:
 
 def read_tasks(tasks: Iterable[Any], labels: int, tokens: bool = False) -> TaskData:
     """A list of (x, y), one pair for each task, whose first `labels` rows are its support."""
-    inputs, classes = [], []
+    inputs: list[np.ndarray] = []
+    classes = []
     for number, task in enumerate(tasks if isinstance(tasks, Iterable) else [tasks]):
         if not isinstance(task, tuple | list) or len(task) != 2:
             raise InputError(

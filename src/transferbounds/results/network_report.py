@@ -50,9 +50,9 @@ def _headline(c: "NetworkCertificate") -> list[str]:
 
 def _measured(c: "NetworkCertificate") -> list[str]:
     return [
-        f"It errs on {_rate(c.estimate)} of the {counted(c.rows, 'training row')} that were "
-        f"scored, and guessing on {_rate(c.trivial)}.",
-        f"The bound pays {c.kl:,.0f} nats for what its {counted(c.weights, 'weight')} learned"
+        f"On the {counted(c.rows, 'scored training row')} its mean error is {_rate(c.estimate)}, "
+        f"and that of guessing is {_rate(c.trivial)}.",
+        f"The bound pays {c.kl:,.0f} nats for what {counted(c.weights, 'weight')} learned"
         + (", heads included." if (c.covers, c.head) == ("seen", "learned") else "."),
     ]
 
