@@ -52,12 +52,12 @@ class Notes:
         if mismatch.cause == "size":
             ratio = max(mismatch.factor, 1 / mismatch.factor)
             direction = "larger" if mismatch.factor > 1 else "smaller"
-            beside = ", for labels of that size," if mismatch.beside_labels else ""
+            beside = " tasks with labels of that size" if mismatch.beside_labels else ""
             either = " or the target" if mismatch.beside_labels else ""
             return (
                 f"Column {column!r} seems to have other units in {tasks}. {example} is in a task "
-                f"whose values are about {float(f'{ratio:.2g}'):,g} times {direction}{beside} than "
-                "in training.",
+                f"whose values are about {float(f'{ratio:.2g}'):,g} times {direction} than in "
+                f"training{beside}.",
                 f"Convert the column{either} to the certified units.",
             )
         if mismatch.cause == "gap_code":
