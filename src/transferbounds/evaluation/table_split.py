@@ -169,8 +169,12 @@ def encode_roles(
     roles: Roles,
     rule: SplitRule,
     embedded: Sequence[EmbeddedValues],
+    with_effects: bool = True,
 ) -> TableSplit:
-    """The tasks of these roles, which together hold every task of `rows`."""
+    """The tasks of these roles, which together hold every task of `rows`.
+
+    With `with_effects`, a column of very many categories also gives the effect of each.
+    """
     frame = rows.frame
     task = pd.Index(list(chain(*roles.values()))).get_indexer(rows.ids)
     trains = task < sum(len(roles[role]) for role in _ENCODING_ROLES[rule.rule])
@@ -190,7 +194,7 @@ def encode_roles(
     projected = [project(each) for project, each in zip(projections, embedded, strict=True)]
     unsupervised = Joined([encoding, *projected])
     parts, effects = [unsupervised.compact(frame)], []
-    for name in (each.name for each in encoding.categories if each.many):
+    for name in (each.name for each in encoding.categories if each.many and with_effects):
         fitted, out_of_fold = fit_effects(training[name], task[trains], y[trains], classes)
         effects.append(fitted)
         parts.append(fitted.compact(frame))
@@ -277,13 +281,15 @@ def _probe(
     embedded: Sequence[EmbeddedValues],
     names: Sequence[str],
 ) -> Outlook:
-    split = _as_source(rows, columns, rule, embedded, names)
+    # The effects of many categories are slow to fit, and the outlook would not show their gain.
+    split = _as_source(rows, columns, rule, embedded, names, with_effects=False)
+    has_effects = any(category.many for category in split.encoding.categories)
     return outlook(
         split.source,
         Loss.for_target(cast("LossName | None", rule.loss), split.target),
         labels=rule.min_rows - 1,
         seed=rule.seed,
-        many_weights=bool(embedded or split.effects),
+        many_weights=bool(embedded) or has_effects,
     )
 
 
@@ -293,10 +299,11 @@ def _as_source(
     rule: SplitRule,
     embedded: Sequence[EmbeddedValues],
     names: Sequence[str],
+    with_effects: bool = True,
 ) -> TableSplit:
     """Only the named tasks, encoded as if the table had no others."""
     roles = {"source": list(names), "validation": [], "certificate": []}
-    return encode_roles(rows.only(names), columns, roles, rule, embedded)
+    return encode_roles(rows.only(names), columns, roles, rule, embedded, with_effects)
 
 
 def distinct_rows(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -17,6 +17,7 @@ SKEWED = 0.5
 """Targets with less skewness have about the same mean and median."""
 FLOOR_SHARE = 0.05
 """Where 0 must not be predicted, the least prediction is this share of a small amount."""
+_MANY_TASKS = 300
 _AIMING_TASKS, _AIMING_ROWS, _AIMING_SETS = 2000, 8000, 100
 
 
@@ -155,10 +156,10 @@ class NumberLearner:
         if self.aim in ("mean", "positive_mean"):
             if is_plain or not self.never_negative:
                 return model
-            return replace(model, factor=_mean_factor(model, *self._trial(model, tasks, rng)))
+            return replace(model, factor=self._mean_factor(model, tasks, rng))
         if self.aim == "median" and is_plain and abs(skewness(seen.y)) < SKEWED:
             return model
-        return replace(model, shift=self._median_shift(model, *self._trial(model, ordinary, rng)))
+        return replace(model, shift=self._median_shift(model, ordinary, rng))
 
     def _trial(
         self, model: NumberModel, tasks: Tasks, rng: np.random.Generator
@@ -180,9 +181,8 @@ class NumberLearner:
         scores, y, sizes = (np.concatenate(column) for column in zip(*parts, strict=True))
         return scores, y, sizes
 
-    def _median_shift(
-        self, model: NumberModel, scores: np.ndarray, y: np.ndarray, sizes: np.ndarray
-    ) -> float:
+    def _median_shift(self, model: NumberModel, tasks: Tasks, rng: np.random.Generator) -> float:
+        scores, y, sizes = self._trial(model, tasks, rng)
         target, weights = model.target, None
         if self.aim == "relative":
             # How much each row's relative error changes with a small shift.
@@ -190,13 +190,15 @@ class NumberLearner:
             weights = change / (y - target.zero)
         return rounded_median(target.forward(y, sizes) - scores, weights)
 
-
-def _mean_factor(model: NumberModel, scores: np.ndarray, y: np.ndarray, sizes: np.ndarray) -> float:
-    """The factor with the least Tweedie deviance, in which the largest tasks do not decide all."""
-    target = model.target
-    predicted = np.maximum(target.backward(scores, sizes) - target.zero, 0) + target.unit
-    actual = y - target.zero + target.unit
-    return float((actual / np.sqrt(predicted)).sum() / np.sqrt(predicted).sum())
+    def _mean_factor(self, model: NumberModel, tasks: Tasks, rng: np.random.Generator) -> float:
+        """The factor that makes the predictions add up to the targets."""
+        scores, y, sizes = self._trial(model, tasks, rng)
+        target = model.target
+        predicted = np.maximum(target.backward(scores, sizes) - target.zero, 0) + target.unit
+        actual = y - target.zero + target.unit
+        # Among few tasks, the luck of the largest would decide a plain sum.
+        weights = np.ones(len(y)) if len(tasks) >= _MANY_TASKS else predicted**-0.5
+        return float(weights @ actual / (weights @ predicted))
 
 
 def following_labels(base: Fitted, tasks: Tasks, labels: int) -> NumberModel:
