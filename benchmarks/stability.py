@@ -1,4 +1,5 @@
-"""Replace-one stability for the square loss: rank-two updates against refitting."""
+"""Times the measurement of replace-one stability: rank-two updates against refitting each
+sample."""
 
 from collections.abc import Iterator
 
@@ -7,15 +8,17 @@ from scipy.linalg import cho_factor, cho_solve
 
 from benchmarks.timing import Row, at_least, side_by_side
 from transferbounds.numerics.anchored import Domain
-from transferbounds.pipeline.kinds.stability.adaptation import weighted
 from transferbounds.pipeline.kinds.stability.replace_one import Neighbours, largest_change
+from transferbounds.pipeline.kinds.stability.weighted import weighted
 
 LABELS, POSITIONS, REPLACEMENTS, TESTS = 1000, 32, 64, 100
-TARGET = 100.0
+TARGET_SPEEDUP = 100.0
 
 
 def compare(inputs: int) -> tuple[float, float, float]:
-    """CPU seconds by updates and by refits, and the largest relative difference of results."""
+    """The CPU seconds of the updates and of the refits, and the largest relative gap in their
+    results.
+    """
     rng = np.random.default_rng(0)
 
     def draw(rows: int) -> tuple[np.ndarray, np.ndarray]:
@@ -40,7 +43,8 @@ def compare(inputs: int) -> tuple[float, float, float]:
         before, table = tests @ solve(x, y), np.empty((POSITIONS, REPLACEMENTS))
         for position in positions:
             other_x, other_y, weights = x.copy(), y.copy(), []
-            for other_x[position], other_y[position] in zip(new, new_y, strict=True):
+            for new_input, new_label in zip(new, new_y, strict=True):
+                other_x[position], other_y[position] = new_input, new_label
                 weights.append(solve(other_x, other_y))
             table[position] = largest_change("square", before, weights @ tests.T).max(1)
         return table
@@ -50,13 +54,15 @@ def compare(inputs: int) -> tuple[float, float, float]:
 
 
 def measure() -> Iterator[Row]:
-    """Judged at the 64 pixels of a digit; refitting is cheaper with 16, so that is shown too."""
-    (fast, slow, difference), narrow = compare(64), compare(16)
+    """The target is judged at the 64 pixels of a digit. Refits are cheaper at 16, so that is
+    shown."""
+    fast, slow, difference = compare(64)
+    narrow_fast, narrow_slow, _ = compare(16)
     detail = (
         f"{POSITIONS} positions × {REPLACEMENTS} replacements × {TESTS} test points, "
         f"64 features, first fit included: {1e3 * fast:.1f} ms against {1e3 * slow:.0f} ms "
         f"for Cholesky refits, equal to a relative {difference:.0e}. With 16 features the "
-        f"ratio is {narrow[1] / narrow[0]:.0f}."
+        f"ratio is {narrow_slow / narrow_fast:.0f}."
     )
     work = "Replace-one stability, square loss, 1,000 labels"
-    yield at_least(work, slow / fast, TARGET, detail, difference < 1e-8)
+    yield at_least(work, slow / fast, TARGET_SPEEDUP, detail, difference < 1e-8)

@@ -5,11 +5,8 @@ import pytest
 from sklearn.decomposition import PCA
 from sklearn.linear_model import Lasso
 
-from transferbounds.numerics.sparse_coding import (
-    encode,
-    learn_bases,
-    principal_axes,
-)
+from transferbounds.numerics.linear_algebra import principal_axes
+from transferbounds.numerics.sparse_coding import encode, learn_bases
 
 
 @pytest.mark.parametrize("atoms", [4, 8, 20])

@@ -1,1 +1,1 @@
-"""Batched networks and solvers that two subjects need."""
+"""Batched networks and exact solvers that more than one part of the package uses."""

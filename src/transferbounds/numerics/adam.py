@@ -1,7 +1,7 @@
-"""Adam for small steps.
+"""AdamW with little overhead, for training whose steps are very small.
 
-It is torch's own fused kernel. Torch's classes around it cost more than a small step does, and
-import the compiler, which takes nearly as long as importing torch.
+It calls torch's own fused kernel. Torch's optimiser classes take longer than such a step does, and
+they import the compiler, which takes nearly as long as importing torch.
 """
 
 from collections.abc import Sequence
@@ -10,11 +10,19 @@ import torch
 from torch import Tensor
 from torch.optim.adamw import adamw
 
-_STATE = ("exp_avg", "exp_avg_sq", "step")
-
 
 class FusedAdam:
-    """AdamW on groups of tensors, each group with its own rate."""
+    """AdamW on groups of tensors. Each group gets its own learning rate at every step.
+
+    Args:
+        groups: The tensors to train. They are set to require gradients.
+        betas: The decay of the running means of the gradient and of its square.
+        eps: Is added to the denominator, to avoid division by 0.
+        weight_decay: The decoupled weight decay.
+
+    Attributes:
+        state: For each tensor, its two running means and its count of steps, under torch's names.
+    """
 
     def __init__(
         self,
@@ -24,31 +32,33 @@ class FusedAdam:
         eps: float = 1e-8,
         weight_decay: float = 0,
     ) -> None:
-        self._groups = [[part.requires_grad_() for part in group] for group in groups]
+        self._groups = [[parameter.requires_grad_() for parameter in group] for group in groups]
         self._betas, self._eps, self._decay = betas, eps, weight_decay
         self.state = {
-            part: {
-                name: part.new_zeros((), dtype=torch.float32)
-                if name == "step"
-                else torch.zeros_like(part)
-                for name in _STATE
+            parameter: {
+                "exp_avg": torch.zeros_like(parameter),
+                "exp_avg_sq": torch.zeros_like(parameter),
+                "step": parameter.new_zeros((), dtype=torch.float32),
             }
             for group in self._groups
-            for part in group
+            for parameter in group
         }
 
     @torch.no_grad()
     def step(self, rates: Sequence[float]) -> None:
-        """Moves the tensors that have a gradient, and clears it."""
+        """Updates each tensor that has a gradient, at its group's rate, and clears the gradient."""
         for group, rate in zip(self._groups, rates, strict=True):
-            moved = [part for part in group if part.grad is not None]
-            means, squares, steps = ([self.state[part][name] for part in moved] for name in _STATE)
+            trained = [parameter for parameter in group if parameter.grad is not None]
+            gradients = [parameter.grad for parameter in trained if parameter.grad is not None]
+            means = [self.state[parameter]["exp_avg"] for parameter in trained]
+            squares = [self.state[parameter]["exp_avg_sq"] for parameter in trained]
+            steps = [self.state[parameter]["step"] for parameter in trained]
             adamw(
-                moved,
-                [part.grad for part in moved if part.grad is not None],
+                trained,
+                gradients,
                 means,
                 squares,
-                [],
+                [],  # The running maxima, which only AMSGrad keeps.
                 steps,
                 fused=True,
                 amsgrad=False,
@@ -59,5 +69,5 @@ class FusedAdam:
                 eps=self._eps,
                 maximize=False,
             )
-            for part in moved:
-                part.grad = None
+            for parameter in trained:
+                parameter.grad = None

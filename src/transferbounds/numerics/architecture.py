@@ -1,5 +1,7 @@
-"""Architectures."""
+"""The settings that describe a network in a study. `layout.py` turns them into shapes of
+weights."""
 
+from itertools import pairwise
 from typing import Literal, Self
 
 from pydantic import model_validator
@@ -10,29 +12,36 @@ _MOST_WEIGHTS = 20_000_000
 
 
 class Network(Settings):
-    """A feed-forward network with one output. Every unit has a bias weight."""
+    """A feed-forward network with one output, and the part of it that all tasks share.
+
+    Every unit has a bias weight.
+    """
 
     hidden: Several[Count] = (64, 16)
-    """Units of each dense hidden layer."""
+    """The number of units in each dense hidden layer."""
     activation: Literal["relu", "tanh", "sign"] = "relu"
-    """The function of every hidden unit. The sign of 0 is +1."""
+    """The activation function of every hidden unit. The sign of 0 is +1."""
     channels: Several[Count] = ()
-    """Channels of 3×3 convolutions with stride 2, which come first and need images."""
+    """The number of channels in each convolutional layer. These are 3×3 with stride 2, come before
+    the dense layers, and need images."""
     max_pooling: bool = False
-    """In place of the stride, take the largest of each 2×2 block: slower, but robust to shifts."""
+    """Whether convolutions use 2×2 max pooling in place of the stride. It is slower, but more
+    robust to shifts."""
     shared_layers: Natural | None = None
-    """How many of the first layers all tasks share. By default all but the output layer."""
+    """How many of the first layers all tasks share. By default they share all but the output
+    layer."""
     shared_edges: tuple[tuple[Natural, Natural, Natural], ...] = ()
-    """More shared weights, each [layer, from, to], counted from 0. The bias is the last `from`."""
+    """Single weights that are shared too, each given as [layer, from, to] and counted from 0. The
+    last `from` of a layer is its bias."""
 
     @property
     def depth(self) -> int:
-        """Layers of weights, the output layer included."""
+        """The number of layers of weights, including the output layer."""
         return len(self.channels) + len(self.hidden) + 1
 
     @property
     def trunk(self) -> int:
-        """`shared_layers`, with its default."""
+        """The number of shared layers, with the default filled in."""
         return self.depth - 1 if self.shared_layers is None else self.shared_layers
 
     @model_validator(mode="after")
@@ -40,7 +49,9 @@ class Network(Settings):
         if self.shared_layers is not None and self.shared_layers > self.depth:
             raise ValueError(f"There are {self.depth} layers, so lower shared_layers")
         units = (*self.channels, *self.hidden, 1)
-        if sum(a * b for a, b in zip((64, *units), units, strict=False)) > _MOST_WEIGHTS:
+        # The number of inputs is not known yet, so this estimate assumes 64.
+        weights = sum(fan_in * fan_out for fan_in, fan_out in pairwise((64, *units)))
+        if weights > _MOST_WEIGHTS:
             raise ValueError(f"This passes the limit of {_MOST_WEIGHTS:,} weights. Use fewer units")
         for layer, _, unit in self.shared_edges:
             if layer >= self.depth or unit >= units[layer]:
@@ -48,5 +59,9 @@ class Network(Settings):
         return self
 
     def unshared(self) -> Self:
-        """The architecture alone, for a learner to which the sharing means nothing."""
+        """The same architecture with default sharing, for a learner that shares nothing among
+        tasks.
+
+        Two controls that differ only in their sharing then get the same key, and are computed once.
+        """
         return self.model_copy(update={"shared_layers": None, "shared_edges": ()})

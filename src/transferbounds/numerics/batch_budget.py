@@ -1,23 +1,25 @@
-"""Sizes batches to the memory that is free."""
+"""Chooses the size of a batch so that it fits in the memory that is free."""
 
 import torch
 
 from transferbounds.core.memory import free_bytes
 from transferbounds.core.specs import BATCH_MB
 
-# As many local jobs share a GPU, unless the profile says otherwise.
-_GPU_SHARES = 4
+# This many local jobs share one GPU, unless the profile says otherwise.
+_JOBS_PER_GPU = 4
+_BYTES_PER_VALUE = 4
 
 
-def room(device: str) -> int:
-    """How many values of four bytes one batch may hold, with all that is computed from it."""
+def batch_budget(device: str) -> int:
+    """How many float32 values one batch may hold on `device`, with all that is computed from it."""
     if device == "cpu":
-        return min(BATCH_MB * 10**6, free_bytes() // 2) // 4
-    # To the driver, what torch keeps for reuse is taken.
-    kept = torch.cuda.memory_reserved(device) - torch.cuda.memory_allocated(device)
-    return (torch.cuda.mem_get_info(device)[0] + kept) // _GPU_SHARES // 4
+        return min(BATCH_MB * 10**6, free_bytes() // 2) // _BYTES_PER_VALUE
+    free, _ = torch.cuda.mem_get_info(device)
+    # The driver counts the memory that torch keeps for reuse as taken, but torch can still use it.
+    reusable = torch.cuda.memory_reserved(device) - torch.cuda.memory_allocated(device)
+    return (free + reusable) // _JOBS_PER_GPU // _BYTES_PER_VALUE
 
 
-def fitting(values: int, each: int, most: int) -> int:
-    """How many items of `each` values fit in `values`: at most `most`, and at least one."""
-    return max(1, min(most, values // each))
+def batch_size(budget: int, item_values: int, most: int) -> int:
+    """How many items of `item_values` values each fit in `budget`: from 1 up to `most`."""
+    return max(1, min(most, budget // item_values))

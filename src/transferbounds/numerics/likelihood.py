@@ -1,4 +1,8 @@
-"""Square, logistic and softmax losses behind one interface. The last axis holds the outputs."""
+"""The square, logistic and softmax losses behind one interface.
+
+Every function takes `classes`, which is 0 for regression and otherwise the number of classes. The
+last axis of an array of scores holds the outputs of one row.
+"""
 
 import numpy as np
 
@@ -9,7 +13,12 @@ def outputs(classes: int) -> int:
 
 
 def targets(y: np.ndarray, classes: int) -> tuple[np.ndarray, np.ndarray]:
-    """What the predictions should be (..., outputs), and whether the label is known (...)."""
+    """What the predictions should be (..., outputs), and whether each label is known (...).
+
+    With two classes, a label is −1 or +1, and 0 if it is unknown. With more, it is the number of
+    the
+    class, and negative if it is unknown.
+    """
     if classes == 0:
         return y[..., None].astype(float), np.ones(y.shape, bool)
     if classes == 2:
@@ -18,7 +27,8 @@ def targets(y: np.ndarray, classes: int) -> tuple[np.ndarray, np.ndarray]:
 
 
 def predictions(scores: np.ndarray, classes: int) -> np.ndarray:
-    """Values, the probability of the second class, or the probability of each class."""
+    """Turns scores into predictions: a value, the probability of class +1, or that of each
+    class."""
     if classes == 0:
         return scores
     if classes == 2:
@@ -28,12 +38,13 @@ def predictions(scores: np.ndarray, classes: int) -> np.ndarray:
 
 
 def curvature(predicted: np.ndarray, classes: int) -> np.ndarray:
-    """The second derivative of the loss in each score."""
+    """The second derivative of the loss with respect to each score, given the `predictions`."""
     return predicted * (1 - predicted) if classes else np.ones_like(predicted)
 
 
 def loss(scores: np.ndarray, wanted: np.ndarray, classes: int) -> np.ndarray:
-    """Half the squared error, or the log loss."""
+    """Each row's loss (...) against the `wanted` targets: half the squared error, or the log
+    loss."""
     if classes == 0:
         return 0.5 * (scores - wanted)[..., 0] ** 2
     if classes == 2:

@@ -1,4 +1,12 @@
-"""Self-taught learning: bases from unlabelled data, and Liu, Yang and Tao's (3) to (5)."""
+"""Self-taught learning: sparse-coding bases from unlabelled data, and linear learners on top.
+
+The bases B are the columns of a matrix (inputs, atoms). An input x is encoded as the sparse code a
+whose reconstruction B·a is nearest to x. Liu, Yang and Tao study three ways to predict from them:
+
+- their problem (3) predicts from the code a, with the penalty λ‖w‖²;
+- problem (4) predicts from the reconstruction B·a, with the penalty λ‖Bᵀw‖²;
+- problem (5) predicts from x itself, with that same penalty.
+"""
 
 from dataclasses import dataclass
 from math import inf
@@ -11,51 +19,70 @@ from transferbounds.numerics.anchored import (
     Constants,
     Domain,
     prediction_limit,
-    shrink,
+    weakest_directions,
 )
 from transferbounds.numerics.convex import Fit, Loss, Objective
 from transferbounds.numerics.l1_ball import least_squares_on_l1_ball
+from transferbounds.numerics.linear_algebra import clip_rows
 
 Problem = Literal["codes", "reconstructions", "inputs"]
 
 
 def encode(x: np.ndarray, bases: np.ndarray, r1: float) -> Fit:
-    """Codes (rows, atoms) that minimise ‖x − bases·a‖² over ‖a‖₁ ≤ r1; bases is (inputs, atoms)."""
+    """The codes a (rows, atoms) that minimise ‖x − bases·a‖² over ‖a‖₁ ≤ r1, for x (rows,
+    inputs)."""
     return least_squares_on_l1_ball(bases.T @ bases, x @ bases, r1)
 
 
 def learn_bases(
     x: np.ndarray, atoms: int, r1: float, rng: np.random.Generator, rounds: int = 12
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Bases (inputs, atoms) of norm at most 1, and the mean square residual of each round.
+    """Learns sparse-coding bases, by alternating exact codes with exact updates of one atom at a
+    time.
 
-    It alternates exact codes with exact updates of one atom at a time, so the residual never
-    rises. The joint problem is not convex, and no theorem here needs its global minimum.
+    The reconstruction error never rises. The problem is not convex, so the minimum may be local,
+    but
+    no theorem here needs the global one.
+
+    Args:
+        x: The unlabelled inputs (rows, inputs).
+        atoms: The number of bases.
+        r1: The largest ℓ1 norm of a code.
+        rng: Draws the rows that the bases start from.
+        rounds: The number of alternations.
+
+    Returns:
+        The bases (inputs, atoms), each of norm at most 1, and the mean squared reconstruction error
+        after each round.
     """
     x = np.asarray(x, np.float64)
     start = x[rng.choice(len(x), atoms, replace=atoms > len(x))]
     start = start + 0.01 * (x.std() or 1.0) * rng.standard_normal(start.shape)
     bases = (start / np.linalg.norm(start, axis=1, keepdims=True)).T
-    curve = []
+    residuals = []
     for _ in range(rounds):
         codes = encode(x, bases, r1).weights
-        usage, pull = codes.T @ codes, x.T @ codes
-        for atom in np.flatnonzero(np.diagonal(usage) > 1e-12):
-            moved = bases[:, atom] + (pull[:, atom] - bases @ usage[atom]) / usage[atom, atom]
+        code_gram, input_code_products = codes.T @ codes, x.T @ codes
+        for atom in np.flatnonzero(np.diagonal(code_gram) > 1e-12):
+            moved = (
+                bases[:, atom]
+                + (input_code_products[:, atom] - bases @ code_gram[atom]) / code_gram[atom, atom]
+            )
             bases[:, atom] = moved / max(1.0, float(np.linalg.norm(moved)))
-        curve.append(((x - codes @ bases.T) ** 2).sum(1).mean())
-    return bases, np.array(curve)
-
-
-def principal_axes(x: np.ndarray) -> np.ndarray:
-    """The axes (inputs, inputs) of the second moment of x, largest first, as columns."""
-    x = np.asarray(x, np.float64)
-    return np.linalg.eigh(x.T @ x).eigenvectors[:, ::-1]
+        residuals.append(((x - codes @ bases.T) ** 2).sum(1).mean())
+    return bases, np.array(residuals)
 
 
 @dataclass(frozen=True)
 class Coder:
-    """A fixed map from inputs to codes with ‖a‖₁ ≤ r1, scaled down to ‖a‖₂ ≤ r_l2."""
+    """A fixed map from inputs (rows, inputs) to sparse codes (rows, atoms).
+
+    Attributes:
+        bases: The bases (inputs, atoms).
+        r1: The largest ℓ1 norm of a code.
+        domain: Inputs are first clipped to this.
+        r_l2: A code whose ℓ2 norm is larger than this is scaled down to it.
+    """
 
     bases: np.ndarray
     r1: float
@@ -64,41 +91,62 @@ class Coder:
 
     def __call__(self, x: np.ndarray) -> np.ndarray:
         codes = encode(self.domain.clip(x), self.bases, self.r1).weights
-        return shrink(codes, np.linalg.norm(codes, axis=-1), self.r_l2)
+        return clip_rows(codes, np.linalg.norm(codes, axis=-1), self.r_l2)
 
 
 def self_taught(
     coder: Coder, penalty: float, problem: Problem, loss: Loss = "square"
 ) -> AnchoredLearner:
-    """Problem (3) on `codes`, (4) on their `reconstructions`, or (5) on the raw `inputs`.
+    """The learner of problem (3) on `codes`, (4) on `reconstructions`, or (5) on `inputs`.
 
-    (4) is solved in the coordinates of the row space of the bases B, where its penalty ‖Bᵀw‖²
-    is a plain ridge; so it has the constants of (3).
+    Problem (4) is solved in the coordinates of the row space of the bases. There its penalty is a
+    plain ridge, so it has the same constants as problem (3).
+
+    Args:
+        coder: Encodes the inputs.
+        penalty: λ, the weight of the penalty beside the mean loss.
+        problem: What the learner predicts from.
+        loss: The loss on the target.
     """
     bases = coder.bases
     if problem == "inputs":
         return tikhonov(np.eye(len(bases)), penalty * bases @ bases.T, coder.domain, loss)
-    _, values, rows = np.linalg.svd(bases, full_matrices=False)
-    space = np.eye(bases.shape[1]) if problem == "codes" else rows[values > 1e-10 * values[0]].T
+    if problem == "codes":
+        coordinates = np.eye(bases.shape[1])
+    else:
+        _, singular_values, row_space = np.linalg.svd(bases, full_matrices=False)
+        coordinates = row_space[singular_values > 1e-10 * singular_values[0]].T
     r_l2 = min(coder.r1, coder.r_l2)
     kappa_sq = r_l2**2 / (2 * penalty)
-    constants = Constants(kappa_sq, prediction_limit(loss, kappa_sq, 1.0), r1=coder.r1, r_l2=r_l2)
-    anchor = Objective.penalty(penalty * np.eye(space.shape[1]))
+    prediction_max = prediction_limit(loss, kappa_sq, alpha=1.0)
     return AnchoredLearner(
-        anchor, 1.0, loss, lambda x: coder(x) @ space, coder.domain, constants, bases.T
+        anchor=Objective.penalty(penalty * np.eye(coordinates.shape[1])),
+        alpha=1.0,
+        loss=loss,
+        features=lambda x: coder(x) @ coordinates,
+        domain=coder.domain,
+        constants=Constants(kappa_sq, prediction_max, r1=coder.r1, r_l2=r_l2),
+        probes=bases.T,
     )
 
 
 def tikhonov(basis: np.ndarray, penalty: np.ndarray, domain: Domain, loss: Loss) -> AnchoredLearner:
-    """Minimise the target risk on the features basisᵀx, plus wᵀ·penalty·w.
+    """The learner that minimises the target's risk on the features basisᵀx, plus wᵀ·penalty·w.
 
-    Plain ridge has the identity for its basis, and PCA the leading principal axes.
+    Args:
+        basis: The map (inputs, features). It is the identity for plain ridge regression, and the
+            leading principal axes for regression on principal components.
+        penalty: A positive semi-definite matrix (features, features).
+        domain: The inputs that the target may have.
+        loss: The loss on the target.
     """
-    kappa_sq, loose = domain.split(2 * penalty, basis)
-    kappa_sq = inf if loose > 0 else kappa_sq
-    constants = Constants(kappa_sq, prediction_limit(loss, kappa_sq, 1.0))
-    probes = (basis @ np.linalg.eigh(penalty).eigenvectors).T[:8]
-    anchor = Objective.penalty(penalty)
+    kappa_sq = domain.kappa_sq(2 * penalty, basis)
     return AnchoredLearner(
-        anchor, 1.0, loss, lambda x: domain.clip(x) @ basis, domain, constants, probes
+        anchor=Objective.penalty(penalty),
+        alpha=1.0,
+        loss=loss,
+        features=lambda x: domain.clip(x) @ basis,
+        domain=domain,
+        constants=Constants(kappa_sq, prediction_limit(loss, kappa_sq, alpha=1.0)),
+        probes=weakest_directions(penalty, basis),
     )

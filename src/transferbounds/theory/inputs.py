@@ -1,4 +1,8 @@
-"""What each input of a formula may be, and the message when it is something else."""
+"""What each input of a formula means, and which values it may have.
+
+A domain's `read(name, value)` returns the value in plain Python types, or raises an `InputError`.
+Its `str` describes it in messages and in the command's help.
+"""
 
 import reprlib
 from collections.abc import Mapping
@@ -15,6 +19,9 @@ LARGEST = 1e18
 
 @dataclass(frozen=True)
 class Number:
+    """The numbers from `low` to `high`: only integers if `whole`, and without the ends if
+    `strict`."""
+
     low: float
     high: float = LARGEST
     whole: bool = False
@@ -27,20 +34,22 @@ class Number:
         return f"{kind} from {self.low:g} to {self.high:g}"
 
     def read(self, name: str, value: Any) -> float:
-        if isinstance(value, Real) and not isinstance(value, bool):
-            number: Any = value
-            inside = self.low < number < self.high or (
-                not self.strict and number in (self.low, self.high)
-            )
-            if inside and not self.whole:
-                return float(number)
-            if inside and number == int(number):
-                return int(number)
-        raise InputError(f"{name} must be {self}, not {reprlib.repr(value)}.")
+        if not self._contains(value):
+            raise InputError(f"{name} must be {self}, not {reprlib.repr(value)}.")
+        return int(value) if self.whole else float(value)
+
+    def _contains(self, value: Any) -> bool:
+        if isinstance(value, bool) or not isinstance(value, Real):
+            return False
+        number: Any = value
+        in_range = self.low < number < self.high if self.strict else self.low <= number <= self.high
+        return bool(in_range and (not self.whole or number == int(number)))
 
 
 @dataclass(frozen=True)
 class Pair:
+    """Two numbers, which have these `names` and both lie in the domain `part`."""
+
     names: tuple[str, str]
     part: Number
 
@@ -56,6 +65,8 @@ class Pair:
 
 @dataclass(frozen=True)
 class ListOf:
+    """A list, tuple or array with at least one entry, each in the domain `item`."""
+
     item: Number | Pair
 
     def __str__(self) -> str:
@@ -73,17 +84,18 @@ COUNT, SIZE = Number(0, whole=True), Number(1, whole=True)
 AMOUNT, POSITIVE = Number(0), Number(0, strict=True)
 RATE, CHANCE = Number(0, 1), Number(0, 1, strict=True)
 
+# For each input's name, its domain and the explanation that the command's help shows.
 INPUTS: dict[str, tuple[Domain, str]] = {
     "alpha": (CHANCE, "α, the weight of the target risk"),
     "baseline_losses": (ListOf(RATE), "the baseline's loss on each held-out task"),
-    "beta": (AMOUNT, "β, the replace-one stability of the loss"),
-    "budget": (AMOUNT, "the largest kl allowed"),
+    "beta": (AMOUNT, "β, the most that the loss changes when one example is replaced"),
+    "budget": (AMOUNT, "the largest relative entropy kl(p‖q) that is allowed"),
     "convexity": (POSITIVE, "c, the source loss's strong convexity in the prediction"),
     "delta": (CHANCE, "δ, the chance that the statement fails"),
     "distance_sq": (AMOUNT, "‖w − w0‖², between the posterior's and the prior's mean"),
     "draws": (SIZE, "independent draws of the weights"),
     "empirical": (RATE, "the mean training loss"),
-    "epsilon": (CHANCE, "ε, the paper's λδ or the wanted accuracy"),
+    "epsilon": (CHANCE, "ε, the accuracy that is wanted; the paper's theorems write it λδ"),
     "errors": (COUNT, "mistakes on the test set"),
     "gamma": (POSITIVE, "γ, Catoni's inverse temperature"),
     "head_gap": (
@@ -93,7 +105,10 @@ INPUTS: dict[str, tuple[Domain, str]] = {
     "head_kl": (ListOf(AMOUNT), "each task's KL from its head posterior to the head prior"),
     "head_norms_sq": (ListOf(AMOUNT), "‖v_i‖², of each task's mean head weights"),
     "head_weights": (COUNT, "J, the weights of one head, intercepts included"),
-    "histogram": (ListOf(Pair(("mistakes", "tasks"), COUNT)), "held-out tasks by their mistakes"),
+    "histogram": (
+        ListOf(Pair(("mistakes", "tasks"), COUNT)),
+        "how many held-out tasks had each number of mistakes",
+    ),
     "kappa_sq": (AMOUNT, "κ², the supremum of xᵀA⁻¹x over the target domain"),
     "kl": (AMOUNT, "KL(Q‖P), from the (shared) posterior to its prior"),
     "kl_per_weight": (AMOUNT, "A, the KL assumed for each weight"),
@@ -104,7 +119,7 @@ INPUTS: dict[str, tuple[Domain, str]] = {
     "log_growth_bias": (AMOUNT, "ln τ(2m) of the largest bias"),
     "log_growth_subject": (AMOUNT, "ln τ(2m) of the subject K"),
     "log_growth_tasks": (AMOUNT, "ln of the number of patterns that biases make on 2k tasks"),
-    "lone": (COUNT, "concepts that share a bias with no other"),
+    "lone": (COUNT, "the number of concepts that share a bias with no other"),
     "loss_max": (POSITIVE, "M, the largest loss that can occur"),
     "losses": (ListOf(RATE), "the model's loss on each held-out task"),
     "margin": (POSITIVE, "the margin of the ramp loss"),
@@ -112,12 +127,12 @@ INPUTS: dict[str, tuple[Domain, str]] = {
     "p": (RATE, "an observed mean"),
     "penalty": (POSITIVE, "λ, the weight of ‖v‖² beside the mean loss"),
     "power": (CHANCE, "π, the chance that the queries expose an error above the level"),
-    "pred_stability": (AMOUNT, "the replace-one stability of the prediction"),
+    "pred_stability": (AMOUNT, "the most that a prediction moves when one example is replaced"),
     "queries": (SIZE, "q, the queries of each held-out task"),
     "r1": (AMOUNT, "the largest ℓ1 norm of a sparse code"),
     "r2": (AMOUNT, "the largest norm of a target point's coefficients over the source points"),
     "r_l2": (AMOUNT, "the largest ℓ2 norm of a sparse code"),
-    "residual": (AMOUNT, "ε2, the farthest that a target point lies from that combination"),
+    "residual": (AMOUNT, "ε2, the largest distance of a target point from the source's span"),
     "ridge": (AMOUNT, "μ, the weight of ‖w‖²"),
     "samples": (SIZE, "m, the samples of each source task"),
     "shared_norm_sq": (AMOUNT, "‖u‖², of the mean shared weights"),
@@ -137,7 +152,8 @@ def _at_most(name: str, value: float, other: str, limit: float) -> None:
 
 
 def check_together(inputs: Mapping[str, Any]) -> None:
-    """Refuse inputs that each make sense alone but contradict one another."""
+    """Refuses inputs that each make sense alone but contradict one another."""
+    # A flat list has one entry for each task. Lists of pairs are histograms or layers.
     lengths = {
         name: len(value)
         for name, value in inputs.items()

@@ -1,14 +1,16 @@
-"""The sample sizes of Galanti et al.'s section 6.3, with every constant set to 1.
+"""How the numbers of tasks and samples must grow, according to Galanti et al.'s section 6.3.
 
-Baxter's are as they quote them. The true constants are unknown, so only the growth of a rate
-means anything, and never its level.
+The paper gives orders of growth with unknown constants, which are all set to 1 here. So only the
+way in which a rate grows has a meaning, and never its level. Baxter's rates are as they quote them.
 """
 
 from math import log, sqrt
 
 
 def galanti_rates(*, shared_weights: int, head_weights: int, epsilon: float) -> dict[str, float]:
-    """m from Theorem 11, and k and m from Theorem 13."""
+    """The sizes for an accuracy ε: m for classification (Theorem 11), and k and m for regression
+    (13).
+    """
     return {
         "vc_samples": head_weights * log(head_weights / epsilon) / epsilon**2,
         "regression_tasks": shared_weights / epsilon**2,
@@ -17,7 +19,7 @@ def galanti_rates(*, shared_weights: int, head_weights: int, epsilon: float) -> 
 
 
 def baxter_rates(*, hidden_units: int, weights: int, epsilon: float) -> dict[str, float]:
-    """m for binary classification, and k and m for regression."""
+    """Baxter's sizes for an accuracy ε, under the same names as in `galanti_rates`."""
     return {
         "vc_samples": hidden_units * log(1 / epsilon) / epsilon**2,
         "regression_tasks": weights / epsilon**2,
@@ -26,26 +28,34 @@ def baxter_rates(*, hidden_units: int, weights: int, epsilon: float) -> dict[str
 
 
 def eq5_threshold(*, a: float, b: float) -> float:
-    """Equation 5: for a ≥ 1 and b > 0, every x from this one on has x ≥ a·ln x + b."""
+    """Equation 5: a threshold from which on x ≥ a·ln x + b holds, for a ≥ 1 and b > 0."""
     return 4 * a * log(2 * a) + 2 * b
 
 
 def thm11_best_samples(*, budget: float, shared_weights: int, head_weights: int) -> float:
-    """The closed form for m at a fixed k·m, from Theorem 11. It needs J ≥ 2."""
+    """The best m for a fixed `budget` of k·m samples, by the paper's closed form for Theorem 11.
+
+    It needs at least two head weights.
+    """
     shared = shared_weights * log(shared_weights * head_weights)
     return sqrt(budget * head_weights * log(head_weights) / shared)
 
 
 def thm13_best_samples(*, budget: float, shared_weights: int, head_weights: int) -> float:
-    """The same from Theorem 13."""
+    """The best m for a fixed `budget` of k·m samples, by the paper's closed form for Theorem 13."""
     return sqrt(budget * (shared_weights + head_weights) / shared_weights)
 
 
 def capacity_rate(weights: int) -> float:
-    """W·ln W: the samples that overcome a head of W weights, or the tasks for a shared part."""
+    """W·ln W: how m must grow with a head of W weights, or k with a shared part of W weights."""
     return weights * log(weights)
 
 
 def pac_bayes_rate(*, kl: float, epsilon: float, delta: float = 1.0) -> float:
-    """Equation 8 for the KL of the shared weights; with that of all and no δ, Equation 7."""
+    """The size that a PAC-Bayes term needs in order to fall to ε.
+
+    With the KL of the shared weights it is k, by Equation 8. With the KL of all weights and the
+    default
+    δ it is m, by Equation 7.
+    """
     return (kl - log(delta * epsilon)) / epsilon**2

@@ -6,10 +6,14 @@ from dataclasses import dataclass, field
 
 @dataclass(frozen=True)
 class Bound:
-    """The value of a formula, never clipped to 1.
+    """The value of a formula, with its parts and the conditions under which it holds.
 
-    `terms` holds its parts, and `conditions` maps each side condition to whether it is met.
-    `caveat` is set when the statement is known to be false or its proof flawed.
+    Attributes:
+        value: The bound. It is never clipped to 1.
+        terms: The parts that it was computed from, by name.
+        conditions: Each side condition of the theorem, and whether the inputs meet it.
+        caveat: A warning if the statement is known to be false or its proof flawed; otherwise
+            empty.
     """
 
     value: float

@@ -1,13 +1,16 @@
-"""Searches that end on the safe side of a root."""
+"""Bisections that end on the safe side of a root, so that rounding never makes a bound too
+small."""
 
 from collections.abc import Callable
 
-# Far above the rounding error of the functions that we invert, and far below the 1e-9 we promise.
+# Results are raised by this share. It is far above the rounding error of the functions that are
+# inverted, and far below the promised accuracy of 1e-9.
 MARGIN = 1e-13
 
 
 def least_integer(enough: Callable[[int], bool], start: int = 1) -> int:
-    """The least integer from `start` on that is enough; every larger one must be enough too."""
+    """The least integer from `start` on for which `enough` is true. It must stay true after
+    that."""
     low, high = start - 1, start
     while not enough(high):
         low, high = high, 2 * high + 1
@@ -18,8 +21,14 @@ def least_integer(enough: Callable[[int], bool], start: int = 1) -> int:
 
 
 def least_probability(enough: Callable[[float], bool], low: float = 0.0) -> float:
-    """The least number in (low, 1) that is enough, rounded up, or 1 if there is none."""
+    """The least number in (low, 1) for which `enough` is true, rounded up; 1 if there is none.
+
+    `enough` must stay true for all larger numbers.
+    """
     high = 1.0
-    while low < (middle := (low + high) / 2) < high:
+    middle = (low + high) / 2
+    # Bisect until the two ends are neighbouring floats.
+    while low < middle < high:
         low, high = (low, middle) if enough(middle) else (middle, high)
+        middle = (low + high) / 2
     return min(1.0, high * (1 + MARGIN))

@@ -14,7 +14,7 @@ from transferbounds.numerics import batch_budget
 from transferbounds.numerics.architecture import Network
 from transferbounds.numerics.layout import initial_weights, layout_of
 from transferbounds.pipeline.kinds.fine_tuning import episodes
-from transferbounds.pipeline.kinds.fine_tuning.adaptation import Adaptation, Choice
+from transferbounds.pipeline.kinds.fine_tuning.adaptation import Adaptation, Hyperparameters
 
 
 class Peak(TorchDispatchMode):
@@ -56,13 +56,16 @@ def test_fitting_and_scoring_stay_within_what_is_free(monkeypatch, moving):
     network = Network(channels=(8, 16), hidden=(), max_pooling=True)
     layout = layout_of(network, {"inputs": 144, "image": (12, 12)})
     start = initial_weights(layout, np.random.default_rng(0))
-    learner, choice = Adaptation(layout, start, "cpu", moving, False, 0.01, 10), Choice(1, 0.01, 1)
+    learner, choice = (
+        Adaptation(layout, start, "cpu", moving, False, 0.01, 10),
+        Hyperparameters(1, 0.01, 1),
+    )
 
     def peak(free):
         monkeypatch.setattr(batch_budget, "free_bytes", lambda: free)
         with torch.no_grad(), Peak() as seen:
             tasks = episodes.NewTasks(Pool(), 0, learner)
-            for chunk, _, weights in tasks.fitted(10, choice, [0 if moving is None else 1]):
+            for chunk, _, weights in tasks.fit(10, choice, [0 if moving is None else 1]):
                 tasks.on_pool(chunk, weights, 10)
         return seen.most
 
@@ -73,7 +76,7 @@ def test_a_gpu_is_shared_and_its_cache_counts_as_free(monkeypatch):
     monkeypatch.setattr(torch.cuda, "mem_get_info", lambda _: (1200, 8000))
     monkeypatch.setattr(torch.cuda, "memory_reserved", lambda _: 500)
     monkeypatch.setattr(torch.cuda, "memory_allocated", lambda _: 100)
-    assert batch_budget.room("cuda") == 100
+    assert batch_budget.batch_budget("cuda") == 100
 
 
 def test_one_task_at_a_time_gives_the_same_risks(tmp_path, monkeypatch):

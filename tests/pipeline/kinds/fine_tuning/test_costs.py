@@ -4,18 +4,18 @@ import pytest
 
 from transferbounds.numerics.architecture import Network
 from transferbounds.numerics.layout import layout_of
-from transferbounds.pipeline.kinds.fine_tuning.effort import efforts
+from transferbounds.pipeline.kinds.fine_tuning.layer_costs import layer_costs
 from transferbounds.pipeline.planner.jobs import ancestry
 from transferbounds.pipeline.planner.plan import plan_study
 from transferbounds.pipeline.planner.settings import RunSettings
 
 
 @pytest.mark.parametrize("channels", [(), (3,), (3, 5)])
-def test_efforts_count_the_weights_of_the_real_layout(channels):
+def test_layer_costs_count_the_weights_of_the_real_layout(channels):
     network = Network(channels=channels, hidden=(7,))
     layers = layout_of(network, {"inputs": 64, "image": (8, 8)}).layers
     weights = [layer.fan_in * layer.units for layer in layers]
-    assert [each.update for each in efforts(network, 64)] == pytest.approx(
+    assert [each.update for each in layer_costs(network, 64)] == pytest.approx(
         [1e-8 * w for w in weights]
     )
 

@@ -72,5 +72,15 @@ def test_fine_tuning_stays_on_the_device(device, without_waiting, network):
     ]
     held = [split(torch.tensor(layer.shared[None], device=device)) for layer in layout.layers]
     x, y = torch.ones(3, 8, 16, device=device), torch.ones(3, 8, device=device)
-    steps = descent.descend(x, y, layout.layers, start, layout.activation, [0.1] * 3, held, [3], 4)
+    steps = descent.descend(
+        x,
+        y,
+        layout.layers,
+        start,
+        activation=layout.activation,
+        rates=[0.1] * 3,
+        frozen=held,
+        stops=[3],
+        batch=4,
+    )
     assert without_waiting(lambda: next(steps))[0][0].device.type == device

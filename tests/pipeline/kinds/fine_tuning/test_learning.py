@@ -24,7 +24,8 @@ def test_batched_descent_equals_a_loop_and_holds_what_it_must():
     start = initial_weights(layout, rng)
     x, y = tensor(rng.standard_normal((3, 8, 3)), "cpu"), tensor(rng.choice([-1, 1], (3, 8)), "cpu")
     first = [split(tensor(matrix[None], "cpu")) for matrix in start]
-    (fitted,) = descend(x, y, layout.layers, first, "tanh", [0.01, 0.1], [None] * 2, [5], 8)
+    settings = {"activation": "tanh", "rates": [0.01, 0.1], "stops": [5], "batch": 8}
+    (fitted,) = descend(x, y, layout.layers, first, frozen=[None] * 2, **settings)
     for task in range(3):
         modules, run = plain_network(layout, start)
         groups = [
@@ -39,7 +40,7 @@ def test_batched_descent_equals_a_loop_and_holds_what_it_must():
             torch.testing.assert_close(weight[task], module.weight.T)
     mask = rng.random(start[0].shape) < 0.5
     held = [split(torch.tensor(mask[None])), None]
-    (fitted,) = descend(x, y, layout.layers, first, "tanh", [0.01, 0.1], held, [5], 8)
+    (fitted,) = descend(x, y, layout.layers, first, frozen=held, **settings)
     assert ((joined(fitted[0]) == start[0]) == mask).all()
 
 

@@ -10,7 +10,7 @@ from transferbounds.core.artifacts.tasks import TaskFile
 from transferbounds.core.job import Job
 from transferbounds.core.specs import Size
 from transferbounds.numerics.layout import dense_features
-from transferbounds.pipeline.kinds.fine_tuning import joint_runs
+from transferbounds.pipeline.kinds.fine_tuning import joint_erm
 from transferbounds.pipeline.kinds.fine_tuning.specs import (
     Frozen,
     Full,
@@ -109,7 +109,7 @@ def test_interrupted_training_resumes_to_the_same_weights(
 ):
     if streamed:
         monkeypatch.setattr(task_files, "_GROUP_VALUES", 10_000)
-        monkeypatch.setattr(joint_runs, "_TOGETHER_VALUES", 1)
+        monkeypatch.setattr(joint_erm, "_TOGETHER_VALUES", 1)
     spec = JointErm(network={"hidden": [3], "activation": "sign"}, steps=12, batch=1000, passes=2)
     whole, kills = learn(tmp_path / "whole", factory, spec, 2), 0
     while True:
@@ -168,5 +168,5 @@ def test_pixel_noise_is_in_units_of_the_pixels_deviation(tmp_path, population):
     spec, pool = JointErm(pixel_noise=0.5), TaskFile(path).pool
     deviation = (pool - pool.mean(axis=0)).std()
     assert deviation == pytest.approx(1 if population == "pool" else 0.27, abs=0.01)
-    noise = joint_runs.pixel_noise(Job(spec, paths={"source": path}), spec)
+    noise = joint_erm.pixel_noise(Job(spec, paths={"source": path}), spec)
     assert noise.std() == pytest.approx(0.5 * deviation, rel=0.01)

@@ -25,7 +25,7 @@ from transferbounds.pipeline.kinds.finite_families.families.transfer_growth impo
     adversary_growth,
     transfer_growth,
 )
-from transferbounds.theory.w_dimension import thm14_printed, thm14_sound
+from transferbounds.theory.adversary import thm14_printed, thm14_sound
 
 
 def tables(points, rows):

@@ -10,17 +10,13 @@ from transferbounds.numerics.sparse_coding import (
     Coder,
     self_taught,
 )
-from transferbounds.pipeline.kinds.stability.adaptation import (
-    pooled_alpha,
-    structure_match,
-    weighted,
-)
 from transferbounds.pipeline.kinds.stability.dictionary_learning import (
     Moments,
     fit_codes,
     learn_dictionary,
     shared_code,
 )
+from transferbounds.pipeline.kinds.stability.weighted import pooled_alpha, structure_match, weighted
 
 
 def sample(rng, rows, inputs=5):

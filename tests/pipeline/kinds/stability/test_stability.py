@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 from transferbounds.numerics.anchored import Domain
 from transferbounds.numerics.convex import losses
 from transferbounds.numerics.sparse_coding import Coder, self_taught
-from transferbounds.pipeline.kinds.stability.adaptation import weighted
 from transferbounds.pipeline.kinds.stability.dictionary_learning import shared_code
 from transferbounds.pipeline.kinds.stability.replace_one import Neighbours, measure_stability
+from transferbounds.pipeline.kinds.stability.weighted import weighted
 from transferbounds.theory import stability as theory
 
 LOSSES = [("square", "square"), ("logistic", "square"), ("logistic", "logistic")]

@@ -1,30 +1,42 @@
-"""The learner behind every neural target: fixed layers, and above them those that a task fits."""
+"""Fits many new tasks at once, each on top of the same fixed layers.
+
+Every neural target uses this learner. The lower layers of a network are fixed, and turn the inputs
+into features. Each task gets its own copy of the upper layers, and fits it in up to two steps: a
+logistic head by Newton's method, and then gradient descent.
+"""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor
 from torch.nn.functional import pad
 
-from transferbounds.numerics.batch_budget import fitting, room
+from transferbounds.numerics.batch_budget import batch_budget, batch_size
 from transferbounds.numerics.batched import Weights, forward, split, tensor
-from transferbounds.numerics.layout import Layout, passing_values
+from transferbounds.numerics.layout import Layer, Layout, forward_values
 from transferbounds.pipeline.kinds.fine_tuning.descent import descend
 from transferbounds.pipeline.kinds.fine_tuning.logistic import fit_heads
 
-# Memory allowing, tasks are fitted in chunks of about this many values: enough to hide the cost of
-# a call on a CPU, or to fill a GPU.
+# If memory allows, tasks are fitted in chunks of about this many values: enough to hide the cost
+# of a call on a CPU, or to fill a GPU.
 _CHUNK_VALUES = {"cpu": 1 << 21, "cuda": 1 << 27}
-# Descent passes over each weight many times, so on a CPU it gains from staying in the cache.
-_DESCENT_VALUES = _CHUNK_VALUES | {"cpu": 1 << 19}
+# Descent reads each weight many times, so on a CPU it gains from staying in the cache.
+_DESCENT_CHUNK_VALUES = _CHUNK_VALUES | {"cpu": 1 << 19}
+_MOST_ROWS_EMBEDDED_AT_ONCE = 4096
 
 
 @dataclass(frozen=True)
-class Choice:
-    """Hyper-parameters. With no penalty, the head starts from the given weights."""
+class Hyperparameters:
+    """One way to fit a new task.
+
+    Attributes:
+        penalty: The ridge penalty of the logistic head that is fitted first. With None, no head is
+            fitted, and descent starts from the given weights.
+        learning_rate: The rate of descent for the layers below the head.
+        steps: The number of steps of descent. With 0 there is none.
+    """
 
     penalty: float | None = None
     learning_rate: float = 0
@@ -33,18 +45,29 @@ class Choice:
 
 @dataclass
 class Adaptation:
+    """A network with starting weights, and the rule for which of them a new task may change.
+
+    Attributes:
+        layout: The shapes of the layers.
+        start: The starting matrix (fan_in + 1, units) of each layer.
+        device: "cpu" or "cuda".
+        first_trained_layer: The first layer that descent changes, or None if only a logistic head
+            is fitted.
+        freeze_shared: Whether shared weights keep their values within the trained layers.
+        head_learning_rate: The rate of descent for the last layer.
+        batch: The number of labelled samples in one step of descent.
+        embeds_to_score: Whether the last fixed layer gives a score, to which no activation is
+            applied.
+    """
+
     layout: Layout
-    # Each layer's starting matrix.
     start: Sequence[np.ndarray]
     device: str
-    # The first layer that descent moves; None if only a logistic head is fitted.
-    moving: int | None = None
-    # Whether shared weights within the moving layers stay as they are.
-    hold_shared: bool = False
+    first_trained_layer: int | None = None
+    freeze_shared: bool = False
     head_learning_rate: float = 0
     batch: int = 1
-    # Whether the last fixed layer gives a score, which no activation follows.
-    raw: bool = False
+    embeds_to_score: bool = False
     weights: list[Weights] = field(init=False)
 
     def __post_init__(self) -> None:
@@ -52,67 +75,102 @@ class Adaptation:
 
     @property
     def fixed(self) -> int:
-        return len(self.weights) - 1 if self.moving is None else self.moving
+        """How many of the first layers are fixed."""
+        if self.first_trained_layer is None:
+            return len(self.weights) - 1
+        return self.first_trained_layer
 
-    def _through(self, x: Tensor, layers: slice, weights: Sequence[Weights], **how: Any) -> Tensor:
-        return forward(x, self.layout.layers[layers], weights, self.layout.activation, **how)
+    @property
+    def _upper_layers(self) -> Sequence[Layer]:
+        return self.layout.layers[self.fixed :]
 
     def embed(self, x: Tensor) -> Tensor:
-        """(rows, inputs) through the fixed layers."""
-        fixed = slice(self.fixed)
-        rows = fitting(room(self.device), passing_values(self.layout.layers[fixed]), 4096)
+        """Passes x (rows, inputs) through the fixed layers, to give (rows, features)."""
+        layers, weights = self.layout.layers[: self.fixed], self.weights[: self.fixed]
+        rows_at_once = batch_size(
+            batch_budget(self.device), forward_values(layers), _MOST_ROWS_EMBEDDED_AT_ONCE
+        )
+        activation = self.layout.activation
         parts = [
-            self._through(part[None], fixed, self.weights[fixed], last_is_output=self.raw)[0]
-            for part in x.split(rows)
+            forward(part[None], layers, weights, activation, last_is_output=self.embeds_to_score)[0]
+            for part in x.split(rows_at_once)
         ]
         return torch.cat(parts)
 
-    @property
-    def sample_values(self) -> int:
-        """What scoring one sample holds."""
-        return passing_values(self.layout.layers[self.fixed :])
-
-    def task_values(self, samples: int) -> int:
-        """What fitting one task holds: weights with gradients and moments, and Newton's systems."""
-        layers = self.layout.layers[self.fixed :]
-        features = layers[-1].fan_in + 1
-        newton = 4 * samples * features + 4 * min(samples, 2 * features) ** 2
-        passing = max(samples, 2 * min(samples, self.batch)) * self.sample_values
-        return 6 * sum(layer.shared.size for layer in layers) + passing + newton
-
-    def chunk(self, samples: int) -> int:
-        """How many tasks of this many samples are quickest to handle at once."""
-        layers = self.layout.layers[self.fixed :]
-        taken = samples if self.moving is None else min(samples, self.batch)
-        values = sum(layer.shared.size + taken * layer.outputs for layer in layers)
-        most = (_CHUNK_VALUES if self.moving is None else _DESCENT_VALUES)[self.device]
-        return max(1, most // (values + taken * layers[0].fan_in))
-
-    def _head(self, x: Tensor, y: Tensor, penalty: float) -> Weights:
-        hidden = slice(self.fixed, -1)
-        features = self._through(x, hidden, self.weights[hidden], last_is_output=False)
-        # From the task's own support alone, which keeps tasks independent.
-        scale = features.square().mean((1, 2), keepdim=True).sqrt().clamp_min(1e-12)
-        head = fit_heads(pad(features / scale, (0, 1), value=1), y, penalty)[..., None]
-        return head[:, :-1] / scale, head[:, -1:]
-
     def fit(
-        self, x: Tensor, y: Tensor, choice: Choice, stops: Sequence[int]
+        self, x: Tensor, y: Tensor, settings: Hyperparameters, stops: Sequence[int]
     ) -> Iterator[list[Weights]]:
-        """For embedded x (tasks, labels, width): the upper layers' weights at each stop."""
-        start, layers = self.weights[self.fixed :], self.layout.layers[self.fixed :]
-        if choice.penalty is not None:
-            start = [*start[:-1], self._head(x, y, choice.penalty)]
+        """Fits the upper layers to each task.
+
+        Args:
+            x: The embedded samples (tasks, labels, features).
+            y: Their labels (tasks, labels), each −1 or +1.
+            settings: The head's penalty and the learning rate. Its `steps` are not read.
+            stops: The numbers of steps of descent after which the weights are wanted.
+
+        Returns:
+            The weights of the upper layers at each stop.
+        """
+        start, layers = self.weights[self.fixed :], self._upper_layers
+        if settings.penalty is not None:
+            start = [*start[:-1], self._logistic_head(x, y, settings.penalty)]
         if max(stops) == 0:
             return iter([start])
-        rates = [choice.learning_rate] * (len(layers) - 1) + [self.head_learning_rate]
-        held = [
+        frozen = [
             split(torch.tensor(layer.shared[None], device=self.device))
-            if self.hold_shared and layer.shared.any()
+            if self.freeze_shared and layer.shared.any()
             else None
             for layer in layers
         ]
-        return descend(x, y, layers, start, self.layout.activation, rates, held, stops, self.batch)
+        return descend(
+            x,
+            y,
+            layers,
+            start,
+            activation=self.layout.activation,
+            rates=[settings.learning_rate] * (len(layers) - 1) + [self.head_learning_rate],
+            frozen=frozen,
+            stops=stops,
+            batch=self.batch,
+        )
+
+    def _logistic_head(self, x: Tensor, y: Tensor, penalty: float) -> Weights:
+        """Each task's ridge logistic head, on the outputs of the last hidden layer."""
+        hidden = slice(self.fixed, -1)
+        layers, weights = self.layout.layers[hidden], self.weights[hidden]
+        features = forward(x, layers, weights, self.layout.activation, last_is_output=False)
+        # The scale comes from the task's own labelled samples, which keeps the tasks independent.
+        scale = features.square().mean((1, 2), keepdim=True).sqrt().clamp_min(1e-12)
+        with_intercept = pad(features / scale, (0, 1), value=1)
+        head = fit_heads(with_intercept, y, penalty)[..., None]
+        return head[:, :-1] / scale, head[:, -1:]
 
     def scores(self, x: Tensor, weights: Sequence[Weights]) -> Tensor:
-        return self._through(x, slice(self.fixed, None), weights)[..., 0]
+        """The output (tasks, samples) of fitted upper layers, for embedded samples x."""
+        return forward(x, self._upper_layers, weights, self.layout.activation)[..., 0]
+
+    @property
+    def values_per_sample(self) -> int:
+        """About how many values are in memory while one sample is scored."""
+        return forward_values(self._upper_layers)
+
+    def values_per_task(self, samples: int) -> int:
+        """About how many values are in memory while a task with this many samples is fitted."""
+        layers = self._upper_layers
+        # Each weight comes with its gradient, Adam's two moments, and temporary copies.
+        weights = 6 * sum(layer.shared.size for layer in layers)
+        activations = max(samples, 2 * min(samples, self.batch)) * self.values_per_sample
+        features = layers[-1].fan_in + 1
+        newton_systems = 4 * samples * features + 4 * min(samples, 2 * features) ** 2
+        return weights + activations + newton_systems
+
+    def tasks_per_chunk(self, samples: int) -> int:
+        """How many tasks with this many samples are quickest to fit at once."""
+        if self.first_trained_layer is None:
+            samples_at_once, chunk_values = samples, _CHUNK_VALUES[self.device]
+        else:
+            samples_at_once = min(samples, self.batch)
+            chunk_values = _DESCENT_CHUNK_VALUES[self.device]
+        layers = self._upper_layers
+        values = sum(layer.shared.size + samples_at_once * layer.outputs for layer in layers)
+        return max(1, chunk_values // (values + samples_at_once * layers[0].fan_in))

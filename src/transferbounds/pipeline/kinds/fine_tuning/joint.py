@@ -1,6 +1,8 @@
-"""Joint ERM: shared weights and a head for each task, trained together on the logistic loss.
+"""The steps of joint training: shared weights and a head for each task, on the logistic loss.
 
-Replicates of a small problem train side by side. A large one streams, a block of tasks at a time.
+This is empirical risk minimisation (ERM) over all source tasks at once. The replicates of a small
+problem train side by side, in the same tensors. A large problem is read one block of tasks at a
+time, and training visits the blocks in turn.
 """
 
 import math
@@ -15,54 +17,82 @@ from torch.nn.functional import embedding, softplus
 from transferbounds.core.errors import InputError
 from transferbounds.core.job import TaskFile
 from transferbounds.numerics.adam import FusedAdam
-from transferbounds.numerics.batch_budget import fitting, room
+from transferbounds.numerics.batch_budget import batch_budget, batch_size
 from transferbounds.numerics.batched import (
     Weights,
     forward,
+    in_fastest_order,
     joined,
-    laid_out,
     mistakes,
     split,
     tensor,
 )
-from transferbounds.numerics.layout import Layout, passing_values
+from transferbounds.numerics.layout import Layout, forward_values
 from transferbounds.pipeline.kinds.fine_tuning.specs import JointSchedule
 
-# Sign units are tanh of growing sharpness for this share of the steps, and true signs after it.
+# The sign function has no useful gradient. For this share of the steps a sign unit is replaced by
+# tanh(sharpness · x), whose sharpness grows from 1 to the last value. True signs are used after it.
 _SOFT_SHARE = 0.7
 _LAST_SHARPNESS = 8.0
+# Each step moves this far along the vector of noise. It is prime, so the stretches rarely repeat.
 _NOISE_STRIDE = 104_729
+_MOST_SAMPLES_SCORED_AT_ONCE = 1 << 15
 
 
 @dataclass(frozen=True)
 class Block:
-    """Tasks on the device, replicate by replicate along the first axis."""
+    """A block of tasks on the device. The first axis lists the tasks of each replicate in turn.
 
-    # (tasks, samples, inputs), or (tasks, samples) of rows of the pool.
+    Attributes:
+        stored: The inputs (tasks, samples, inputs), or each sample's row in the pool as (tasks,
+            samples).
+        y: The labels (tasks, samples), each −1 or +1.
+    """
+
     stored: Tensor
     y: Tensor
 
 
 def load_block(file: TaskFile, replicates: Sequence[int], index: int, device: str) -> Block:
+    """Reads block number `index` of each of these replicates onto the device."""
     parts = [file.block(replicate, index) for replicate in replicates]
     stored = torch.from_numpy(np.concatenate([part.stored for part in parts])).to(device)
     y = tensor(np.concatenate([part.y for part in parts]), device)
     return Block(stored.float() if file.pool is None else stored, y)
 
 
-def _picked_scores(table: Tensor, head: Weights, rows: Tensor) -> Tensor:
-    """Scores every row of `table` (replicates, rows, width) by every head, and picks each task's.
+def _scores_of_own_rows(features: Tensor, heads: Weights, rows: Tensor) -> Tensor:
+    """The scores (tasks, samples) that each task's head gives to its `rows` of a small pool.
 
-    For a small pool, one matrix product costs less than copying out each sample's features.
+    `features` is (replicates, pool rows, width). Scoring every row by every head takes one matrix
+    product, which for a small pool costs less than copying out the features of each sample.
     """
-    weight, bias = (part.reshape(len(table), -1, part.shape[1]) for part in head)
-    scores = torch.bmm(weight, table.mT)
-    picked = scores.gather(2, rows.reshape(*scores.shape[:2], -1).long())
+    weight, bias = (part.reshape(len(features), -1, part.shape[1]) for part in heads)
+    all_scores = torch.bmm(weight, features.mT)
+    picked = all_scores.gather(2, rows.reshape(*all_scores.shape[:2], -1).long())
     return (picked + bias).view(rows.shape)
 
 
 class JointTrainer:
-    """All its state is in `state()`, and a step draws nothing, so training resumes exactly."""
+    """Trains the networks of several replicates side by side, one step at a time.
+
+    A step draws no random number, and all that it changes is in `state()`, so training resumes
+    exactly.
+
+    Args:
+        layout: The layers, and which of their weights the tasks share.
+        starts: For each replicate, the initial matrix of each layer.
+        block_tasks: The number of tasks in each block of one replicate.
+        schedule: The settings of the optimiser.
+        pool: The inputs (rows, inputs) that blocks refer to by row, or None if blocks hold inputs.
+        device: "cpu" or "cuda".
+        noise: A long vector, of which each step adds another stretch to its inputs; or None.
+
+    Attributes:
+        steps: The number of steps in the whole training, over all blocks.
+        done: The number of steps taken so far.
+        losses: The mean loss (steps, replicates) of each step that was taken.
+    """
 
     def __init__(
         self,
@@ -74,23 +104,23 @@ class JointTrainer:
         device: str,
         noise: np.ndarray | None = None,
     ) -> None:
-        """`starts` holds each replicate's initial weights, and `block_tasks` each block's tasks.
-
-        Each step adds another stretch of the long vector `noise` to its inputs.
-        """
-        self._noise = None if noise is None else tensor(noise, device)
         self.layout, self.schedule, self.replicates = layout, schedule, len(starts)
         self._pool = None if pool is None else tensor(pool, device)
-        first = [tensor(np.stack(matrices), device) for matrices in zip(*starts, strict=True)]
-        layers = list(enumerate(layout.layers))
+        self._noise = None if noise is None else tensor(noise, device)
+
+        initial = [tensor(np.stack(matrices), device) for matrices in zip(*starts, strict=True)]
         if not layout.layers[-1].shared.any():
             # Heads that start at zero favour no labelling.
-            first[-1] = torch.zeros_like(first[-1])
-        self._shared = {i: split(first[i]) for i, layer in layers if layer.shared.any()}
+            initial[-1] = torch.zeros_like(initial[-1])
+        # Weights are kept by layer number: one shared copy for each replicate, and one specific
+        # copy
+        # for each task of each block. A partly shared layer has both, and a mask to pick from them.
+        layers = list(enumerate(layout.layers))
+        self._shared = {i: split(initial[i]) for i, layer in layers if layer.shared.any()}
         self._masks = {i: split(tensor(layer.shared[None], device)) for i, layer in layers}
         self._specific = [
             {
-                i: split(first[i].repeat_interleave(tasks, dim=0))
+                i: split(initial[i].repeat_interleave(tasks, dim=0))
                 for i, layer in layers
                 if not layer.shared.all()
             }
@@ -101,26 +131,30 @@ class JointTrainer:
         self._parameters = shared + specific
         self._rates = (schedule.learning_rate, schedule.head_learning_rate)
         self._optimiser = FusedAdam([shared, specific], weight_decay=schedule.weight_decay)
-        # The block at hand, and those of its batches that a step has taken.
-        self._batches: tuple[Block | None, dict[int, Block]] = (None, {})
-        self._visit = (
-            schedule.steps if len(block_tasks) == 1 else -(-schedule.steps // schedule.passes)
-        )
-        self.steps = (
-            self._visit * len(block_tasks) * (schedule.passes if len(block_tasks) > 1 else 1)
-        )
+
+        passes = schedule.passes if len(block_tasks) > 1 else 1
+        self._steps_per_visit = math.ceil(schedule.steps / passes)
+        self.steps = self._steps_per_visit * len(block_tasks) * passes
         self.done = 0
         self.losses = torch.zeros(self.steps, self.replicates, device=device)
+        # The batches that were cut from the block in use are kept, since later steps use them
+        # again.
+        self._current_block: Block | None = None
+        self._batches: dict[int, Block] = {}
 
     @property
     def next_block(self) -> int:
-        return self.done // self._visit % len(self._specific)
+        """The number of the block that the next step trains on."""
+        return self.done // self._steps_per_visit % len(self._specific)
 
     def _weights(self, block: int) -> Iterator[Weights]:
+        """The weights of each layer, as the tasks of this block use them."""
         for index in range(len(self.layout.layers)):
             shared, specific = self._shared.get(index), self._specific[block].get(index)
             if shared and specific:
                 tasks = len(specific[0]) // self.replicates
+                # Where the mask is 1, `lerp` gives the shared weight, and where it is 0 the task's
+                # own.
                 weight, bias = (
                     own.lerp(common.repeat_interleave(tasks, dim=0), mask)
                     for own, common, mask in zip(specific, shared, self._masks[index], strict=True)
@@ -129,91 +163,118 @@ class JointTrainer:
             else:
                 yield shared or self._specific[block][index]
 
-    def _noisy(self, x: Tensor) -> Tensor:
-        """Replicates get the same noise, so it does not matter which train together."""
-        if self._noise is None:
+    def _with_noise(self, x: Tensor) -> Tensor:
+        """Adds this step's noise to the inputs during training, and none during evaluation.
+
+        All replicates get the same noise, so it does not matter which of them train together.
+        """
+        is_training = torch.is_grad_enabled()
+        if self._noise is None or not is_training:
             return x
         count = x.numel() // self.replicates
         if len(self._noise) < 2 * count:
-            self._noise = self._noise.repeat(-(-2 * count // len(self._noise)))
+            self._noise = self._noise.repeat(math.ceil(2 * count / len(self._noise)))
         start = self.done * _NOISE_STRIDE % (len(self._noise) - count)
         return (x.reshape(self.replicates, -1) + self._noise[start : start + count]).view(x.shape)
 
     def _scores(self, block: int, stored: Tensor, sharpness: float | None) -> Tensor:
-        noisy = self._noisy if torch.is_grad_enabled() else torch.as_tensor
+        """The network's output (tasks, samples), for `stored` samples of the tasks of a block."""
         layers, weights = self.layout.layers, list(self._weights(block))
-        activation, start = self.layout.activation, 0
+        activation = self.layout.activation
+        # The number of layers that x has already passed through.
+        passed = 0
         if self._pool is None:
-            x = noisy(stored)
+            x = self._with_noise(stored)
         elif stored.numel() <= self.replicates * len(self._pool):
-            x = noisy(embedding(stored, self._pool))
+            x = self._with_noise(embedding(stored, self._pool))
         else:
-            # The pool has fewer rows than the batch, so the trunk runs on each only once.
-            start = min(self.layout.trunk, len(layers) - 1)
-            pools = noisy(self._pool.expand(self.replicates, -1, -1))
-            trunk = (layers[:start], weights[:start], activation)
-            table = forward(pools, *trunk, last_is_output=False, sharpness=sharpness)
-            if start == len(layers) - 1 and len(self._pool) <= stored.shape[1] * table.shape[-1]:
-                return _picked_scores(table, weights[-1], stored)
+            # The pool has fewer rows than the batch, so the shared layers run once on each row.
+            passed = min(self.layout.trunk, len(layers) - 1)
+            features = forward(
+                self._with_noise(self._pool.expand(self.replicates, -1, -1)),
+                layers[:passed],
+                weights[:passed],
+                activation,
+                last_is_output=False,
+                sharpness=sharpness,
+            )
+            pool_is_small = len(self._pool) <= stored.shape[1] * features.shape[-1]
+            if passed == len(layers) - 1 and pool_is_small:
+                return _scores_of_own_rows(features, weights[-1], stored)
             offsets = torch.arange(self.replicates, device=stored.device) * len(self._pool)
             rows = stored.reshape(self.replicates, -1) + offsets[:, None]
-            x = table.flatten(0, 1).index_select(0, rows.flatten()).view(*stored.shape, -1)
-        scores = forward(x, layers[start:], weights[start:], activation, sharpness=sharpness)
+            x = features.flatten(0, 1).index_select(0, rows.flatten()).view(*stored.shape, -1)
+        scores = forward(x, layers[passed:], weights[passed:], activation, sharpness=sharpness)
         return scores.squeeze(-1)
 
-    def _batch(self, data: Block) -> Block:
-        # Samples are i.i.d., so taking them in turn is as good as shuffling.
+    def _next_batch(self, data: Block) -> Block:
+        """Some samples of every task in the block. They are i.i.d., so they need no shuffling."""
         tasks, samples = len(data.y) // self.replicates, data.y.shape[1]
-        parts = min(samples, -(-tasks * samples // self.schedule.batch))
-        turn = (
-            self.done // (self._visit * len(self._specific)) * self._visit + self.done % self._visit
-        )
-        if self._batches[0] is not data:
-            self._batches = (data, {})
-        batches, first = self._batches[1], turn % parts
-        if first not in batches:
-            stored, y = data.stored[:, first::parts], data.y[:, first::parts].contiguous()
+        count = min(samples, math.ceil(tasks * samples / self.schedule.batch))
+        finished_passes = self.done // (self._steps_per_visit * len(self._specific))
+        steps_on_block = finished_passes * self._steps_per_visit + self.done % self._steps_per_visit
+        if self._current_block is not data:
+            self._current_block, self._batches = data, {}
+        index = steps_on_block % count
+        if index not in self._batches:
+            stored, y = data.stored[:, index::count], data.y[:, index::count].contiguous()
             if self._pool is None:
-                stored = laid_out(stored, self.layout.layers)
-            batches[first] = Block(stored, y)
-        return batches[first]
+                stored = in_fastest_order(stored, self.layout.layers)
+            self._batches[index] = Block(stored, y)
+        return self._batches[index]
 
     def step(self, data: Block) -> None:
-        """One step on `data`, which must be block `next_block`. Nothing returns to the host."""
-        progress, batch = self.done / self.steps, self._batch(data)
+        """Takes one step on `data`, which must be block `next_block`. No value leaves the
+        device."""
+        progress, batch = self.done / self.steps, self._next_batch(data)
         sharpness = _LAST_SHARPNESS ** (progress / _SOFT_SHARE) if progress < _SOFT_SHARE else None
         scores = self._scores(self.next_block, batch.stored, sharpness)
         losses = softplus(-batch.y * scores).view(self.replicates, -1).mean(1)
         losses.sum().backward()
-        self._optimiser.step([r * (1 + math.cos(math.pi * progress)) / 2 for r in self._rates])
+        cosine_decay = (1 + math.cos(math.pi * progress)) / 2
+        self._optimiser.step([rate * cosine_decay for rate in self._rates])
         self.losses[self.done] = losses.detach()
         self.done += 1
 
-    def refuse_divergence(self) -> None:
+    def check_not_diverged(self) -> None:
+        """Raises an `InputError` if the loss grew, or if a weight is no longer finite."""
         losses = self.losses[: self.done].cpu().numpy()
-        late = losses[-max(1, len(losses) // 20) :].mean(axis=0)
-        # A loss that soared and came back to chance is that of a network whose units all died.
-        steady = (late < 2 * losses[0]).all() and (losses.max(axis=0) < 200 * losses[0]).all()
-        if not steady or not all(bool(part.isfinite().all()) for part in self._parameters):
+        final = losses[-max(1, len(losses) // 20) :].mean(axis=0)
+        ended_low = (final < 2 * losses[0]).all()
+        # If the loss soared and then came back to chance, all the network's units have died.
+        never_soared = (losses.max(axis=0) < 200 * losses[0]).all()
+        finite = all(bool(part.isfinite().all()) for part in self._parameters)
+        if not (ended_low and never_soared and finite):
             raise InputError(
                 f"Training diverged: the loss began at {losses[0].mean():.3g}, peaked at "
-                f"{losses.max():.3g} and ended at {late.max():.3g}. Lower learning_rate "
+                f"{losses.max():.3g} and ended at {final.max():.3g}. Lower learning_rate "
                 f"({self._rates[0]:g}) or head_learning_rate ({self._rates[1]:g})."
             )
 
     @torch.no_grad()
     def errors(self, block: int, data: Block) -> np.ndarray:
-        """Each task's training error with true signs, as (replicates, tasks)."""
-        each = len(data.y) * passing_values(self.layout.layers)
-        width = fitting(room(data.y.device.type), each, (1 << 15) // len(data.y))
-        wrong = sum(
-            mistakes(self._scores(block, stored, None), y).sum(1).cpu().numpy()
-            for stored, y in zip(data.stored.split(width, 1), data.y.split(width, 1), strict=True)
+        """The training error (replicates, tasks) of each task in a block. Sign units are true
+        signs.
+        """
+        tasks, samples = data.y.shape
+        columns = batch_size(
+            batch_budget(data.y.device.type),
+            item_values=tasks * forward_values(self.layout.layers),
+            most=_MOST_SAMPLES_SCORED_AT_ONCE // tasks,
         )
-        return np.reshape(wrong, (self.replicates, -1)) / data.y.shape[1]
+        parts = zip(data.stored.split(columns, 1), data.y.split(columns, 1), strict=True)
+        wrong = sum(
+            mistakes(self._scores(block, stored, sharpness=None), y).sum(1).cpu().numpy()
+            for stored, y in parts
+        )
+        return np.reshape(wrong, (self.replicates, -1)) / samples
 
     def weights(self) -> dict[str, np.ndarray]:
-        """`shared.i` (replicates, fan_in + 1, units), and `specific.i` with a task axis second."""
+        """The weights of each layer i, by the names under which they are stored.
+
+        `shared.i` is (replicates, fan_in + 1, units), and `specific.i`, the tasks' own weights, is
+        (replicates, tasks, fan_in + 1, units).
+        """
         arrays = {f"shared.{index}": joined(pair) for index, pair in self._shared.items()}
         for index in self._specific[0]:
             shape = (self.replicates, -1, *self.layout.layers[index].shared.shape)
@@ -222,6 +283,9 @@ class JointTrainer:
         return arrays
 
     def state(self) -> dict[str, np.ndarray]:
+        """All that training has changed: the count of steps, the losses, the weights and Adam's
+        moments.
+        """
         tensors = {"done": torch.tensor(self.done), "losses": self.losses}
         for index, part in enumerate(self._parameters):
             tensors[f"{index}/value"] = part
@@ -231,10 +295,10 @@ class JointTrainer:
 
     @torch.no_grad()
     def restore(self, state: dict[str, np.ndarray]) -> None:
+        """Continues from a `state()` that a trainer with the same arguments returned."""
         self.done = int(state["done"])
         self.losses.copy_(torch.tensor(state["losses"]))
-        for key, value in state.items():
-            index, _, name = key.partition("/")
-            if name:
-                part = self._parameters[int(index)]
-                ({"value": part} | self._optimiser.state[part])[name].copy_(torch.tensor(value))
+        for index, part in enumerate(self._parameters):
+            part.copy_(torch.tensor(state[f"{index}/value"]))
+            for name, moment in self._optimiser.state[part].items():
+                moment.copy_(torch.tensor(state[f"{index}/{name}"]))

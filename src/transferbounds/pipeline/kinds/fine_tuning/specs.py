@@ -1,4 +1,4 @@
-"""Joint ERM, the ways to fit a new task after it, and their controls."""
+"""The settings of joint training, of the ways to fit a new task after it, and of their controls."""
 
 from typing import ClassVar, Self
 
@@ -17,40 +17,51 @@ from transferbounds.core.specs import (
     Upstream,
 )
 from transferbounds.numerics.architecture import Network
-from transferbounds.pipeline.kinds.fine_tuning.effort import Effort, efforts
+from transferbounds.pipeline.kinds.fine_tuning.layer_costs import LayerCost, layer_costs
 
-# For costs: a step however small, a head by Newton's method, and the rows that give an exact risk.
-_CALL_SECONDS, _HEAD_SECONDS, _POOL_ROWS = 5e-3, 2e-3, 1000
+# For estimates of time: the least that any step takes, what one head by Newton's method takes, and
+# the typical number of rows in a pool on which a truth task is scored.
+_CALL_SECONDS = 5e-3
+_HEAD_SECONDS = 2e-3
+_POOL_ROWS = 1000
 
 
-def _efforts(network: Network, cell: Upstream) -> list[Effort]:
+def _layer_costs(network: Network, cell: Upstream) -> list[LayerCost]:
     assert cell.factory is not None, "a cell with a learner has a factory"
-    return efforts(network, cell.factory.features_seen())
+    return layer_costs(network, cell.factory.features_seen())
 
 
 class JointSchedule(Settings):
+    """How shared weights and heads are trained together on the source tasks."""
+
     steps: Count = 400
-    """Steps of AdamW that each task takes part in. The rates fall to 0 along a cosine."""
+    """The number of AdamW steps that each task takes part in. The learning rates fall to 0 along a
+    cosine."""
     batch: Count = 8192
-    """Samples in a step, over all its tasks; at least one of each."""
+    """The number of samples in one step, summed over its tasks. Every task gives at least one."""
     passes: Count = 4
-    """Visits to each block of tasks, among which its steps are divided, if there are several."""
+    """If the tasks are too many to load at once, they are read in blocks. Training then visits each
+    block this many times, and divides `steps` among the visits."""
     learning_rate: Positive = 0.01
-    """Of the shared weights."""
+    """The learning rate of the shared weights."""
     head_learning_rate: Positive = 0.03
-    """Of each task's own weights."""
+    """The learning rate of each task's own weights."""
     weight_decay: NonNegative = 0.1
-    """Decoupled, as in AdamW."""
+    """The decoupled weight decay of AdamW."""
     pixel_noise: NonNegative = 0.7
-    """Gaussian noise on images in training, in units of the pixels' standard deviation. It suits
-    small images. Turn it off under max pooling, which turns noise into a shift."""
+    """The standard deviation of Gaussian noise that is added to images in training, as a multiple
+    of the pixels' own standard deviation. It helps on small images. Set it to 0 with max pooling,
+    which turns noise into a shift."""
 
 
 class JointErm(JointSchedule, SourceSpec):
-    """Trains shared weights and a head for each task together, on the logistic loss.
+    """Trains shared weights and a head for each source task together, on the logistic loss.
 
-    Sign units train as tanh of growing sharpness and then straight through; all errors use true
-    signs. Stores `shared.<layer>`, `specific.<layer>`, `task_errors` and `loss_curve`.
+    A sign unit has no gradient, so it first trains as a tanh that grows sharper, and then as a true
+    sign with the gradient of tanh. All reported errors use true signs.
+
+    It stores the weights as `shared.<layer>` and `specific.<layer>`, each task's training error as
+    `task_errors`, and the loss at each step as `loss_curve`.
     """
 
     kind = "joint_erm"
@@ -60,23 +71,29 @@ class JointErm(JointSchedule, SourceSpec):
     trains = True
 
     network: Network = Network()
-    """The architecture, and what of it is shared."""
+    """The architecture, and which of its weights the tasks share."""
 
     def requires(self) -> set[str]:
-        return {*self.needs, *(["images"] if self.network.channels else [])}
+        return {*self.needs, "images"} if self.network.channels else set(self.needs)
 
     def cost_after(self, cell: Upstream, rows: int, width: int, replicates: int) -> Cost:
-        sample = sum(layer.sample for layer in _efforts(self.network, cell))
-        step = _CALL_SECONDS + 3 * sample * min(rows, self.batch)
+        sample_seconds = sum(layer.sample for layer in _layer_costs(self.network, cell))
+        step_seconds = _CALL_SECONDS + 3 * sample_seconds * min(rows, self.batch)
         blocks = max(1, rows * (width + 4) / 4e6)
-        # The samples stream, but every task keeps its head and the optimiser's moments of it.
+        seconds = blocks * self.steps * step_seconds + rows * sample_seconds
+        # Samples are read a block at a time, but every task keeps its head and Adam's moments of
+        # it.
         memory_mb = BATCH_MB + min(rows * width * 32e-6, 800) + rows * 4e-6
-        return Cost(memory_mb, replicates * (blocks * self.steps * step + rows * sample))
+        return Cost(memory_mb, replicates * seconds)
 
 
 class NetworkTarget(TargetSpec):
-    """Measures `risk` on each new task. With a pool, a truth task's risk is exact, and
-    `risk_unseen` leaves out the rows of its support. Validation tasks choose among a grid's values.
+    """What all neural targets share. Each measures `risk`, the error rate on every new task.
+
+    If tasks are drawn from a pool, a truth task's risk is exact, and `risk_unseen` leaves out the
+    rows
+    that the task was fitted on. Where a setting lists several values, the validation tasks choose
+    one.
     """
 
     needs: ClassVar[tuple[str, ...]] = BINARY
@@ -84,13 +101,14 @@ class NetworkTarget(TargetSpec):
     trains = True
 
     penalty: Grid[Positive] = (0.01, 0.1, 1, 10)
-    """Ridge weights to try for a logistic head, on features scaled to mean square 1."""
+    """The ridge penalties to try for the logistic head. Its features are first scaled to a mean
+    square of 1."""
 
     def within(self, cell: Upstream) -> Self:
         if not self.queries or not self.draws():
             raise ValueError("nothing could be scored. Raise queries or tasks above 0")
-        grids = ("penalty", "learning_rate")
-        if not self.tasks.validation and any(len(getattr(self, g, ())) > 1 for g in grids):
+        has_choices = len(self.penalty) > 1 or len(getattr(self, "learning_rate", ())) > 1
+        if has_choices and not self.tasks.validation:
             raise ValueError(
                 "tuning needs validation tasks. Raise tasks.validation, or give penalty and "
                 "learning_rate one value each"
@@ -99,88 +117,106 @@ class NetworkTarget(TargetSpec):
 
 
 class Descent(NetworkTarget):
-    learning_rate: Grid[Positive] = (0.001, 0.003, 0.01)
-    """Rates to try for the shared weights that move."""
-    head_learning_rate: Positive = 0.01
-    """Of the task's own weights."""
-    steps: Count = 20
-    """Most steps of Adam; validation tasks may stop it after a quarter or half of them."""
-    batch: Count = 25
-    """Labels in a step."""
+    """A neural target that may train layers by gradient descent, after or in place of a logistic
+    head.
+    """
 
-    def first_moved(self, network: Network) -> int | None:
-        """The first layer that descent moves, or None if a head is all that is fitted."""
+    learning_rate: Grid[Positive] = (0.001, 0.003, 0.01)
+    """The learning rates to try for the layers below the head."""
+    head_learning_rate: Positive = 0.01
+    """The learning rate of the head, which is the last layer."""
+    steps: Count = 20
+    """The most steps of Adam. The validation tasks may choose to stop after a quarter or half of
+    them."""
+    batch: Count = 25
+    """The number of labelled samples in one step."""
+
+    def first_trained_layer(self, network: Network) -> int | None:
+        """The first layer that descent changes, or None if only a head is fitted."""
         return 0
 
     def cost_after(self, cell: Upstream, rows: int, width: int, replicates: int) -> Cost:
         network = getattr(self, "network", None) or getattr(cell.source, "network", None)
-        network = network if isinstance(network, Network) else Network()
-        first, layers = self.first_moved(network), _efforts(network, cell)
-        sample, update = map(sum, zip(*layers[-1 if first is None else first :], strict=True))
+        if not isinstance(network, Network):
+            network = Network()
+        first_trained = self.first_trained_layer(network)
+        layers = _layer_costs(network, cell)
+        fitted_layers = layers[-1:] if first_trained is None else layers[first_trained:]
+        sample_seconds = sum(layer.sample for layer in fitted_layers)
+        update_seconds = sum(layer.update for layer in fitted_layers)
+
+        # A validation task is also fitted at each penalty, and at three stops for each learning
+        # rate.
+        rates = len(self.learning_rate)
         tasks = sum(size.tasks for size in self.draws().values())
-        tried = self.tasks.validation * (len(self.penalty) + 3 * len(self.learning_rate))
-        scored = (tasks + tried) * self.queries + self.tasks.truth * _POOL_ROWS * (
-            cell.factory is not None and "pool" in cell.factory.provides()
-        )
-        descents = 0 if first is None else tasks + self.tasks.validation * len(self.learning_rate)
-        seconds = sum(
-            (tasks + tried) * (_HEAD_SECONDS + labels * sample)
-            + scored * sample
-            + descents * self.steps * (3 * sample * min(labels, self.batch) + update)
-            + (self.steps * bool(descents) + 1) * (3 + len(self.learning_rate)) * _CALL_SECONDS
-            for labels in self.labels
-        )
+        fits = tasks + self.tasks.validation * (len(self.penalty) + 3 * rates)
+        scored_samples = fits * self.queries
+        if cell.factory is not None and "pool" in cell.factory.provides():
+            scored_samples += self.tasks.truth * _POOL_ROWS
+        steps = 0 if first_trained is None else self.steps
+        descents = tasks + self.tasks.validation * rates
+
+        seconds = 0.0
+        for labels in self.labels:
+            step_seconds = 3 * sample_seconds * min(labels, self.batch) + update_seconds
+            seconds += fits * (_HEAD_SECONDS + labels * sample_seconds)
+            seconds += scored_samples * sample_seconds
+            seconds += descents * steps * step_seconds
+            seconds += (steps + 1) * (3 + rates) * _CALL_SECONDS
         return Cost(BATCH_MB + rows * width * 32e-6, replicates * seconds)
 
 
 class Frozen(Descent):
-    """Fits the task's own weights on frozen shared ones; one layer by Newton's method.
+    """Keeps the source's shared weights as they are, and fits only the new task's own weights.
 
-    With a pool, `risk_unseen` leaves out the queries that are also in the support.
+    If those are just the last layer, it is a logistic head, fitted by Newton's method. It measures
+    `risk`. If tasks are drawn from a pool, `risk_unseen` leaves out the rows that were fitted.
     """
 
     kind = "frozen"
-    run = "transferbounds.pipeline.kinds.fine_tuning.depths:frozen"
+    run = "transferbounds.pipeline.kinds.fine_tuning.transfer:frozen"
     needs = (*BINARY, "network")
     gives = ("risk", "frozen_head")
 
     learning_rate: Grid[Positive] = (0.01, 0.03, 0.1)
-    """Rates to try for the task's own hidden layers, if it has any."""
+    """The learning rates to try for the task's own hidden layers, if it has any."""
     steps: Count = 100
-    """Most steps of Adam for those."""
+    """The most steps of Adam for the task's own hidden layers."""
 
-    def first_moved(self, network: Network) -> int | None:
+    def first_trained_layer(self, network: Network) -> int | None:
         is_head = network.trunk >= network.depth - 1 and not network.shared_edges
         return None if is_head else min(network.trunk, network.depth - 1)
 
 
 class Partial(Descent):
-    """Starts as `frozen` does, and then also moves the last shared layers."""
+    """Fits a head as `frozen` does, and then fine-tunes it together with the last shared layers."""
 
     kind = "partial"
-    run = "transferbounds.pipeline.kinds.fine_tuning.depths:partial"
+    run = "transferbounds.pipeline.kinds.fine_tuning.transfer:partial"
     needs = (*BINARY, "network")
 
     layers: Count = 1
-    """How many shared layers move."""
+    """How many of the last shared layers are fine-tuned."""
 
-    def first_moved(self, network: Network) -> int | None:
+    def first_trained_layer(self, network: Network) -> int | None:
         return max(0, min(network.trunk - self.layers, network.depth - 1))
 
 
 class Full(Descent):
-    """Starts as `frozen` does, and then moves every weight."""
+    """Fits a head as `frozen` does, and then fine-tunes every weight of the network."""
 
     kind = "full"
-    run = "transferbounds.pipeline.kinds.fine_tuning.depths:full"
+    run = "transferbounds.pipeline.kinds.fine_tuning.transfer:full"
     needs = (*BINARY, "network")
 
 
 class Control(NetworkTarget):
+    """A neural target that does not use what the source learned."""
+
     uses_source = False
 
     network: Network | None = None
-    """By default the architecture of the source."""
+    """The architecture. By default it is that of the source."""
 
     def within(self, cell: Upstream) -> Self:
         network = self.network or getattr(cell.source, "network", None)
@@ -192,42 +228,51 @@ class Control(NetworkTarget):
 
 
 class Scratch(Control, Descent):
-    """Control: trains the whole network on the new task alone, from random weights.
+    """A control that trains the whole network on the new task alone, from random weights.
 
-    Where a logistic model on the raw inputs does better on the validation tasks, it takes that.
+    If logistic regression on the raw inputs does better on the validation tasks, it uses that
+    instead.
     """
 
     kind = "scratch"
     run = "transferbounds.pipeline.kinds.fine_tuning.controls:scratch"
 
     learning_rate: Grid[Positive] = (0.003, 0.01, 0.03)
-    """Rates to try for the hidden layers."""
+    """The learning rates to try for the hidden layers."""
     steps: Count = 60
-    """Most steps of Adam; validation tasks may stop it after a quarter or half of them."""
+    """The most steps of Adam. The validation tasks may choose to stop after a quarter or half of
+    them."""
 
 
 class RandomFeatures(Control):
-    """Control: a head on the untrained network."""
+    """A control that fits a logistic head on a network whose hidden layers are random and
+    untrained.
+    """
 
     kind = "random_features"
     run = "transferbounds.pipeline.kinds.fine_tuning.controls:random_features"
 
 
 class Pooled(Control):
-    """Control: one network for all source samples; a new task scales and shifts its score."""
+    """A control that trains one network on all source samples, as if they came from a single task.
+
+    A new task fits only a scale and a shift of that network's score.
+    """
 
     kind = "pooled"
     run = "transferbounds.pipeline.kinds.fine_tuning.pooled:run"
     roles: ClassVar[tuple[Role, ...]] = ("source", "validation", "certificate", "truth")
 
     training: JointSchedule = JointSchedule()
-    """How that network is trained."""
+    """How the pooled network is trained."""
     learning_rate: Grid[Positive] = (0.003, 0.03)
-    """Rates to try, each in place of `training.learning_rate`."""
+    """The learning rates to try for the pooled network. Each replaces `training.learning_rate`."""
 
 
 class TeacherFeatures(NetworkTarget):
-    """Oracle: a head on the teacher's own shared layers."""
+    """An oracle that fits a logistic head on the true shared layers, those of the factory's
+    teacher.
+    """
 
     kind = "teacher_features"
     run = "transferbounds.pipeline.kinds.fine_tuning.controls:teacher_features"

@@ -6,7 +6,7 @@ from typing import Any
 from transferbounds.core.job import Job
 from transferbounds.pipeline.kinds.finite_families.specs.bounds import WDimension
 from transferbounds.pipeline.kinds.finite_families.summaries import beside, summaries
-from transferbounds.theory.w_dimension import thm14_printed, thm14_sound
+from transferbounds.theory.adversary import thm14_printed, thm14_sound
 
 
 def run(job: Job[WDimension]) -> Iterator[dict[str, Any]]:

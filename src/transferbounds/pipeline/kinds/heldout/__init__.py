@@ -1,1 +1,1 @@
-"""Certificates from held-out tasks, for any learner."""
+"""Certificates for any learner, computed from its errors on held-out tasks."""

@@ -1,4 +1,4 @@
-"""Bounds computed on certificate tasks."""
+"""The settings of the bounds that are computed on held-out certificate tasks."""
 
 from collections.abc import Iterable
 from typing import Annotated, Literal, Self
@@ -9,7 +9,7 @@ from transferbounds.core.specs import BoundsSpec, Probability, Several, TargetSp
 
 
 class HeldoutBound(BoundsSpec):
-    """Computed on the certificate tasks of each learner that measures `risk`."""
+    """A bound that is computed on the certificate tasks of each learner that measures `risk`."""
 
     needed_quantities = {"risk": ("risk",)}
     needed_role = "certificate"
@@ -22,9 +22,12 @@ class HeldoutBound(BoundsSpec):
 
 
 class HeldoutMean(HeldoutBound):
-    """The mean error on a new task, from certificate tasks, in a row for each method.
+    """An upper bound on each learner's mean error on a new task, from its errors on the certificate
+    tasks.
 
-    Each row has its own δ. To take the smaller of two, or the best of several learners, divide δ.
+    There is a row for each method, and each row may fail with probability δ. To report the smaller
+    of
+    two rows, or the best of several learners, divide δ by their number.
     """
 
     kind = "heldout_mean"
@@ -32,13 +35,15 @@ class HeldoutMean(HeldoutBound):
     needs = ("risk",)
 
     methods: Several[Literal["kl", "betting", "gaffke"]] = ("kl", "betting", "gaffke")
-    """The kl inequality, a mixture of bets, and Gaffke's bound."""
+    """The bounds to compute: Hoeffding's kl inequality, a mixture of bets, and Gaffke's bound."""
 
 
 class PairedGain(HeldoutBound):
-    """Lower and upper bounds on each learner's mean gain over a baseline, on the same queries.
+    """Lower and upper bounds on how much less each learner errs than a baseline, on the same
+    queries.
 
-    With `baseline_case` it compares two sources or two encoders. Each row has its own δ.
+    With `baseline_case` it can compare two sources or two encoders. Each row may fail with
+    probability δ.
     """
 
     kind = "paired_gain"
@@ -47,16 +52,19 @@ class PairedGain(HeldoutBound):
     extra_columns = ("baseline", "baseline_case")
 
     baseline: str | None = None
-    """The learner to compare with. Unless given: `scratch`, or in another case the namesake."""
+    """The learner to compare with. By default it is `scratch` or, with a `baseline_case`, that
+    case's learner of the same name."""
     baseline_case: Annotated[str, Field(min_length=1, coerce_numbers_to_str=True)] | None = None
-    """The case that has the baseline, at the same point of the sweep. It gets no rows itself."""
+    """The case of the study that has the baseline, at the same point of the sweep. That case gets
+    no rows of its own."""
 
     def baseline_of(self, learner: str) -> str:
+        """The name of the learner that `learner` is compared with."""
         return self.baseline or (learner if self.baseline_case else "scratch")
 
     def within(self, cell: Upstream) -> Self:
         super().within(cell)
-        baseline = self.baseline_of("")
+        baseline = self.baseline or "scratch"
         if not self.baseline_case and (baseline not in cell.targets or len(cell.targets) < 2):
             raise ValueError(f"add the baseline {baseline!r} and a learner to target.kinds")
         _require_same_draws(cell.targets.values())
@@ -80,36 +88,45 @@ class PairedGain(HeldoutBound):
 
 
 def _with_risk(cell: Upstream) -> dict[str, TargetSpec]:
+    """The cell's targets that measure `risk`, by name."""
     return {name: target for name, target in cell.targets.items() if "risk" in target.provides()}
 
 
 def _require_same_draws(targets: Iterable[TargetSpec]) -> None:
+    """Refuses targets whose certificate tasks differ, since their errors could not be paired."""
     if len({target.draws().get("certificate") for target in targets} - {None}) > 1:
         raise ValueError("give every learner the same labels, queries and certificate tasks")
 
 
 class QueryBound(HeldoutBound):
+    """A held-out bound that counts mistakes on queries, and so needs the 0-1 loss."""
+
     needs = ("risk", "binary")
 
 
 class HeldoutQuantile(QueryBound):
-    """An error that the learned head exceeds on at most a share `tail` of tasks and support sets.
+    """A level that the learned head's true error exceeds on at most a share `tail` of new tasks.
 
-    Queries must be independent draws. Where a truth task's risk is itself measured on queries,
-    their noise moves the truth upwards.
+    The share is over tasks together with their labelled samples. A task's queries must be
+    independent
+    draws. If the truth tasks' risks are themselves measured on queries, that noise raises the
+    `truth`.
     """
 
     kind = "heldout_quantile"
     run = "transferbounds.pipeline.kinds.heldout.query_counts:quantile"
 
     tail: Probability = 0.1
-    """The share of new tasks that may be worse."""
+    """The share of new tasks whose error may exceed the level."""
     power: Probability = 0.9
-    """The chance with which a worse task must show it on its queries."""
+    """The probability with which a task above the level must reveal that on its queries. A higher
+    value needs fewer tasks, but leaves a wider margin for the noise of the queries."""
 
 
 class PooledQueries(QueryBound):
-    """A deliberately invalid control: the kl bound, counting every query as an independent task."""
+    """A control that is invalid on purpose: the kl bound, with each query counted as a task of its
+    own.
+    """
 
     kind = "pooled_queries"
     run = "transferbounds.pipeline.kinds.heldout.query_counts:pooled"

@@ -1,4 +1,7 @@
-"""Liu, Yang and Tao's learners, and the bounds that follow from their stability."""
+"""The settings of Liu, Yang and Tao's learners, and of the bounds that follow from their stability.
+
+Problems, equations and theorems have their numbers from that paper.
+"""
 
 from typing import Annotated, ClassVar, Literal, Self
 
@@ -21,57 +24,71 @@ from transferbounds.core.specs import (
     Upstream,
 )
 
-# What tells apart the fits of a grid.
-_PLACES = ("alpha", "penalty", "components", "prior_norm")
+# The columns that tell apart one learner's fits to the same sample.
+GRID_COLUMNS = ("alpha", "penalty", "components", "prior_norm")
 
 
 class SparseBases(SourceSpec):
-    """Sparse-coding bases, learned from the source's inputs alone."""
+    """Learns sparse-coding bases from the source's inputs, without reading its labels.
+
+    Each input is approximated by a weighted sum of a few bases. Those weights are its code.
+    """
 
     kind = "sparse_bases"
-    run = "transferbounds.pipeline.kinds.stability.bases:sparse_bases"
+    run = "transferbounds.pipeline.kinds.stability.sources:sparse_bases"
     needs = ("features",)
     gives = ("bases",)
+    separate_replicates = True
 
     atoms: Annotated[Count, Field(le=1024)] = 64
-    """Bases. More than there are features makes them overcomplete."""
+    """The number of bases. It may be larger than the number of features."""
     r1: Positive = 1
-    """The largest ℓ1 norm of a code."""
+    """The largest ℓ1 norm of a code. A smaller value makes codes sparser."""
     rounds: Count = 8
-    """Alternations between codes and bases."""
+    """How many times it alternates between fitting the codes and fitting the bases."""
 
     def cost(self, rows: int, width: int, replicates: int) -> Cost:
         return Cost(rows * (self.atoms * 2e-4 + 0.03), rows * replicates * self.rounds * 1e-3)
 
 
 class TaskDictionary(SourceSpec):
-    """Problem (15): atoms of norm at most 1, whose sparse sums fit the tasks by square loss."""
+    """Learns a dictionary of linear predictors from the source tasks (Liu et al.'s problem 15).
+
+    Each task's weights are a sparse sum of the dictionary's atoms, fitted by the square loss. The
+    coefficients of that sum are the task's code. Every atom has a norm of at most 1.
+    """
 
     kind = "task_dictionary"
-    run = "transferbounds.pipeline.kinds.stability.bases:task_dictionary"
+    run = "transferbounds.pipeline.kinds.stability.sources:task_dictionary"
     needs = ("features", "equal_sizes", "source_labels")
     gives = ("dictionary",)
+    separate_replicates = True
 
     atoms: Annotated[Count, Field(le=1024)] = 8
-    """Atoms of the dictionary."""
+    """The number of atoms in the dictionary."""
     code_limit: Positive = 4
     """The largest ℓ1 norm of a task's code."""
     rounds: Count = 20
-    """Alternations between codes and atoms, at most."""
+    """The most times that it alternates between fitting the codes and fitting the atoms."""
 
 
 class LinearTarget(TargetSpec):
+    """A linear predictor, with no intercept, that is fitted to samples of a single target task."""
+
     roles: ClassVar[tuple[Role, ...]] = ("truth",)
     needs: ClassVar[tuple[str, ...]] = ("one_target",)
-    extra_columns = (*_PLACES, "margin")
+    extra_columns = (*GRID_COLUMNS, "margin")
 
     tasks: HeldOutTasks = HeldOutTasks(validation=0, certificate=0, truth=1)
-    """`truth` is the number of samples of the target that are fitted in each replicate."""
+    """Only `truth` is used. It is the number of separate samples of the target that are fitted in
+    each replicate."""
     queries: Count = 2000
-    """Further samples, which score what was fitted. A pool is scored exactly instead."""
+    """The number of further samples that score each fit. If the target has a finite pool, the whole
+    pool is scored instead."""
     radius: Positive = 1
-    """The declared domain: target inputs are scaled down to this norm, in training and prediction.
-    A factory that lists its domain overrides it."""
+    """The largest norm of a target input. Longer inputs are scaled down to it, in training and in
+    prediction, since the bounds must hold for every possible input. It is ignored if the factory
+    lists the target's points."""
 
     @model_validator(mode="after")
     def _has_target(self) -> Self:
@@ -84,22 +101,29 @@ class LinearTarget(TargetSpec):
 
 
 class ConvexTarget(LinearTarget):
+    """A linear target with a convex objective, for which a sound stability bound is known."""
+
     gives: ClassVar[tuple[str, ...]] = ("stability_constants",)
 
     loss: Literal["square", "logistic"] = "square"
-    """The target's training loss."""
+    """The loss that is minimised on the target's sample."""
     search: bool = False
-    """Search for the worst change in loss when one example is replaced: a lower estimate of β."""
+    """Whether to search for the largest change in loss when one example is replaced. What it finds
+    is a lower estimate of the stability β."""
     margins: Grid[Positive] = (0.03, 0.1, 0.3, 1.0)
-    """Margins at which the ramp loss is recorded. A certificate pays for choosing one."""
+    """The margins at which the training ramp loss is recorded. A certificate on the 0-1 error uses
+    the best one, and divides δ among them."""
 
     def provides(self) -> set[str]:
-        return {*self.gives, *(["replace_one"] if self.search else [])}
+        return {*self.gives, "replace_one"} if self.search else set(self.gives)
 
 
 class TunedTarget(ConvexTarget):
+    """A convex target with a grid of settings, from which it may choose one."""
+
     tune: bool = False
-    """Choose from the grid by leave-one-out loss. Otherwise each value is measured."""
+    """Whether to choose one setting of the grid by its leave-one-out loss. Otherwise every setting
+    is measured."""
 
     @model_validator(mode="after")
     def _fixed_for_search(self) -> Self:
@@ -111,25 +135,31 @@ class TunedTarget(ConvexTarget):
 
 
 class PenalisedTarget(TunedTarget):
+    """A convex target that is made stable by a quadratic penalty."""
+
     penalty: Grid[Positive] = (0.01,)
-    """λ, the weight of the penalty beside the mean loss."""
+    """The values to try for λ, the weight of the penalty beside the mean loss."""
 
 
 class SelfTaught(PenalisedTarget):
-    """A linear predictor, penalised through the source's sparse-coding bases."""
+    """Self-taught learning: a linear predictor that uses the source's sparse-coding bases."""
 
     kind = "self_taught"
     run = "transferbounds.pipeline.kinds.stability.self_taught:self_taught"
     needs = ("one_target", "bases")
 
     problem: Literal["codes", "reconstructions", "inputs"] = "codes"
-    """What it predicts from: the paper's problems (3), (4) and (5)."""
+    """What it predicts from: an input's sparse code, the input rebuilt from that code, or the input
+    itself. The last two penalise the weights through the bases. These are Liu et al.'s problems 3,
+    4 and 5."""
     code_radius: Positive = 1
-    """Codes are scaled down to this ℓ2 norm."""
+    """The largest ℓ2 norm of a code. Longer codes are scaled down to it."""
 
 
 class PlainRidge(PenalisedTarget):
-    """A control: a linear predictor on the raw inputs, with no source."""
+    """A control that fits a ridge-penalised linear predictor on the raw inputs, and ignores the
+    source.
+    """
 
     kind = "plain_ridge"
     run = "transferbounds.pipeline.kinds.stability.self_taught:plain_ridge"
@@ -137,7 +167,9 @@ class PlainRidge(PenalisedTarget):
 
 
 class PrincipalRidge(PenalisedTarget):
-    """A control: a linear predictor on the source's leading principal components."""
+    """A control that fits a ridge-penalised linear predictor on the source's leading principal
+    components.
+    """
 
     kind = "principal_ridge"
     run = "transferbounds.pipeline.kinds.stability.self_taught:principal_ridge"
@@ -145,16 +177,20 @@ class PrincipalRidge(PenalisedTarget):
     uses_source = False
 
     components: Grid[Count] = (8,)
-    """How many components to keep."""
+    """The numbers of components to try."""
 
 
 class WeightedAdaptation(TunedTarget):
-    """Problem (8): a linear predictor that minimises α·target risk + (1 − α)·source risk.
+    """A linear predictor that minimises α·(target risk) + (1 − α)·(source risk) (Liu et al.'s
+    problem 8).
 
-    It also measures `structure_match`, from inputs alone: 1 − μ·tr((Σ_s + μ)⁻¹Σ_t)/tr(Σ_t), where
-    Σ_s and Σ_t are the second moments of source and target, and μ is a tenth of Σ_t's mean
-    eigenvalue. That says how firmly a source holds the target, and not whether it pulls the right
-    way: where its labels are wrong, the best-matched source does the most harm.
+    It also measures `structure_match`, a score from 0 to 1 of how well the source's inputs span the
+    target's. The score is 1 − μ·tr((Σ_s + μ)⁻¹Σ_t)/tr(Σ_t), where Σ_s and Σ_t are the second
+    moments of
+    the source and the target, and μ is a tenth of Σ_t's mean eigenvalue. It reads no labels, so it
+    says
+    how strongly the source affects the fit, and not whether that helps. If the source's labels are
+    wrong, the best-matched source does the most harm.
     """
 
     kind = "weighted_adaptation"
@@ -165,19 +201,24 @@ class WeightedAdaptation(TunedTarget):
     uses_source = False
 
     alpha: Grid[Share] = (0.5,)
-    """α, the weight of the target's risk."""
+    """The values to try for α, the weight of the target's risk."""
     pool_samples: bool = False
-    """Problem (9): in place of `alpha`, every source and target example counts alike."""
+    """Whether every source and target example counts alike, in place of `alpha`. This is Liu et
+    al.'s problem 9."""
     source_loss: Literal["square", "logistic"] = "square"
-    """The source's training loss. Square gives the best constants, whatever the target's loss."""
+    """The loss that is minimised on the source. The square loss gives the tightest bounds, whatever
+    the target's loss is."""
     ridge: NonNegative = 0
-    """μ, the weight of a further term ‖w‖²."""
+    """The weight μ of an extra ridge penalty ‖w‖²."""
     leverage: Positive | None = None
-    """Scale target inputs down until κ² ≤ leverage / (c·(1 − α)), in training and prediction."""
+    """A limit on how far a target input may reach beyond the source's inputs, which tightens the
+    bounds. Inputs are scaled down, in training and in prediction, until κ² ≤ leverage / (c·(1 −
+    α)), where c is the least curvature of the source's loss."""
     holdout: Annotated[Share, Field(lt=1)] = 0
     """The share of the labels that is kept from training, as a test set."""
     gain: bool = False
-    """Also record how much lower the error is than at α = 1, which ignores the source."""
+    """Whether to also record `gain`: how much lower the error is than at α = 1, which ignores the
+    source."""
 
     @model_validator(mode="after")
     def _possible(self) -> Self:
@@ -192,8 +233,13 @@ class WeightedAdaptation(TunedTarget):
 
 
 class SourcePriorHead(LinearTarget):
-    """A Gaussian posterior N(w, 1) over linear predictors, trained on a PAC-Bayes bound whose prior
-    is centred on the source's ridge fit."""
+    """A linear classifier that is trained by minimising a PAC-Bayes bound, with a prior from the
+    source.
+
+    The posterior over its weights is N(w, 1). The prior is N(w0, 1), where w0 points in the
+    direction
+    of a ridge fit to the source.
+    """
 
     kind = "source_prior_head"
     run = "transferbounds.pipeline.kinds.stability.source_prior:run"
@@ -203,13 +249,13 @@ class SourcePriorHead(LinearTarget):
     uses_source = False
 
     prior_norms: Grid[NonNegative] = (0, 8, 32)
-    """Lengths of the prior's centre. A certificate pays for choosing one."""
+    """The lengths of w0 to try. A certificate uses the best one, and divides δ among them."""
     ridge: Positive = 0.01
-    """The penalty of the source's fit."""
+    """The ridge penalty of the fit to the source."""
 
 
 class DictionaryCode(LinearTarget):
-    """The target's own sparse code over the source's dictionary, by square loss."""
+    """Fits the target as a sparse sum of the atoms that the source learned, by the square loss."""
 
     kind = "dictionary_code"
     run = "transferbounds.pipeline.kinds.stability.dictionary:own_code"
@@ -217,8 +263,13 @@ class DictionaryCode(LinearTarget):
 
 
 class TwoTaskDictionary(LinearTarget):
-    """Problem (16): one dictionary and two codes, for the first source task and the target. It
-    also measures how the loss changes when one label is flipped."""
+    """Learns one dictionary for the first source task and the target together (Liu et al.'s problem
+    16).
+
+    Each of the two tasks has its own code. It also measures how much the loss changes when one
+    label
+    of the target is flipped.
+    """
 
     kind = "two_task_dictionary"
     run = "transferbounds.pipeline.kinds.stability.dictionary:two_tasks"
@@ -228,14 +279,17 @@ class TwoTaskDictionary(LinearTarget):
     uses_source = False
 
     atoms: Annotated[Count, Field(le=1024)] = 2
-    """Atoms of the dictionary."""
+    """The number of atoms in the dictionary."""
     code_limit: Positive = 2
     """The largest ℓ1 norm of a code."""
 
 
 class SharedCode(ConvexTarget):
-    """The sub-problem for which Theorem 4 holds: the source's dictionary and both tasks' offsets
-    are frozen, and only the code that the first source task and the target share is refitted."""
+    """The version of `two_task_dictionary` for which Liu et al.'s Theorem 4 holds.
+
+    The first source task and the target share one code, to which each adds its own offset. The
+    source's dictionary and both offsets are frozen, and only the shared code is fitted.
+    """
 
     kind = "shared_code"
     run = "transferbounds.pipeline.kinds.stability.dictionary:shared"
@@ -244,7 +298,8 @@ class SharedCode(ConvexTarget):
     roles = ("source", "validation", "truth")
 
     pilot: Natural = 20
-    """Further target labels, drawn apart, that fix the offsets. With 0, both offsets are 0."""
+    """The number of further target labels, drawn separately, that set the offsets. With 0, both
+    offsets are 0."""
 
     def draws(self) -> dict[Role, Size]:
         sizes: dict[Role, Size] = {"truth": super().draws()["truth"]}
@@ -252,7 +307,9 @@ class SharedCode(ConvexTarget):
 
 
 class OneSampleBounds(BoundsSpec):
-    extra_columns = _PLACES
+    """A bound on one fit to one sample of the target in each replicate."""
+
+    extra_columns = GRID_COLUMNS
 
     def within(self, cell: Upstream) -> Self:
         for name, target in cell.targets.items():
@@ -265,7 +322,12 @@ class OneSampleBounds(BoundsSpec):
 
 
 class UniformStability(OneSampleBounds):
-    """β of Liu et al.'s Theorems 2 to 4 and Equation 29, beside the worst change that was found."""
+    """The stability β of Liu et al.'s Theorems 2 to 4 and Equation 29, beside the worst change
+    found.
+
+    β bounds how much the loss at any point can change when one training example is replaced. The
+    targets must have `search` turned on.
+    """
 
     kind = "uniform_stability"
     run = "transferbounds.pipeline.kinds.stability.uniform_stability:run"
@@ -273,12 +335,15 @@ class UniformStability(OneSampleBounds):
     needed_quantities = {"replace_one": ("change",)}
 
     assumed_prediction_max: Positive | None = None
-    """For printed bounds alone: a limit on predictions that you have proved for this problem, in
-    place of the learner's own. A row is inapplicable if a larger prediction was seen."""
+    """A limit on the absolute value of predictions that you have proved for this problem. The
+    printed bounds use it in place of the learner's own limit. A row is inapplicable if a larger
+    prediction was seen."""
 
 
 class StabilityCertificate(OneSampleBounds):
-    """Liu et al.'s Theorem 1 with the sound β, for the training loss and for the 0-1 error."""
+    """Bounds a target model's true loss and its 0-1 error, by Liu et al.'s Theorem 1 with the sound
+    β.
+    """
 
     kind = "stability_certificate"
     run = "transferbounds.pipeline.kinds.stability.stability_certificate:run"
@@ -286,14 +351,19 @@ class StabilityCertificate(OneSampleBounds):
     needed_quantities = {"stability_constants": ("kappa_sq",)}
 
     choose: bool = False
-    """Report only the setting of each learner's grid with the least bound, and pay for the grid.
-    At few labels that is α = 0 however bad the source, so choose a model by `tune` instead."""
+    """Whether to report only the setting with the least bound from each learner's grid, with δ
+    divided among the settings. With few labels that setting is α = 0 however bad the source is, so
+    use the target's `tune` to choose a model."""
     control: bool = False
-    """Add an invalid control, which takes β to be 0."""
+    """Whether to add an invalid control, which takes β to be 0."""
 
 
 class SourcePriorCertificate(OneSampleBounds):
-    """PAC-Bayes for one target model with a source prior: its Gibbs error, and twice that for w."""
+    """A PAC-Bayes certificate for the model of `source_prior_head`.
+
+    It bounds the mean error of weights drawn from the posterior. Twice that bounds the error of the
+    posterior's centre, w.
+    """
 
     kind = "source_prior_certificate"
     run = "transferbounds.pipeline.kinds.stability.one_model:source_prior"
@@ -302,7 +372,9 @@ class SourcePriorCertificate(OneSampleBounds):
 
 
 class HoldoutCertificate(OneSampleBounds):
-    """The Clopper–Pearson limit for one target model, from labels that it was not trained on."""
+    """The Clopper–Pearson bound on one target model's error, from labels that it was not trained
+    on.
+    """
 
     kind = "holdout_certificate"
     run = "transferbounds.pipeline.kinds.stability.one_model:holdout"

@@ -1,1 +1,1 @@
-"""Factories of tasks: teachers, real classes and shifted domains."""
+"""Factories of tasks: from a teacher network, from real classes, and from shifted domains."""

@@ -1,4 +1,4 @@
-"""Labelled feature vectors, and the pools that are made of them."""
+"""Data sets of feature vectors with classes, from which the class factories make tasks."""
 
 from typing import NamedTuple
 
@@ -9,20 +9,27 @@ from transferbounds.data.shipped import shipped_images
 
 
 class Dataset(NamedTuple):
-    # (rows, features) in float32; pixels of the built-in sets lie in [0, 1].
+    """Feature vectors, each with a class.
+
+    Attributes:
+        x: The features (rows, features) in float32. The pixels of the built-in sets lie in [0, 1].
+        classes: The class of each row, counted from 0.
+        image: The height and width if the features are pixels, and otherwise None.
+    """
+
     x: np.ndarray
-    # Classes, counted from 0.
     classes: np.ndarray
     image: tuple[int, int] | None
 
 
 def built_in(name: str) -> Dataset:
+    """The images of `digits` or `mnist`, with the pixels of each in one row."""
     pixels, classes = shipped_images(name)
     return Dataset(pixels.reshape(len(pixels), -1), classes, (pixels.shape[1], pixels.shape[2]))
 
 
 def shrunk(data: Dataset, factor: int) -> Dataset:
-    """Averages blocks of `factor` × `factor` pixels."""
+    """The same images made smaller, by averaging each block of `factor` × `factor` pixels."""
     if factor == 1:
         return data
     if data.image is None or data.image[0] % factor or data.image[1] % factor:
@@ -33,7 +40,11 @@ def shrunk(data: Dataset, factor: int) -> Dataset:
 
 
 def two_pools(data: Dataset, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
-    """The rows of the source and the others: each class's rows take turns, in a random order."""
+    """Divides the rows at random into two halves with equal shares of each class.
+
+    Returns:
+        The row numbers for source tasks, and those for new tasks.
+    """
     order = rng.permutation(len(data.x))
     order = order[np.argsort(data.classes[order], kind="stable")]
     return np.sort(order[::2]), np.sort(order[1::2])

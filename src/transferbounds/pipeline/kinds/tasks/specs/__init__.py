@@ -1,1 +1,1 @@
-"""The settings of this subject's kinds."""
+"""The settings of the factories in this package."""

@@ -1,6 +1,6 @@
-"""Factories of one target task, with a source whose features and labels may differ from it.
+"""The settings of factories with one target task, and a source whose inputs and labels may differ.
 
-Every held-out "task" of a replicate is a fresh sample of that one target.
+Within a replicate, every held-out "task" is a fresh sample of that one target.
 """
 
 from typing import Annotated, Literal, Self
@@ -11,37 +11,45 @@ from transferbounds.core.specs import Count, FactorySpec, NonNegative, Number, S
 
 
 class DomainShift(FactorySpec):
+    """What the factories share whose source can be moved away from the target."""
+
     source_only = ("tasks", "samples", "match", "source_labels")
 
     tasks: Count = 1
-    """Source tasks, k."""
+    """The number of source tasks, k."""
     samples: Count = 500
-    """Samples of each source task, n_s."""
+    """The number of samples of each source task, n_s."""
     match: Share = 1
-    """How much of the target's feature structure the source has: all at 1, and none at 0."""
+    """How much of the structure of the target's inputs the source shares, from none at 0 to all at
+    1."""
     source_labels: Literal["same", "flipped", "shuffled", "unrelated", "none"] = "same"
-    """The target's rule, its opposite, its labels in a random order, a rule of each source task's
-    own, or no labels. The source's inputs are the same in every case."""
+    """How the source is labelled: by the target's rule (`same`), by its opposite (`flipped`), by
+    its labels in a random order (`shuffled`), by another rule for each source task (`unrelated`),
+    or not at all (`none`). The source's inputs are the same in every case."""
 
     def provides(self) -> set[str]:
-        labelled = [] if self.source_labels == "none" else ["source_labels"]
-        return {"features", "binary", "equal_sizes", "one_target", "independent_samples", *labelled}
+        capabilities = {"features", "binary", "equal_sizes", "one_target", "independent_samples"}
+        return capabilities if self.source_labels == "none" else capabilities | {"source_labels"}
 
 
 class SparseFeatures(DomainShift):
-    """Inputs are sparse sums of hidden atoms, plus noise; a label is the sign of a linear function
-    of the hidden code. Source atoms are turned out of the target's span: `match` is the squared
-    cosine. The noise-free input has a mean square norm of ½."""
+    """A synthetic target whose inputs are sparse sums of hidden directions, called atoms, plus
+    noise.
+
+    The label is the sign of a linear function of the atoms' coefficients. The source's atoms are
+    turned out of the span of the target's, and `match` is the squared cosine of that angle. Without
+    noise, an input has a mean squared norm of ½.
+    """
 
     kind = "sparse_features"
     run = "transferbounds.pipeline.kinds.tasks.domain_shift:sparse_features"
 
     inputs: Count = 32
-    """Features of a sample."""
+    """The number of features of a sample."""
     atoms: Count = 8
-    """Hidden orthonormal atoms."""
+    """The number of hidden atoms. They are orthonormal."""
     active: Count = 2
-    """Atoms in each sample."""
+    """The number of atoms that each sample is made of."""
     noise: NonNegative = 0.12
     """The standard deviation of the noise in each feature."""
 
@@ -58,17 +66,22 @@ class SparseFeatures(DomainShift):
 
 
 class ScrambledDigits(DomainShift):
-    """scikit-learn's digits; the target labels half of its classes +1. Source images are other
-    images, in which a share 1 − `match` of the pixels have swapped places. Pools are sampled with
-    replacement, centred, and scaled to a mean square norm of 1 in the source."""
+    """A target that labels half of the classes of scikit-learn's digits +1, and the others −1.
+
+    The source has other images of digits, in which a share 1 − `match` of the pixels have changed
+    places. Samples are drawn with replacement. All images are centred, and scaled so that the
+    source's
+    have a mean squared norm of 1.
+    """
 
     kind = "scrambled_digits"
     run = "transferbounds.pipeline.kinds.tasks.domain_shift:scrambled_digits"
 
     classes: Annotated[Count, Field(ge=2, le=10, multiple_of=2)] = 10
-    """How many classes the target has; each replicate draws which."""
+    """How many classes the target has. Each replicate draws which ones they are."""
     components: Annotated[Count, Field(le=64)] | None = None
-    """In place of pixels, this many principal components of the unscrambled source pool."""
+    """If given, the features are this many principal components of the unscrambled source images,
+    in place of the pixels."""
 
     def width(self) -> int:
         return 64
@@ -78,30 +91,32 @@ class Point(Settings):
     """One labelled example."""
 
     x: Annotated[tuple[Number, ...], Field(min_length=1)]
-    """Its features."""
+    """The features of the example."""
     y: Literal[-1, 1] = 1
-    """Its label."""
+    """The label of the example."""
 
 
 Points = Annotated[tuple[Point, ...], Field(min_length=1)]
 
 
 class FixedPoints(FactorySpec):
-    """Samples written out by hand, for counter-examples. The target's domain is its listed points,
-    each with either label."""
+    """Samples that the study lists point by point, for counter-examples.
+
+    The target's domain consists of its listed points, each with either label.
+    """
 
     kind = "fixed_points"
     run = "transferbounds.pipeline.kinds.tasks.domain_shift:fixed_points"
     gives = ("features", "binary", "equal_sizes", "one_target", "source_labels")
 
     tasks: Count = 1
-    """Source tasks, k."""
+    """The number of source tasks, k."""
     source: Points
-    """The source sample repeats these in turn."""
+    """The points that the source's sample repeats in turn."""
     target: Points
-    """The target sample repeats these in turn."""
+    """The points that the target's sample repeats in turn."""
     once: tuple[Point, ...] = ()
-    """The target sample starts with one of each of these."""
+    """Points that appear once each, at the start of the target's sample."""
 
     @model_validator(mode="after")
     def _one_width(self) -> Self:
