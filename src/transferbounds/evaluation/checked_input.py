@@ -23,6 +23,8 @@ from transferbounds.evaluation.holdout import Holdout, holdout_names
 from transferbounds.evaluation.lineup import lineup
 from transferbounds.evaluation.loss_names import LossName
 from transferbounds.evaluation.media import checked_values, encoders_for
+from transferbounds.evaluation.privacy import codes_to_store
+from transferbounds.evaluation.users_model import with_own_columns
 from transferbounds.tasks.splitting import SplitRule
 
 
@@ -59,6 +61,8 @@ class CheckedInput:
     encoders: dict[str, list[Pretrained]]
     """For texts and for images, the pretrained models to try."""
     checks: Checks
+    codes_to_store: list[str]
+    """Those of `settings.missing` that a shared model may hold."""
 
     @property
     def columns(self) -> TableColumns:
@@ -113,6 +117,7 @@ def check_input(
         columns = replace(columns, features=[], categorical=[], text=[], image=[])
     candidates = lineup(columns, rule, settings.labels, settings.learners, model)
 
+    codes = codes_to_store(frame, settings.missing, columns.task)
     frame = blank_codes(frame, settings.missing, [*columns.task, *columns.media])
     for name, medium in columns.media.items():
         used = UsableRows.of(frame, columns).frame[name]
@@ -123,6 +128,14 @@ def check_input(
         # The checks may have merged spellings of a task's name.
         settings = replace(settings, holdout=holdout_names(settings.holdout, frame, columns.task))
         rule = replace(rule, holdout=settings.holdout)
+    candidates = with_own_columns(
+        candidates,
+        model,
+        frame,
+        columns,
+        named=settings.columns.features,
+        from_file=not isinstance(table, pd.DataFrame),
+    )
     labels_are_random = settings.labels > 0 and columns.order is None
     dates = date_columns(frame) if labels_are_random else {}
     return CheckedInput(
@@ -134,6 +147,7 @@ def check_input(
         candidates=candidates,
         encoders=encoders_for(columns.media, settings.encoders if columns.media else ()),
         checks=checks,
+        codes_to_store=codes,
     )
 
 

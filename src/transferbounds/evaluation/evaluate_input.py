@@ -35,8 +35,9 @@ class EvaluatedInput:
         return next(each for each in self.checked.candidates if each.name == name)
 
     def seen_by(self, candidate: Candidate) -> TableSplit:
-        """The split, with the column of predictions that this candidate reads."""
-        return self.split.with_predictions(candidate.predictions, candidate.certificate_only)
+        """The split, with the predictions or the own columns that this candidate reads."""
+        split = self.split.with_predictions(candidate.predictions, candidate.certificate_only)
+        return split.with_own_columns(candidate.own_columns)
 
     @cached_property
     def scored_rows(self) -> ScoredRows:

@@ -153,7 +153,7 @@ class CertifiedModel:
             embedded=[EncodedColumn.of(name, encoders[medium]) for name, medium in media.items()],
             predictions=chosen.predictions,
             own_columns=chosen.own_columns.columns if chosen.own_columns else [],
-            missing=list(checked.settings.missing),
+            missing=list(checked.codes_to_store),
             held=estimator_in(fit.model) is not None,
             private_digest=private.digest,
         )

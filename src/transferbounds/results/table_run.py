@@ -15,6 +15,7 @@ from transferbounds.results import study
 from transferbounds.results.certificate import Certificate
 from transferbounds.results.evaluation_file import EvaluationFile, run_key
 from transferbounds.results.folder import EVALUATION, FILES, MODEL, REPORT, SUMMARY, TASKS, Folder
+from transferbounds.results.private_file import PRIVATE
 from transferbounds.results.report import Report
 from transferbounds.results.spread_sentences import calibration_warning
 from transferbounds.results.table_model import CertifiedModel
@@ -37,6 +38,8 @@ class TableRun:
                 "Leave out export_study, or certify the model's `predictions`."
             )
         files = [*FILES, *(study.exported_files("certify") if export else ())]
+        if checked.has_own_model:
+            files.append(PRIVATE)
         return cls(Folder.for_run(out, "certify", files), checked, export)
 
     @cached_property
@@ -67,7 +70,7 @@ class TableRun:
     ) -> Certificate:
         """Writes every file, and gives the certificate its sentences and its table."""
         folder, checked = self.folder, self.checked
-        warnings = [*_calibration_warnings(findings), *certificate.warnings]
+        warnings = [*_calibration_warnings(findings), *certificate.warnings, *model.warnings]
         with locked(folder.path):
             if not self.exports_study:
                 warnings += study.remove_export(folder, given=checked.path)
@@ -77,8 +80,7 @@ class TableRun:
             # The old evaluation goes first, so that a crash cannot leave it beside a new model.
             folder.check(folder.path / EVALUATION)
             (folder.path / EVALUATION).unlink(missing_ok=True)
-            with folder.writing(folder.path / MODEL) as temporary:
-                model.with_certificate(shared).save(temporary)
+            model.with_certificate(shared).write(folder)
             with folder.writing(folder.path / TASKS) as temporary:
                 write_table(temporary, _task_table(findings), {})
             folder.write_json(SUMMARY, shared)
