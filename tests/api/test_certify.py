@@ -89,7 +89,8 @@ def test_the_outputs_tell_what_was_covered_and_hold_no_rows(run, table):
     assert tasks["loss"].mean() == pytest.approx(run.estimate)
     folds = run.cross_validated
     assert folds["low"] < folds["estimate"] < folds["high"]
-    assert (folds["tasks"], folds["trained_on"]) == (40, 28)
+    assert folds["tasks"] == run.tasks["certificate"]
+    assert folds["trained_on"] == pytest.approx(41 - folds["tasks"] / 3, abs=1)
 
 
 def test_the_page_keeps_text_as_text_and_leaves_jargon_to_its_last_section(run):

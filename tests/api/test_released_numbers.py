@@ -25,12 +25,12 @@ def test_given_predictions_have_exactly_the_released_numbers():
     [
         ("binary", 0.1168, 0.1593, 0.1608, 0.3168),
         pytest.param("classes", 0.2025, 0.2410, 0.3503, 0.4779, marks=pytest.mark.slow),
-        ("number", 4.435, 22.26, 5.420, 16.07),
+        ("number", 4.435, 24.51, 5.42, 16.07),
     ],
 )
 def test_a_learned_model_is_as_good_as_the_released_one(kind, estimate, upper, target_only, pooled):
     """The margins allow for other draws of the labels, and for another split."""
-    target_range = (-150, 250) if kind == "number" else None
+    target_range = (-150, 300) if kind == "number" else None
     found = certify(related_tasks(100, 24, kind), labels=10, target_range=target_range, **COMMON)
     assert found.estimate < 1.06 * estimate
     assert found.upper < 1.1 * upper

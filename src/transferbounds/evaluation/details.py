@@ -12,6 +12,7 @@ from transferbounds.evaluation.evaluate_input import EvaluatedInput
 from transferbounds.evaluation.learning_curve import mean_curve
 from transferbounds.evaluation.loss_names import NUMERIC
 from transferbounds.evaluation.losses import Loss, rebalanced
+from transferbounds.evaluation.median_aim import median_sentence
 from transferbounds.evaluation.reliance import reliance
 from transferbounds.evaluation.scoring import ScoredRows
 from transferbounds.evaluation.spread import (
@@ -66,6 +67,8 @@ class Details:
     spread: Spread | None = None
     """Of those."""
     event: Event | None = None
+    missed_total: str | None = None
+    """A sentence, if the loss aims at medians and the predictions add up to far less or more."""
 
 
 def measure_details(evaluated: EvaluatedInput, cores: int | None = None) -> Details:
@@ -88,6 +91,7 @@ def measure_details(evaluated: EvaluatedInput, cores: int | None = None) -> Deta
             by_task=by_task,
             spread=by_task.spread(),
             event=event,
+            missed_total=median_sentence(rows, evaluated.loss),
         )
 
 

@@ -36,8 +36,7 @@ class EvaluatedInput:
 
     def seen_by(self, candidate: Candidate) -> TableSplit:
         """The split, with the predictions or the own columns that this candidate reads."""
-        split = self.split.with_predictions(candidate.predictions, candidate.certificate_only)
-        return split.with_own_columns(candidate.own_columns)
+        return candidate.view_of(self.split)
 
     @cached_property
     def scored_rows(self) -> ScoredRows:
@@ -59,7 +58,7 @@ def evaluate_input(
         split = split_table(checked.frame, columns, checked.rule, embedded.values)
         loss = Loss.for_target(settings.loss, split.target)
         for candidate in checked.candidates:
-            split.with_predictions(candidate.predictions, candidate.certificate_only)
+            candidate.view_of(split)
             if candidate.own is not None:
                 candidate.own(split.target)
         if labels and columns.order is not None:

@@ -19,6 +19,7 @@ from transferbounds.evaluation.guarantees import MeanBound, StatementPlan
 from transferbounds.evaluation.loss_names import LossName
 from transferbounds.evaluation.task_losses import TaskLosses
 from transferbounds.features.given import GivenScores
+from transferbounds.learners.numbers.model import NumberModel
 from transferbounds.numerics import likelihood
 from transferbounds.tasks.splitting import ROLES, Roles
 
@@ -47,6 +48,8 @@ class Reading:
     """For texts and for images."""
     familiar: dict[str, float]
     """For each column of those, the share of tested rows whose value training saw too."""
+    scale: str
+    """On which the model learns a numeric target: `plain`, `log`, or each task's `own`."""
     rows_without_target: int
     rows_without_task: int
 
@@ -129,7 +132,7 @@ class Findings:
 
 def _reading(evaluated: EvaluatedInput) -> Reading:
     checked, split, embedded = evaluated.checked, evaluated.split, evaluated.embedded
-    probabilities = []
+    model, probabilities = evaluated.evaluation.model.model, []
     for name in checked.columns.given if len(split.target.classes) == 2 else ():
         given = GivenScores(name, split.target)
         if not given.names_classes(given.for_scoring(checked.frame)[name]):
@@ -150,6 +153,7 @@ def _reading(evaluated: EvaluatedInput) -> Reading:
             for medium, each in embedded.encoders.items()
         },
         familiar=familiar,
+        scale=model.target.kind if isinstance(model, NumberModel) else "plain",
         rows_without_target=split.rows.unlabelled,
         rows_without_task=split.rows.unnamed,
     )

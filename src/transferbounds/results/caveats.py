@@ -34,7 +34,12 @@ class Caveats:
             return
         trained = self.task.counted(c.tasks["source"] + c.tasks["validation"])
         description = LEARNERS[c.learner].description
-        yield f"The model is {description} ({c.learner}). It was trained on {trained}."
+        scale = {
+            "plain": "",
+            "log": f", on the logarithm of {c.target['column']!r}",
+            "own": f", with {c.target['column']!r} relative to each {self.task.one}'s own level",
+        }[self.findings.reading.scale]
+        yield f"The model is {description} ({c.learner}). It was trained on {trained}{scale}."
         leading = [name for name, share in c.reliance.items() if share >= LEADING_SHARE]
         leading = leading[:LEADING_COLUMNS] or list(c.reliance)[:LEADING_COLUMNS]
         if leading:

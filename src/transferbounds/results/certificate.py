@@ -60,16 +60,16 @@ class Certificate(RunResult):
     event: str | None
     """The class whose probability `calibration` is about: the second, unless the first is rare."""
     gains: dict[str, Comparison]
-    """How far the mean loss is below that of `target_only`, `pooled` and `against`: an `estimate`,
+    """How far the mean loss is below that of each baseline but `guess`: an `estimate`,
     and a limit `lower`, which for a numeric target needs a `target_range`."""
     wins: dict[str, Comparison]
-    """The chance of beating `guess`, `target_only`, `pooled` and `against` on a new task: an
-    `estimate`, and a limit `lower`."""
+    """The chance of beating each baseline on a new task: an `estimate`, and a limit `lower`. The
+    baselines are `guess`, `target_only`, `pooled`, `against`, and with an order `last_label`."""
     baselines: dict[str, float | None]
     """Each learner's mean loss on the certificate tasks, or None if it was dropped before then."""
     cross_validated: dict[str, float] | None
-    """`estimate`, `low` and `high` from three folds of all `tasks`, each `trained_on` the others.
-    It is no guarantee, and is not about the certified model."""
+    """What more training would give: `estimate`, `low` and `high` from three folds of the
+    certificate `tasks`, each `trained_on` all other tasks. It is no guarantee."""
     reliance: dict[str, float]
     """The columns that the predictions lean on, with each one's share, largest first."""
     labels: int
@@ -103,7 +103,7 @@ class Certificate(RunResult):
     _input: CheckedInput | None = field(default=None, repr=False, compare=False)
     """The table, for `plan`. It is kept in memory only."""
     _model: Fitted | None = field(default=None, repr=False, compare=False)
-    """The certified model, if it is an estimator that no file holds."""
+    """The certified model, if it is an estimator. `predict` then needs no file and no trust."""
 
     @classmethod
     def of(cls, findings: Findings, *, delta: float, bound: MeanBound, out: Path) -> "Certificate":

@@ -21,6 +21,7 @@ _BASELINES = {
     "guess": (GUESS_COLOUR, ":.", "guessing"),
     "target_only": ("#E69F00", "-v", "own labels alone"),
     "pooled": ("#CC79A7", "->", "one linear model for all"),
+    "last_label": ("#D55E00", "-<", "the last label"),
     "against": ("#444444", "-s", "the other model"),
 }
 

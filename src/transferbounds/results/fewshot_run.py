@@ -1,14 +1,13 @@
 """The folder of one run of `fewshot`: what it may reuse there, and what it writes."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from transferbounds.core.artifacts.files import write_table
 from transferbounds.core.errors import InputError
 from transferbounds.core.examples import Examples
 from transferbounds.core.lock import locked
@@ -23,7 +22,8 @@ from transferbounds.results.evaluation_file import EvaluationFile, run_key
 from transferbounds.results.fewshot_certificate import FewshotCertificate
 from transferbounds.results.fewshot_model import FewshotModel
 from transferbounds.results.fewshot_report import FewshotReport
-from transferbounds.results.folder import EVALUATION, FILES, MODEL, REPORT, SUMMARY, TASKS, Folder
+from transferbounds.results.folder import EVALUATION, FILES, MODEL, Folder
+from transferbounds.results.run_files import RunFiles
 
 
 @dataclass(frozen=True)
@@ -66,21 +66,24 @@ class FewshotRun:
                 left_behind = study.remove_export(folder, given=checked.path)
                 certificate = replace(certificate, warnings=[*certificate.warnings, *left_behind])
             report = FewshotReport(certificate, checked, found)
-            page = report.page()
-            # The old evaluation goes first, so that a crash cannot leave it beside a new model.
-            folder.check(folder.path / EVALUATION)
-            (folder.path / EVALUATION).unlink(missing_ok=True)
-            with folder.writing(folder.path / MODEL) as temporary:
-                FewshotModel.of(checked, learned, certificate).save(temporary)
-            with folder.writing(folder.path / TASKS) as temporary:
-                write_table(temporary, _task_table(checked, found), {})
-            folder.write_json(SUMMARY, certificate.shared_fields())
-            folder.write_text(REPORT, page)
+            RunFiles(
+                certificate=certificate,
+                page=report.page(),
+                write_model=partial(
+                    self._write_model, FewshotModel.of(checked, learned, certificate)
+                ),
+                task_losses=_task_table(checked, found),
+                key=self.key,
+                findings=found,
+                record={},
+            ).write(folder)
             if self.exports_study:
                 study.export(folder, _study(checked, certificate), _exported_table(checked))
-            with folder.writing(folder.path / EVALUATION) as temporary:
-                EvaluationFile(temporary).write(self.key, found, {})
         return replace(certificate, _summary=report.summary())
+
+    def _write_model(self, model: FewshotModel) -> None:
+        with self.folder.writing(self.folder.path / MODEL) as temporary:
+            model.save(temporary)
 
 
 def check_outside_data(out: Path | str | None, data: object) -> None:

@@ -55,6 +55,7 @@ def baseline_words(name: str, task: TaskWord) -> str:
         "guess": "guessing",
         "target_only": f"each {task.one}'s own labels alone",
         "pooled": f"one linear model for all {task.many}",
+        "last_label": f"repeating each {task.one}'s last label",
         "against": "the other model",
     }[name]
 
@@ -97,6 +98,8 @@ class Sentences:
                 f"So few {self.task.many} cannot rule out rare, very bad ones. The limit on the "
                 "mean allows for those, and so is far from what was measured."
             )
+        if self.findings.details.missed_total:
+            yield Sentence(self.findings.details.missed_total)
         event = self.findings.details.event
         if event and event.is_rare and c.loss == "error":
             yield Sentence(
@@ -177,11 +180,12 @@ class Sentences:
         )
 
     def _rivals(self) -> list[str]:
-        """Guessing, and the baseline that the reader would most likely use otherwise."""
+        """The plainest baselines, and the one that the reader would most likely use otherwise."""
         c = self.certificate
         others = [name for name in ("against", "target_only", "pooled") if name in c.wins]
-        others = [name for name in others if name != c.learner]
-        return ["guess", *others[:1]] if c.learner != "guess" else others[:1]
+        others = [name for name in others if name != c.learner][:1]
+        always = [name for name in ("guess", "last_label") if name in c.wins and name != c.learner]
+        return always + others
 
     def _measured(self) -> Sentence:
         c, tested = self.certificate, len(self.findings.chosen.task)
@@ -216,7 +220,10 @@ class Sentences:
         text = f"That is {', but '.join(clauses)}." if clauses else ""
         if hurts:
             text += f" Transfer hurts here: a new {self.task.one} is better off on its own."
-        elif c.learner in ("guess", "target_only") and len(self.findings.choice.compared) > 1:
+        elif (
+            c.learner in ("guess", "target_only", "last_label")
+            and len(self.findings.choice.compared) > 1
+        ):
             text += (
                 f" Learning from other {self.task.many} did not help when the learner was chosen, "
                 f"so the model is {baseline_words(c.learner, self.task)}."

@@ -64,18 +64,18 @@ def remove_export(folder: Folder, given: Path | None) -> list[str]:
     this run. A warning is then returned.
     """
     root, table = folder.path, folder.path / TABLE
-    if not folder.wrote(table):
-        return []
-    if given == table.resolve():
+    was_exported = folder.wrote(table) or folder.wrote(root / exported_files(folder.command)[-1])
+    if not was_exported or given == table.resolve():
         return []
     # The release before this one also wrote a study for `plan`, and lists of texts and images.
-    written = [*root.glob("config/config.yaml"), *root.glob(f"{STUDIES}/*"), *root.glob("values/*")]
+    patterns = TABLE, CONFIG, f"{STUDIES}/*", "values/*"
+    written = [path for pattern in patterns for path in root.glob(pattern)]
     if not all(map(folder.wrote, written)):
         return [
-            f"The run's folder still holds an earlier copy of the rows, {TABLE}, since its study "
-            "was edited. Delete that file, results and cross_validation if you do not need them."
+            "The run's folder still holds an earlier copy of the rows, since its study was edited. "
+            f"Delete {TABLE}, results and cross_validation there if you do not need them."
         ]
-    for path in [table, *written]:
+    for path in written:
         path.unlink()
     for pattern in _ARTIFACTS_OF_ROWS:
         for path in root.glob(pattern):

@@ -1,12 +1,11 @@
 """The folder of one run of `certify`: what it may reuse there, and what it writes."""
 
 from dataclasses import asdict, dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 
 import pandas as pd
 
-from transferbounds.core.artifacts.files import write_table
 from transferbounds.core.errors import InputError
 from transferbounds.core.lock import locked
 from transferbounds.evaluation.checked_input import CheckedInput
@@ -14,9 +13,10 @@ from transferbounds.evaluation.findings import Findings
 from transferbounds.results import study
 from transferbounds.results.certificate import Certificate
 from transferbounds.results.evaluation_file import EvaluationFile, run_key
-from transferbounds.results.folder import EVALUATION, FILES, MODEL, REPORT, SUMMARY, TASKS, Folder
+from transferbounds.results.folder import EVALUATION, FILES, MODEL, Folder
 from transferbounds.results.private_file import PRIVATE
 from transferbounds.results.report import Report
+from transferbounds.results.run_files import RunFiles
 from transferbounds.results.spread_sentences import calibration_warning
 from transferbounds.results.table_model import CertifiedModel
 from transferbounds.results.table_study import table_study
@@ -75,20 +75,20 @@ class TableRun:
             if not self.exports_study:
                 warnings += study.remove_export(folder, given=checked.path)
             certificate = replace(certificate, warnings=warnings)
-            report, shared = Report(certificate, findings, worst), certificate.shared_fields()
-            page = report.page()
-            # The old evaluation goes first, so that a crash cannot leave it beside a new model.
-            folder.check(folder.path / EVALUATION)
-            (folder.path / EVALUATION).unlink(missing_ok=True)
-            model.with_certificate(shared).write(folder)
-            with folder.writing(folder.path / TASKS) as temporary:
-                write_table(temporary, _task_table(findings), {})
-            folder.write_json(SUMMARY, shared)
-            folder.write_text(REPORT, page)
+            report = Report(certificate, findings, worst)
+            RunFiles(
+                certificate=certificate,
+                page=report.page(),
+                write_model=partial(
+                    model.with_certificate(certificate.shared_fields()).write, folder
+                ),
+                task_losses=_task_table(findings),
+                key=self.key,
+                findings=findings,
+                record=self._for_plan(findings),
+            ).write(folder)
             if self.exports_study:
                 study.export(folder, table_study(checked, findings, certificate), checked.frame)
-            with folder.writing(folder.path / EVALUATION) as temporary:
-                EvaluationFile(temporary).write(self.key, findings, self._for_plan(findings))
         held = model.fit.model if model.facts.held else None
         return replace(certificate, _summary=report.summary(), _input=checked, _model=held)
 

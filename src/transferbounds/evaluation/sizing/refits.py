@@ -76,7 +76,7 @@ def measure(run: FinishedRun, delta: float, device: DeviceSetting, cores: int | 
                 )
                 means[size] = float(found.test_losses[candidate.name].mean.mean()) / largest
                 if part is split and sizes.labels and not curve:
-                    tasks = split.with_predictions(candidate.predictions).certificate
+                    tasks = candidate.view_of(split).certificate
                     curve = mean_curve(found.model, tasks, loss, labels=sizes.labels, seed=seed)
         for what, count in smaller:
             measured = by_training if what == "tasks" else by_samples

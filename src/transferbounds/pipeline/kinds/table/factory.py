@@ -92,6 +92,7 @@ def run(job: Job[Table]) -> TaskSampler:
         "own_source_tasks": len(source),
         "ordered": tasks.ordered,
         "borrowed": tasks.borrowed,
+        "amounts": tasks.amounts,
         "bounded": bool(source.classes or spec.target_range),
     }
     if source.classes:

@@ -165,6 +165,9 @@ def _row_set(
         return
     line = rng.integers(spec.labels, len(task))
     truth, answer = task["y"][line], added.iloc[line]
+    if pd.isna(answer.get("lower", answer.get("prediction_set"))):
+        # `predict` took the task's units for changed, and promises nothing for it.
+        return
     if "prediction_set" in answer:
         missed = str(truth) not in answer["prediction_set"].split("|")
     else:

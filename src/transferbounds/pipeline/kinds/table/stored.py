@@ -60,7 +60,10 @@ def read_tasks(file: TaskFile, replicate: int) -> Tasks:
     assert samples.pool is not None, "whole tasks point into a pool"
     classes = len(file.meta["outcome"]["classes"])
     tasks = Tasks.from_rows(samples.pool, samples.task, samples.stored, samples.y, classes)
-    return replace(tasks, ordered=file.meta["ordered"], borrowed=file.meta["borrowed"])
+    meta = file.meta
+    return replace(
+        tasks, ordered=meta["ordered"], borrowed=meta["borrowed"], amounts=meta["amounts"]
+    )
 
 
 def candidate_arrays(fits: Mapping[str, FittedCandidate]) -> dict[str, np.ndarray]:
