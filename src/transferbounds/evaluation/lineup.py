@@ -40,7 +40,8 @@ def lineup(
     users = _users(columns, rule, labels, model)
     # `guess` stands for the median where the loss asks for it.
     ours = [name for name in OURS if name != "guess_median"]
-    ours.remove("last_label")
+    if columns.order is None:
+        ours.remove("last_label")
     if rule.rule == "none":
         ours = ["guess"]
     elif not labels:

@@ -97,6 +97,8 @@ class Loss:
         """
         classes = len(self.target.classes)
         if self.name in NUMERIC:
+            if self.undefined_for(y - self.target.zero).any():
+                raise InputError(f"Some targets cannot be scored, since {self.domain}.")
             predicted = self.target.within_range(scores[..., 0].astype(float))
             return self._of_numbers(self.target.decode(predicted), self.target.decode(y))
         if self.name == "error":

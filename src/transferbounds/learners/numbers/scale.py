@@ -31,8 +31,11 @@ def log_unit(amounts: np.ndarray, zero: float) -> float:
         return 1.0
     logs = np.log(sizes[nonzero])
     if nonzero.all() and (amounts > 0).all():
-        return float(np.exp(logs.mean() - 2 * logs.std()) / 10)
-    return float(np.exp(logs.mean() - logs.std()) / 2)
+        unit = np.exp(logs.mean() - 2 * logs.std()) / 10
+    else:
+        unit = np.exp(logs.mean() - logs.std()) / 2
+    # It is rounded, since it would give away an amount that is the only one besides 0.
+    return float(2 ** np.round(np.log2(unit)))
 
 
 @dataclass(frozen=True)
