@@ -31,14 +31,13 @@ def _features(rows: pd.DataFrame, *also: str) -> tuple[pd.DataFrame, np.ndarray,
     return x, known, y
 
 
-def boosting(rows: pd.DataFrame, binary: bool, tuned: bool) -> np.ndarray:
+def tuned_boosting(rows: pd.DataFrame, binary: bool) -> np.ndarray:
     """scikit-learn's, with the task as a target mean. Tuning is 3-fold, over 4 settings."""
     x, known, y = _features(rows, "task")
     booster = HistGradientBoostingClassifier if binary else HistGradientBoostingRegressor
     model = booster(max_iter=500, early_stopping=True, random_state=0)
-    if tuned:
-        grid = {"learning_rate": [0.05, 0.1], "max_leaf_nodes": [8, 31]}
-        model = GridSearchCV(model, grid, scoring="neg_log_loss" if binary else "r2", cv=3)
+    grid = {"learning_rate": [0.05, 0.1], "max_leaf_nodes": [8, 31]}
+    model = GridSearchCV(model, grid, scoring="neg_log_loss" if binary else "r2", cv=3)
     model.fit(x[known], y)
     return model.predict_proba(x[~known])[:, 1] if binary else model.predict(x[~known])
 
@@ -84,7 +83,6 @@ def gp_boost(rows: pd.DataFrame, binary: bool) -> np.ndarray:
 
 
 PEERS: dict[str, Callable[[pd.DataFrame, bool], np.ndarray]] = {
-    "boosting": lambda rows, binary: boosting(rows, binary, False),
-    "tuned boosting": lambda rows, binary: boosting(rows, binary, True),
+    "boosting": tuned_boosting,
     "GPBoost": gp_boost,
 }

@@ -1,9 +1,8 @@
 """What `certify` loses by training on part of the International Stroke Trial's hospitals.
 
-    python -m benchmarks.training_share stroke.csv.gz [--splits 6] [--first-seed 0] [--labels 0]
+    python -m benchmarks.training_share stroke.csv.gz [--splits 6] [--first-seed 20]
 
-The measure is the mean AUC for death within 14 days over the hospitals that `certify` held out.
-Boosting is scored on the same rows. It trains on nine tenths of all hospitals at a time.
+A run with no option is recorded for the manual.
 """
 
 import argparse
@@ -16,8 +15,16 @@ from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import GroupKFold, cross_val_predict
 from threadpoolctl import threadpool_limits
 
+from benchmarks.record import record
 from transferbounds import certify, load, predict
 
+METHOD = """
+The table is the International Stroke Trial (Sandercock, Niewada and Członkowska, ODC-By), with 466
+hospitals. The figure is the mean AUC for death within 14 days, over the hospitals that `certify`
+held out and over six splits, with a standard error over the splits. scikit-learn's boosting is
+scored on the same rows, and trains on nine tenths of all hospitals at a time.
+"""
+LABELS = (0, 10)
 TASK, TARGET = "HOSPNUM", "ID14"
 
 
@@ -67,24 +74,42 @@ def one_split(
     }
 
 
+def summary(labels: int, runs: pd.DataFrame) -> dict[str, object]:
+    shortfall = runs["boosting"] - runs["certify"]
+    return {
+        "Labels": labels,
+        "Rows that train": f"{runs['share of rows'].mean():.0%}",
+        "certify": f"{runs['certify'].mean():.3f}",
+        "Boosting on all rows": f"{runs['boosting'].mean():.3f}",
+        "Shortfall": f"{shortfall.mean():.3f} ± {shortfall.sem():.3f}",
+        "On the worst split": f"{shortfall.max():.3f}",
+        "Guaranteed AUC": f"{runs['limit'].mean():.3f}",
+    }
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("table", type=Path)
     parser.add_argument("--splits", type=int, default=6)
-    parser.add_argument("--first-seed", type=int, default=0)
-    parser.add_argument("--labels", type=int, default=0)
+    parser.add_argument("--first-seed", type=int, default=20)
     args = parser.parse_args()
     frame = pd.read_csv(args.table).dropna(subset=TARGET).sample(frac=1, random_state=0)
     frame = frame.astype({TARGET: int}).reset_index(drop=True)
     # These columns were known when a patient was randomised.
     features = list(frame.loc[:, "COUNTRY":"RXHEP"])
-    seeds = range(args.first_seed, args.first_seed + args.splits)
+    seeds, lines = range(args.first_seed, args.first_seed + args.splits), []
     with threadpool_limits(1), warnings.catch_warnings(action="ignore"):
         boosting = boosting_on_all_rows(frame, features)
-        runs = pd.DataFrame(one_split(frame, features, boosting, args.labels, s) for s in seeds)
-    runs["shortfall"] = runs["boosting"] - runs["certify"]
-    print(runs.round(4).to_string(index=False), end="\n\n")
-    print(runs.drop(columns="learner").agg(["mean", "sem"]).round(4).to_string())
+        for labels in LABELS:
+            runs = pd.DataFrame(one_split(frame, features, boosting, labels, s) for s in seeds)
+            print(runs.round(4).to_string(index=False), flush=True)
+            lines.append(summary(labels, runs))
+    print(pd.DataFrame(lines).to_string(index=False))
+    if args == parser.parse_args([str(args.table)]):
+        title, command = "What the split costs", "python -m benchmarks.training_share stroke.csv.gz"
+        remarks = "The target is a shortfall of at most 0.015."
+        name = "training_share"
+        record(name, lines, title=title, method=METHOD, command=command, remarks=remarks)
 
 
 if __name__ == "__main__":
