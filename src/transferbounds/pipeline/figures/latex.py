@@ -22,6 +22,7 @@ _TEXT = {
     "`": r"\textasciigrave{}",
     '"': r"\texttt{\char34}",
 }
+# Pairs of a sign and its command in math mode.
 _SIGNS = "≤ le ≥ ge ≠ ne ≈ approx ± pm × times · cdot ∞ infty √ surd ∈ in ‖ | ⟨ langle ⟩ rangle"
 _SIGNS += " → to ← gets ∑ sum ∏ prod ℓ ell ε varepsilon ϵ epsilon λ lambda Λ Lambda ⊂ subset"
 _SIGNS += " ∀ forall ∃ exists ∇ nabla ∂ partial ∼ sim ≃ simeq ≅ cong ≡ equiv ∝ propto ≪ ll ≫ gg"
@@ -37,8 +38,10 @@ _MATH |= {c: f"\\mathrm{{{a}}}" for c, a in zip("ΑΒΕΖΗΙΚΜΝΟΡΤΧ", "A
 _SCRIPTS = {"<super>": "textsuperscript", "<sub>": "textsubscript", "<font>": "textbf"}
 _ACCENTS = {"\u0302": "hat", "\u0303": "tilde", "\u0304": "bar", "\u0305": "bar", "\u0307": "dot"}
 # What fits on a page.
-_MOST_ROWS, _MOST_COLUMNS, _LONGEST_NAME = 40, 5, 28
-_WRAPPED_HEADING = r"\parbox[b]{0.13\textwidth}{\raggedleft %s\strut}"
+_MOST_ROWS = 40
+_PAGE_LETTERS, _NAME_LETTERS, _HEADING_LETTERS = 112, 32, 14
+_WRAPPED_NAME = r"\parbox[t]{0.27\textwidth}{\raggedright %s\strut}"
+_WRAPPED_HEADING = r"\parbox[b]{0.13\textwidth}{\raggedleft\strut %s\strut}"
 _BINOMIAL = "a 95% binomial interval"
 _DESCRIBING = ["letter", "panel", "quantity", "along", "spread"]
 
@@ -167,27 +170,37 @@ def _long_table(panel: pd.DataFrame) -> _Table:
     return _Table(table.set_index(table.columns[0]))
 
 
+def _letters(cell: str) -> int:
+    """About how many letters wide a cell is in print."""
+    return len(re.sub(r"[${}^]", "", re.sub(r"\\[a-zA-Z]+", "xx", cell)))
+
+
+def _row_name(name: str) -> str:
+    return name if _letters(name) <= _NAME_LETTERS else _WRAPPED_NAME % name
+
+
+def _heading(words: str) -> str:
+    return words if _letters(words) <= _HEADING_LETTERS else _WRAPPED_HEADING % words
+
+
 def _tabular(cells: pd.DataFrame) -> Iterator[str]:
     """Long names wrap within their columns, so that the table fits the page."""
-    longest = max(len(name) for name in [cells.index.name or "", *cells.index])
-    first = "l" if longest <= _LONGEST_NAME else "p{0.22\\textwidth}"
-    headings = [
-        heading if len(heading) <= 14 or "$" in heading else _WRAPPED_HEADING % heading
-        for heading in cells.columns
-    ]
-    yield f"\\begin{{tabular}}{{{first}{'r' * len(headings)}}}"
-    yield "\\hline\n" + " & ".join([cells.index.name or "", *headings]) + " \\\\\n\\hline"
-    for row in cells.itertuples():
-        yield " & ".join(row) + " \\\\"
+    headings = [_row_name(cells.index.name or ""), *map(_heading, cells.columns)]
+    yield f"\\begin{{tabular}}{{l{'r' * cells.shape[1]}}}"
+    yield "\\hline\n" + " & ".join(headings) + " \\\\\n\\hline"
+    for name, *row in cells.itertuples():
+        yield " & ".join([_row_name(name), *row]) + " \\\\"
     yield "\\hline\n\\end{tabular}"
 
 
 def _pages(cells: pd.DataFrame) -> Iterator[pd.DataFrame]:
     """The parts of a table that is too long or too wide for one page."""
-    has_powers = any("times" in cell for cell in cells.to_numpy().flat)
-    has_brackets = any("[" in cell for cell in cells.to_numpy().flat)
-    most_columns = 3 if has_powers or has_brackets else _MOST_COLUMNS
-    columns = math.ceil(cells.shape[1] / math.ceil(cells.shape[1] / most_columns))
+    names = min(_NAME_LETTERS, max(map(_letters, [cells.index.name or "", *cells.index])))
+    headings = min(_HEADING_LETTERS, max(map(_letters, cells.columns)))
+    # Two letters of space part the columns.
+    column = 2 + max(headings, *map(_letters, cells.to_numpy().flat))
+    parts = math.ceil(cells.shape[1] / max(1, (_PAGE_LETTERS - names) // column))
+    columns = math.ceil(cells.shape[1] / parts)
     for left in range(0, cells.shape[1], columns):
         for top in range(0, len(cells), _MOST_ROWS):
             yield cells.iloc[top : top + _MOST_ROWS, left : left + columns]
@@ -209,11 +222,12 @@ def tables(question: str, plotted: pd.DataFrame) -> str:
         # A panel with no title has its number in place of one.
         name = " ".join(filter(None, [letter and f"({letter})", "" if title.isdigit() else title]))
         if "quantity" in panel:
-            name = f"{name or 'Values'}: {panel['quantity'].iloc[0]}"
+            quantity = panel["quantity"].iloc[0]
+            name = f"{name}: {quantity}" if name else f"The table shows the {quantity}"
         caption = escape(" ".join(filter(None, [question, name and f"{name}.", note])))
         for number, page in enumerate(_pages(cells)):
             lines += ["\\begin{table*}", "\\centering\\small"]
-            lines.append(f"\\caption{{{caption}{' Continued.' if number else ''}}}")
+            lines.append(f"\\caption{{{caption}{' Continued.' if number else ''}}}\\smallskip")
             lines += [*_tabular(page), "\\end{table*}", ""]
     return "\n".join(lines)
 
