@@ -15,7 +15,9 @@ figure:
   caption: >-
     Each seed holds out four digits, and the learners train on the other six; the nearest mean and the logistic probe use the pixels as
     they are. All meet the same tasks, and a guess errs on 75%. These learners are meant for many more classes, and at
-    the default scale the networks train briefly on 8×8 images, so this does not rank them. Bars span the three seeds. The full scale takes MNIST.
+    the default scale the networks train briefly on 8×8 images, so this does not rank them. The full scale takes MNIST.
+  names:
+    seed: "the split of seed {}"
   kind: intervals
   rows: case
   facet: shots

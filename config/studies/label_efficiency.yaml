@@ -4,7 +4,9 @@ factory: {kind: class_splits, dataset: digits, tasks: 256, samples: 100}
 source: {kind: joint_erm, network: {hidden: [64, 16], activation: relu}}
 target: {kinds: [frozen, full, scratch], labels: [10, 20, 50, 200]}
 bounds: {kinds: [heldout_mean], delta: 0.05}
-sweep: {factory.tasks: [4, 16, 256]}
+cases:
+  small sources: {target.kinds: [frozen], sweep: {factory.tasks: [4, 16]}}
+  large source: {}
 replicates: 5
 seed: 0
 figure:
@@ -51,11 +53,11 @@ finding:
     - {kind: threshold, label: It is above the true error, bounds: *certified, y: slack, above: 0}
 scales:
   smoke:
-    sweep: {factory.tasks: [4, 256]}
+    cases.small sources.sweep: {factory.tasks: [4]}
     source.steps: 30
     target: {kinds: [frozen, full, scratch], labels: [10, 20], steps: 2, tasks: {validation: 4, certificate: 16, truth: 8}}
     replicates: 2
   full:
-    sweep: {factory.tasks: [4, 16, 64, 256, 1024]}
+    cases.small sources.sweep: {factory.tasks: [4, 16, 64, 1024]}
     target.tasks: {validation: 200, certificate: 3000, truth: 1000}
     replicates: 20

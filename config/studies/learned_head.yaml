@@ -48,7 +48,7 @@ numbers:
 finding:
   text: >-
     From 2,000 tasks, PAC-Bayes certifies an error of at most {certified} for a head learned from 50 labelled digits,
-    whose true error is {error}; holding the same tasks out of training certifies less still, {held_out}.
+    whose true error is {error}; holding those tasks out of training gives a tighter certificate still, {held_out}.
   checks:
     - {kind: threshold, label: The certificate is above the true error, bounds: *certified, y: slack, above: 0}
     - {kind: difference, label: The held-out bound is lower, bounds: *held_out, against: {bounds: *certified}, direction: lower}

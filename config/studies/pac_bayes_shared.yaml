@@ -15,7 +15,7 @@ cases:
       shared_layers: 0
       shared_edges: [[0, 0, 0], [0, 1, 0], [0, 2, 0], [0, 3, 0], [0, 4, 0], [0, 0, 1], [0, 1, 1], [0, 4, 1]]
     source.network: *edges
-replicates: 5
+replicates: 3
 figure:
   caption: >-
     Sign networks with 4 inputs of ±1 and 2 hidden units, on 3,000 tasks, trained by the published rule of Theorems

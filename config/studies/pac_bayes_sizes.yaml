@@ -68,14 +68,17 @@ claims:
       - {kind: slope, label: The KL at that risk has an exponent near 1, bounds: *shared, y: terms.kl, x: weights, between: [0.6, 1.4]}
       - {kind: slope, label: So has the measured need, bounds: *shared, y: truth, x: weights, between: [0.6, 1.4]}
 numbers:
-  published: {bounds: &published {<<: *printed, factory.inputs: 24}, y: truth, format: .0f}
+  small: {bounds: {<<: *printed, factory.inputs: 8}, y: truth, format: .0f}
+  large: {bounds: &large {<<: *printed, factory.inputs: 24}, y: truth, format: .0f}
+  asked: {bounds: *large, format: ",.0f"}
   ours: {bounds: &ours {<<: *sound, factory.inputs: 24}, y: truth, format: .0f}
-  asked: {bounds: *published, format: ",.0f"}
 finding:
   text: >-
-    To reach an error of 0.25 on 24 inputs, a network trained on the published bound needs about {published} samples a
-    task and one trained on our version about {ours}, where Equation 7 asks for {asked}.
-  checks: {kind: threshold, label: Equation 7 asks for more than is needed, bounds: *published, y: slack, above: 0}
+    Trained on the published bound, a network needs about {small} samples a task on 8 inputs and about {large} on 24,
+    where Equation 7 suggests {asked}; trained on our version, {ours} are enough even there.
+  checks:
+    - {kind: trend, label: The need grows with the weights, bounds: *printed, y: truth, x: weights, direction: rises}
+    - {kind: threshold, label: Our version needs fewer than 10, bounds: *ours, y: truth, below: 10}
 scales:
   smoke:
     cases.printed_rule.factory.tasks: 8

@@ -35,7 +35,7 @@ figure:
         - {bounds: {law: (7) by 1/ε}, y: terms.ratio, label: "samples, as the accuracy 1/ε grows", colour: accuracy, style: solid}
         - {bounds: {law: (8) by 1/ε}, y: terms.ratio, label: "tasks, as the accuracy 1/ε grows", colour: accuracy, style: dotted}
         - {bounds: {law: (7) by weights}, y: terms.ratio, label: "samples, as the weights grow", colour: weights, style: solid}
-        - {bounds: {law: (8) by weights}, y: terms.ratio, label: "tasks, as the weights grow", colour: weights, style: dotted}
+        - {bounds: {law: (8) by weights}, y: terms.ratio, label: "tasks, as the shared weights grow", colour: shared, style: dotted}
     - <<: *ratio
       title: Best number of samples a task, at a fixed budget
       yscale: linear
@@ -48,8 +48,9 @@ figure:
         - {bounds: {law: Theorem 13's m by I}, y: terms.ratio, label: "Theorem 13, as the shared part grows", colour: shared, style: dotted}
         - {bounds: {law: Theorem 13's m by J}, y: terms.ratio, label: "Theorem 13, as the head grows", colour: head, style: dotted}
     - kind: curves
-      title: "Equation 5: does x ≥ a·ln x + b hold past its threshold?"
+      title: The threshold of Equation 5
       x: a
+      xlabel: a, in the inequality x ≥ a·ln x + b
       ylabel: last x that fails ÷ the threshold
       xscale: log
       yscale: linear

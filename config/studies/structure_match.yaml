@@ -62,13 +62,17 @@ claims:
       x: against
       between: [0, 1]
 numbers:
-  matched: {measured: &gain {quantity: gain, case: digits, factory.match: 1}, format: .3f}
-  unmatched: {measured: {<<: *gain, factory.match: 0}, format: .3f}
+  matched: {measured: &matched {quantity: gain, case: digits, factory.match: 1}, format: .2f}
+  flipped: {measured: &flipped {<<: *matched, case: "digits, flipped labels"}, format: .2f}
 finding:
   text: >-
-    Among sources that share the target's rule, a score that needs no labels ranks them by stability and by the gain
-    in error, which on digits is {matched} for a fully matching source and {unmatched} for one that does not match.
+    Among sources that share the target's rule, a score that needs no labels ranks them by stability and by gain, but
+    it cannot see a wrong rule: on digits a fully matching source changes the accuracy by {matched}, and by {flipped}
+    once its labels are flipped.
   verdicts: {open-structure-match: supported}
+  checks:
+    - {kind: threshold, label: The matching source helps, measured: *matched, above: 0}
+    - {kind: threshold, label: With flipped labels it hurts, measured: *flipped, below: 0}
 scales:
   smoke: {sweep: {factory.match: [1]}, target.queries: 50, replicates: 2}
   full: {sweep: {factory.match: [0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1]}, replicates: 50}

@@ -75,12 +75,12 @@ claims:
         bounds: {bound: paired_gain, side: upper, case: ResNet-18 tuned on shuffled labels}
         below: 0
 numbers:
-  gain: {bounds: &gain {bound: paired_gain, side: lower, case: ResNet-18 tuned}, y: truth, format: .1%}
-  certified: {bounds: *gain, format: .1%}
+  gain: {bounds: &gain {bound: paired_gain, side: lower, case: ResNet-18 tuned}, y: truth, format: .3f}
+  certified: {bounds: *gain, format: .3f}
 finding:
   text: >-
-    On this split of the digits, fine-tuning ResNet-18 on five of them lowers the error on the other five by {gain} of
-    the images, and a paired bound certifies a gain of at least {certified}.
+    On this split of the digits, fine-tuning ResNet-18 on five of them lowers the error rate on the other five by
+    {gain}, and a paired bound certifies a fall of at least {certified}.
   verdicts: {open-tuned-images: supported}
 scales:
   smoke:

@@ -72,12 +72,12 @@ claims:
         below: 0
     also: {kind: covers, label: Both bounds beside the true gain, bounds: {bound: paired_gain}}
 numbers:
-  gain: {bounds: &gain {bound: paired_gain, side: lower, case: MiniLM tuned}, y: truth, format: .1%}
-  certified: {bounds: *gain, format: .1%}
+  gain: {bounds: &gain {bound: paired_gain, side: lower, case: MiniLM tuned}, y: truth, format: .3f}
+  certified: {bounds: *gain, format: .3f}
 finding:
   text: >-
-    On this split of the intents, fine-tuning MiniLM on 100 of them lowers the error on unseen ones by {gain} of the
-    requests, certified to be at least {certified}, while fine-tuning it on only two raises the error.
+    On this split of the intents, fine-tuning MiniLM on 100 of them lowers the error rate on unseen ones by {gain},
+    certified to be at least {certified}, while fine-tuning it on only two raises the error.
   verdicts: {open-tuned-text: supported}
 scales:
   smoke:

@@ -30,7 +30,7 @@ numbers:
 finding:
   text: >-
     Theorem 11 applies only to whole shared layers of sign units, and even there its bound of {theorem} says nothing,
-    while a held-out certificate applies to any network and bounds the same one's error by {held_out}.
+    while a held-out certificate needs no such assumption and gives {held_out} for the same network.
   checks:
     - {kind: threshold, label: Theorem 11 is vacuous, bounds: *theorem, over: learner, above: 0.5}
     - {kind: threshold, label: The held-out certificate beats guessing, bounds: *held_out, below: 0.5}

@@ -5,7 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import betaincinv, stdtrit
+from scipy.special import betaincinv
+
+from transferbounds.evaluation.differences import margin
 
 
 class Interval(NamedTuple):
@@ -38,7 +40,7 @@ def mean_interval(values: ArrayLike, alpha: float = 0.05, exact: bool = False) -
         return Interval(each[0], each[0], each[0])
     if each.size == 1 or math.isinf(mean):
         return Interval(mean, math.nan, math.nan)
-    half = float(stdtrit(each.size - 1, 1 - alpha / 2) * each.std(ddof=1) / math.sqrt(each.size))
+    half = margin(each, level=1 - alpha / 2)
     return Interval(mean, mean - half, mean + half)
 
 

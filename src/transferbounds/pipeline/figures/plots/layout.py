@@ -148,7 +148,7 @@ class PanelGrid:
         """One row's legends, each with its middle as a share of the figure's width."""
         legends = {}
         for entries, first, last in shared:
-            room = (last + 1 - first) * self._column_width - 2 * _PAD
+            room = 0.94 * (last + 1 - first) * self._column_width
             legend = _draw_legend(self.figure, entries, room)
             legends[legend] = (first + last + 1) / 2 / self._cells.ncols
         return legends

@@ -54,7 +54,7 @@ def set_scale(
     numbers = FuncFormatter(lambda value, _: _tick_label(value, sizes.max()))
     axis.set_major_formatter(numbers)
     ratio = sizes.max() / sizes.min() if len(sizes) else np.inf
-    if scale == "log" and 3 <= ratio < 60:
+    if scale == "log" and 3 <= ratio < 70:
         axis.set_major_locator(LogLocator(subs=(1, 2, 3, 5) if ratio < 10 else (1, 2, 5)))
     if ratio < 3:
         axis.set_minor_formatter(numbers)
@@ -98,8 +98,12 @@ def draw_levels(
     draw_band = axes.axhspan if which == "y" else axes.axvspan
     levels = [line.at for line in spec.lines]
     for line in spec.lines:
-        label = legend_label(line.label) or None
-        draw_line(line.at, color="black", linestyle="dashdot", linewidth=0.8, label=label)
+        if line.label:
+            label = legend_label(line.label)
+            draw_line(line.at, color="black", linestyle="dashdot", linewidth=0.8, label=label)
+        else:
+            # It must not look like a line that a shared legend names.
+            draw_line(line.at, color=GUESS, linewidth=0.5)
     if spec.guess and (guessing := _guessing_levels(traces)):
         low, high = min(guessing), max(guessing)
         # No guess has a gap, but a bound on a gap says nothing above the same level.
