@@ -10,7 +10,7 @@ from stages import draw, evaluate, experiment, measure
 from transferbounds.core.artifacts.tasks import TaskFile
 from transferbounds.core.errors import InputError
 from transferbounds.core.specs import Size, Upstream
-from transferbounds.pipeline.kinds.finite_families.labels_needed import labels_needed
+from transferbounds.pipeline.kinds.finite_families.label_bounds import labels_needed
 from transferbounds.pipeline.planner.kinds import build
 
 # One source concept, 00, fits both biases.

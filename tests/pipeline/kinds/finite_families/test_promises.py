@@ -10,7 +10,7 @@ from stages import evaluate, experiment, tasks_of
 from transferbounds import InputError
 from transferbounds.pipeline.kinds.finite_families.families.catalogue import constants
 from transferbounds.pipeline.kinds.finite_families.families.stored import restore
-from transferbounds.pipeline.kinds.finite_families.pair_cases import output, slope_seen
+from transferbounds.pipeline.kinds.finite_families.pair_cases import hypothesis, slope_seen
 from transferbounds.theory.single_task import lemma1_labels
 
 
@@ -54,9 +54,9 @@ def test_the_cases_of_lemma_2(pair, slope):
 
 def test_what_each_case_answers():
     inputs, x, y = np.array([0.0, 1.0, 2.0]), np.array([0.0, 2.0]), np.array([0.0, 5.0])
-    assert output(None, x[::-1], y[::-1], inputs, 0).tolist() == [5, 5, 5]
-    assert output(((1, 1), (2, 1)), x, y, inputs, 0).tolist() == [0, 2.5, 5]
-    assert output(((0, 0), (1, 2)), x, y, inputs, 0).tolist() == [1, 1, 0]
+    assert hypothesis(None, x[::-1], y[::-1], inputs, 0).tolist() == [5, 5, 5]
+    assert hypothesis(((1, 1), (2, 1)), x, y, inputs, 0).tolist() == [0, 2.5, 5]
+    assert hypothesis(((0, 0), (1, 2)), x, y, inputs, 0).tolist() == [1, 1, 0]
 
 
 def test_mutual_gaps_match_their_definitions(tmp_path):

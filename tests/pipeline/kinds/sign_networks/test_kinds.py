@@ -23,7 +23,7 @@ from transferbounds.pipeline.kinds.sign_networks import (
     network_rates,
     recommended_sizes,
 )
-from transferbounds.pipeline.kinds.sign_networks.environment import concept_mass
+from transferbounds.pipeline.kinds.sign_networks.sign_teacher import concept_mass
 from transferbounds.pipeline.kinds.sign_networks.specs.bounds import (
     BudgetSplit,
     PooledExcess,

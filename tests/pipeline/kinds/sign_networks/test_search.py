@@ -12,9 +12,13 @@ from transferbounds.pipeline.kinds.sign_networks.dichotomies import (
     cover_count,
     with_intercept,
 )
-from transferbounds.pipeline.kinds.sign_networks.head_rules import training
 from transferbounds.pipeline.kinds.sign_networks.shattering import shattered_rows, witness
-from transferbounds.pipeline.kinds.sign_networks.sign_biases import descend, every_bias, mean_errors
+from transferbounds.pipeline.kinds.sign_networks.sign_biases import (
+    descend,
+    every_bias,
+    mean_errors,
+    training_sample,
+)
 from transferbounds.theory.head_gaps import LINEAR_HEADS, erm_head_gap, half_sample_head_gap
 
 
@@ -42,7 +46,7 @@ def test_listed_layers_reach_every_training_error_that_random_ones_do(rule):
     rng = np.random.default_rng(1)
     x, rows = rng.normal(size=(6, 2)), rng.integers(6, size=(5, 9))
     y = rng.choice([-1, 1], rows.shape)
-    sample = training(rule, rows, y, 6)
+    sample = training_sample(rule, rows, y, 6)
     listed = sample.errors(every_bias(x, 2), x)
     layers = rng.normal(size=(300, 2, 3))
     errors = sample.errors(layers, x)
@@ -82,7 +86,7 @@ def test_head_rules_obey_equation_2(rule, bound, samples, signal):
     gaps = []
     for rows in rng.integers(4, size=(200, 1, samples)):
         y = np.where(rng.random(rows.shape) < chance[rows], 1, -1)
-        gaps.append(abs(0.5 - signal - training(rule, rows, y, 4).errors(layer, x)[0]))
+        gaps.append(abs(0.5 - signal - training_sample(rule, rows, y, 4).errors(layer, x)[0]))
     promised = bound(heads=LINEAR_HEADS[2], samples=samples)
     assert promised / 20 < np.mean(gaps) <= promised
 

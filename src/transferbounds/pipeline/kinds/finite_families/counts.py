@@ -1,4 +1,4 @@
-"""Exact combinatorics of a finite family."""
+"""The target `counts`: exact dimensions and growth functions of a finite family."""
 
 from functools import cache
 
@@ -6,23 +6,26 @@ import pandas as pd
 
 from transferbounds.core.job import Job
 from transferbounds.pipeline.kinds.finite_families.families.counting import growth, vc_dimension
-from transferbounds.pipeline.kinds.finite_families.families.finite import Family
 from transferbounds.pipeline.kinds.finite_families.families.finite_tasks import subject_of
 from transferbounds.pipeline.kinds.finite_families.families.shattering import (
     least_candidate,
     lone_concepts,
 )
-from transferbounds.pipeline.kinds.finite_families.families.stored import restore
+from transferbounds.pipeline.kinds.finite_families.families.stored import restore_finite
 from transferbounds.pipeline.kinds.finite_families.families.transfer_growth import (
     adversary_growth,
     transfer_growth,
 )
-from transferbounds.pipeline.kinds.finite_families.per_replicate import on_sources
 from transferbounds.pipeline.kinds.finite_families.specs.learners import Counts
+from transferbounds.pipeline.kinds.finite_families.summaries import measure_sources
 
 
 def run(job: Job[Counts]) -> pd.DataFrame:
-    family: Family = restore(job.tasks().meta).family
+    """Counts what the spec lists.
+
+    Only `adversary_growth` depends on the replicate, by its subject.
+    """
+    family = restore_finite(job.tasks().meta).family
     tasks, samples = job.tasks().replicate(0).y.shape
     counts = {}
     if "vc_dimension" in job.spec.of:
@@ -38,9 +41,9 @@ def run(job: Job[Counts]) -> pd.DataFrame:
         counts["points"] = family.points
 
     @cache
-    def with_subject(subject: int) -> dict[str, int]:
+    def counts_for(subject: int) -> dict[str, int]:
         if "adversary_growth" not in job.spec.of:
             return counts
         return {**counts, "adversary_growth": adversary_growth(family, subject, tasks, samples)}
 
-    return on_sources(job, lambda _, source: with_subject(subject_of(source.latent)))
+    return measure_sources(job, lambda _, source: counts_for(subject_of(source.latent)))

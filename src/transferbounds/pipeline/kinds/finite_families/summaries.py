@@ -1,32 +1,56 @@
-"""Reads targets that measure each quantity once in a replicate."""
+"""Writes and reads the tables of targets that measure a few numbers in each replicate."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
-from transferbounds.core.job import Cell
+import pandas as pd
+
+from transferbounds.core.job import Cell, Job, Samples
 from transferbounds.core.metadata import facts
+from transferbounds.core.specs import Spec
 from transferbounds.theory.result import Bound
 
+# One row of a table of bounds, by column.
+BoundRow = dict[str, Any]
 
-def summaries(cell: Cell, word: str) -> Iterator[tuple[dict[str, Any], dict[str, float]]]:
-    """For each target that gives `word` and each replicate: its key columns, and its quantities."""
+
+def measure_sources(
+    job: Job[Spec], measure: Callable[[int, Samples], Mapping[str, float]]
+) -> pd.DataFrame:
+    """A target's table, from a function of a replicate's number and its source tasks.
+
+    The function returns the replicate's measurements, by the name of the quantity.
+    """
+    rows = [
+        (replicate, quantity, float(value))
+        for replicate in range(job.replicates)
+        for quantity, value in measure(replicate, job.tasks().replicate(replicate)).items()
+    ]
+    return pd.DataFrame(rows, columns=["replicate", "quantity", "value"]).assign(role="source")
+
+
+def summaries(cell: Cell, capability: str) -> Iterator[tuple[BoundRow, dict[str, float]]]:
+    """Reads such tables back, for every target of the cell that gives this capability.
+
+    Yields:
+        For each target and replicate, the columns that identify them, and the measurements by
+        quantity.
+    """
     rows = cell.measurements
-    for learner in cell.giving(word):
+    for learner in cell.giving(capability):
         own = rows[rows["learner"] == learner].drop_duplicates(["replicate", "quantity"])
         table = own.pivot(index="replicate", columns="quantity", values="value")
         for replicate, values in table.to_dict("index").items():
-            yield (
-                {"learner": learner, "replicate": replicate},
-                facts(values, f"target {learner}", "`quantity`"),
-            )
+            keys = {"learner": learner, "replicate": replicate}
+            yield keys, facts(values, f"target {learner}", "`quantity`")
 
 
-def beside(bound: Bound, truth: float, /, **columns: Any) -> dict[str, Any]:
-    """The row of a bound whose truth is exact."""
+def exact_row(result: Bound, truth: float, **columns: Any) -> BoundRow:
+    """The row that puts a bound beside the exact value of what it bounds, plus `columns`."""
     return {
-        "value": bound.value,
-        "terms": bound.terms,
-        "reason": " and ".join(f"needs {condition}" for condition in bound.unmet),
+        "value": result.value,
+        "terms": result.terms,
+        "reason": " and ".join(f"needs {condition}" for condition in result.unmet),
         "truth": truth,
         "truth_error": 0.0,
         "truth_kind": "exact",

@@ -1,10 +1,14 @@
-"""Lemmas 6 and 7, beside what was counted."""
+"""Lemmas 6 and 7, beside what `count_patterns` and `shattering` counted.
 
-from collections.abc import Iterator
+Both lemmas bound a maximum over all samples, so a count on one sample is a lower estimate of it.
+"""
+
+from collections.abc import Iterator, Mapping
 from math import log
 from typing import Any
 
 from transferbounds.core.job import Cell, Job
+from transferbounds.pipeline.kinds.sign_networks.bound_rows import Row
 from transferbounds.pipeline.kinds.sign_networks.specs.bounds import GrowthCount, HeadDimension
 from transferbounds.theory.growth import (
     lemma6_log_growth_printed,
@@ -13,36 +17,39 @@ from transferbounds.theory.growth import (
 )
 
 
-def _counts(cell: Cell, *quantities: str) -> Iterator[tuple[dict[str, Any], dict[str, Any]]]:
-    """The start of a row for each count, with its target's facts."""
+def _counts(cell: Cell, *quantities: str) -> Iterator[tuple[Row, Mapping[str, Any]]]:
+    """For each count of these quantities, a row with it as the truth, and its target's `meta`."""
     rows = cell.measurements[cell.measurements["quantity"].isin(quantities)]
-    for learner, part in rows.groupby("learner", sort=False):
-        facts = cell.target_meta(learner)
-        for row in part[["replicate", "learner", "quantity", "value"]].to_dict("records"):
+    for learner, own in rows.groupby("learner", sort=False):
+        meta = cell.target_meta(learner)
+        for row in own[["replicate", "learner", "quantity", "value"]].to_dict("records"):
             row["truth"] = row.pop("value")
-            yield row | {"form": "count", "truth_kind": "lower_estimate"}, facts
+            yield row | {"form": "count", "truth_kind": "lower_estimate"}, meta
 
 
-def growth(job: Job[GrowthCount]) -> Iterator[dict[str, Any]]:
-    """Trivially, each sample adds one bit for each unit, or one for its prediction."""
-    sizes = {name: job.cell.factory[name] for name in ("tasks", "samples")}
-    for row, facts in _counts(job.cell, "log_encodings", "log_predictions"):
-        ((units, fan_in),) = facts["layers"]
-        bits = (
-            sizes["tasks"] * sizes["samples"] * (units if row["quantity"] == "log_encodings" else 1)
-        )
+def growth(job: Job[GrowthCount]) -> Iterator[Row]:
+    """Lemma 6's bound on the logarithm of each count, as printed and in its tighter form."""
+    tasks, samples = job.cell.factory["tasks"], job.cell.factory["samples"]
+    for row, meta in _counts(job.cell, "log_encodings", "log_predictions"):
+        ((units, fan_in),) = meta["layers"]
+        # With no theory at all, a sample adds one bit for each unit, or one for its prediction.
+        bits = tasks * samples * (units if row["quantity"] == "log_encodings" else 1)
         row |= {"bound": "galanti_lemma6_log_growth", "trivial": bits * log(2)}
-        printed = lemma6_log_growth_printed(**sizes, shared_weights=units * fan_in)
+        printed = lemma6_log_growth_printed(
+            tasks=tasks, samples=samples, shared_weights=units * fan_in
+        )
+        sound = lemma6_log_growth_sound(tasks=tasks, samples=samples, layers=meta["layers"])
         yield row | {"variant": "printed", "value": printed.value}
-        yield row | {"value": lemma6_log_growth_sound(**sizes, layers=facts["layers"]).value}
+        yield row | {"variant": "sound", "value": sound.value}
 
 
-def dimension(job: Job[HeadDimension]) -> Iterator[dict[str, Any]]:
-    """Trivially, a shattered set has at most one sample for each pattern of the features."""
-    for row, facts in _counts(job.cell, "shattered"):
+def dimension(job: Job[HeadDimension]) -> Iterator[Row]:
+    """Lemma 7's bound on the heads' VC dimension, beside the size of a set that they shatter."""
+    for row, meta in _counts(job.cell, "shattered"):
         yield row | {
             "bound": "galanti_lemma7_vc_upper",
-            "value": lemma7_vc_upper(head_weights=facts["head_weights"]).value,
-            "terms": {"head_weights": facts["head_weights"]},
-            "trivial": 2.0 ** facts["width"],
+            "value": lemma7_vc_upper(head_weights=meta["head_weights"]).value,
+            "terms": {"head_weights": meta["head_weights"]},
+            # With no theory at all, a shattered set has at most one sample for each pattern.
+            "trivial": 2.0 ** meta["width"],
         }

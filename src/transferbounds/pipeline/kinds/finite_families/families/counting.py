@@ -1,4 +1,8 @@
-"""The growth function and VC dimension of a table of concepts, exactly."""
+"""The exact growth function and VC dimension of a class, given as Booleans (concepts, points).
+
+Both need a search over subsets of the points. A greedy choice of points often settles the answer
+first. A search that would take too long is refused before it starts.
+"""
 
 from collections.abc import Iterable, Iterator
 from decimal import Decimal
@@ -11,7 +15,7 @@ from transferbounds.core.errors import InputError
 from transferbounds.pipeline.kinds.finite_families.families.finite import distinct_rows
 
 MAX_STEPS = 10**8
-"""The most labels that one exhaustive search may read."""
+"""The most steps that one exhaustive search may take. A step is about one label read."""
 
 
 class SearchTooLarge(InputError):
@@ -19,6 +23,7 @@ class SearchTooLarge(InputError):
 
 
 def require_steps(steps: int, what: str) -> None:
+    """Raises `SearchTooLarge` if finding `what` would take more than `MAX_STEPS` steps."""
     if steps > MAX_STEPS:
         raise SearchTooLarge(
             f"Finding {what} exactly takes at least {Decimal(steps):.1e} steps, and the limit is "
@@ -27,23 +32,23 @@ def require_steps(steps: int, what: str) -> None:
 
 
 def growth(concepts: np.ndarray, samples: int) -> int:
-    """τ(samples): the most patterns that (concepts, points) shows on any `samples` points."""
+    """τ(samples): the most labellings that the class gives to that many points."""
     table = _essential(concepts)
     if samples >= table.shape[1]:
         return len(table)
-    ceiling = min(len(table), 2**samples)
+    upper_bound = min(len(table), 2**samples)
     found = max(islice(_greedy_counts(table), samples + 1))
-    if found < ceiling:
+    if found < upper_bound:
         require_steps(_steps(table, samples), f"the growth function at {samples} points")
         for counts in _pattern_counts(table, samples):
             found = max(found, int(counts.max()))
-            if found == ceiling:
+            if found == upper_bound:
                 break
     return found
 
 
 def growth_ceiling(concepts: np.ndarray, samples: int) -> int:
-    """τ(samples) where the search is within the limit; else an upper bound, safe in a theorem."""
+    """τ(samples) if its search is within the limit, and otherwise an upper bound on it."""
     try:
         return growth(concepts, samples)
     except SearchTooLarge:
@@ -56,38 +61,56 @@ def vc_dimension(concepts: np.ndarray) -> int:
 
 
 def largest_dimension(classes: Iterable[np.ndarray], what: str) -> int:
-    """The largest VC dimension among several classes. The limit is on their searches together."""
+    """The largest VC dimension among several classes.
+
+    The limit on steps applies to their searches together, and its message calls the result `what`.
+    """
     tables = [_essential(concepts) for concepts in classes if len(concepts)]
+    # Greedy choices of points give a lower bound. Shattering d points takes 2^d concepts.
     dimension = -1
     for table in tables:
         if len(table) >= 2 ** (dimension + 1):
             greedy = enumerate(islice(_greedy_counts(table), len(table).bit_length()))
             dimension = max(dimension, *(size for size, count in greedy if count == 2**size))
+    # Then search for a shattered set that is one larger, until there is none.
     while True:
         size = dimension + 1
         tables = [table for table in tables if len(table) >= 2**size]
         require_steps(sum(_steps(table, size) for table in tables), what)
-        if not any(n.max() == 2**size for table in tables for n in _pattern_counts(table, size)):
+        if not any(_shatters_some_set(table, size) for table in tables):
             return dimension
         dimension = size
 
 
+def _shatters_some_set(table: np.ndarray, size: int) -> bool:
+    return any(counts.max() == 2**size for counts in _pattern_counts(table, size))
+
+
 def _steps(table: np.ndarray, size: int) -> int:
+    """How many labels a search over all sets of `size` points reads."""
     return comb(table.shape[1], size) * len(table) * size
 
 
 def _essential(concepts: np.ndarray) -> np.ndarray:
-    """Without repeated concepts, or points that are constant or mirror another point."""
+    """The table without what cannot change a count.
+
+    That is a repeated concept, a point that all concepts label alike, and a point whose labels copy
+    or
+    negate those of another.
+    """
     table = distinct_rows(concepts)[0]
     columns = distinct_rows((table ^ table[0]).T)[0]
     return columns[columns.any(axis=1)].T
 
 
 def _greedy_counts(table: np.ndarray) -> Iterator[int]:
-    """Patterns on 0, 1, 2, ... points, each the point that splits the most cells evenly.
+    """Yields the number of labellings on 0, 1, 2, ... greedily chosen points.
 
-    These are lower bounds on the growth function. They often reach its ceiling, which settles
-    it without a search.
+    Concepts that agree on the points so far form a cell, and the next point is the one that splits
+    the
+    cells most evenly. The counts are lower bounds on the growth function. They often reach its
+    upper
+    bound, which settles it without a search.
     """
     cells = np.zeros(len(table), dtype=int)
     yield 1
@@ -100,10 +123,12 @@ def _greedy_counts(table: np.ndarray) -> Iterator[int]:
 
 
 def _pattern_counts(table: np.ndarray, size: int) -> Iterator[np.ndarray]:
-    """The number of patterns on every set of `size` points, in batches."""
+    """Yields the number of labellings on every set of `size` points, in batches of sets."""
     concepts, points = table.shape
     subsets = combinations(range(points), size)
     while batch := list(islice(subsets, 1 + 2**18 // concepts)):
+        # Each concept's labels on a set become the bits of one integer, so that sorting counts
+        # them.
         codes = np.zeros((len(batch), concepts), dtype=np.int64 if size < 63 else object)
         for column in np.transpose(batch):
             codes = 2 * codes + table.T[column]

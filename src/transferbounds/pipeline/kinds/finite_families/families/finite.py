@@ -1,4 +1,4 @@
-"""A finite hypothesis class split into biases."""
+"""A finite hypothesis class, written out as a table of labels, and its division into biases."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -13,6 +13,7 @@ MAX_CELLS = 2**21
 
 
 def require_size(members: int, points: int) -> None:
+    """Refuses a family whose biases have this many `members` in all, if it passes `MAX_CELLS`."""
     if members * points > MAX_CELLS:
         raise InputError(
             f"The family lists {members:,} concepts on {points:,} points, and the limit is "
@@ -22,17 +23,21 @@ def require_size(members: int, points: int) -> None:
 
 @dataclass(frozen=True, eq=False)
 class Family:
-    """The class H as a table of distinct concepts, and the biases whose union it is."""
+    """A class of concepts on finitely many points, and the biases whose union it is."""
 
     concepts: np.ndarray
-    """(concepts, points), True where the label is +1."""
+    """The distinct concepts, as Booleans (concepts, points) that are True where the label is +1."""
     biases: tuple[np.ndarray, ...]
     """For each bias, the rows of `concepts` that it holds, in rising order."""
     names: tuple[str, ...]
+    """The name of each bias."""
 
     @classmethod
     def of(cls, biases: Mapping[str, Iterable]) -> "Family":
-        """From a (members, points) table for each bias. Equal rows become one concept."""
+        """Builds a family from a table (members, points) for each named bias.
+
+        Equal rows are merged.
+        """
         tables = [np.asarray(table, dtype=bool) for table in biases.values()]
         rows = np.concatenate(tables)
         require_size(*rows.shape)
@@ -42,37 +47,47 @@ class Family:
 
     @property
     def points(self) -> int:
+        """The number of points."""
         return self.concepts.shape[1]
 
     def index(self, name: str) -> int:
+        """The number of the bias with this name. An unknown name raises an `InputError`."""
         if name not in self.names:
             raise InputError(f"The family has no bias {name!r}. {suggest(name, self.names)}")
         return self.names.index(name)
 
     def mask(self, biases: Iterable[int]) -> np.ndarray:
-        """(concepts,), True for the members of any of these biases."""
+        """Booleans (concepts,) that are True for the members of any of these biases."""
         held = np.zeros(len(self.concepts), dtype=bool)
         for bias in biases:
             held[self.biases[bias]] = True
         return held
 
     def best(self, losses: np.ndarray) -> np.ndarray:
-        """(..., concepts) -> (..., biases): the least loss within each bias."""
+        """The least loss (..., biases) within each bias, from the losses (..., concepts)."""
         members, starts = self._layout
         return np.minimum.reduceat(losses[..., members], starts, axis=-1)
 
     def errors(self, positive: np.ndarray, negative: np.ndarray) -> np.ndarray:
-        """(..., points) -> (..., concepts), given the weight of each label at each point."""
+        """The total weight (..., concepts) of the examples that each concept gets wrong.
+
+        `positive` and `negative` are the weights (..., points) of the labels +1 and −1 at each
+        point.
+        """
         return positive @ self._negatives + negative @ self._positives
 
     def distances(self, weights: np.ndarray, concept: np.ndarray) -> np.ndarray:
-        """(..., points) -> (..., concepts): the weight of the points where `concept` differs."""
+        """The total of the `weights` (..., points) where each concept differs from `concept`."""
         return self.errors(weights * concept, weights * ~concept)
 
     def compatibility(self, weights: np.ndarray, subject: int) -> np.ndarray:
-        """(..., points) -> (..., biases): err(B, K), the worst concept of K at its best in B.
+        """The compatibility errors (..., biases): how badly each can miss the subject.
 
-        A distribution as `weights` gives err_p, and the frequencies of a sample give err_o.
+        It is the largest, over the subject's concepts, of the distance to the nearest concept of
+        the bias.
+        With a distribution (..., points) as `weights` it is the paper's err_p, and with the
+        frequencies in
+        a sample it is err_o.
         """
         worst = np.zeros((*weights.shape[:-1], len(self.biases)))
         for concept in self.concepts[self.biases[subject]]:
@@ -81,6 +96,7 @@ class Family:
 
     @cached_property
     def _layout(self) -> tuple[np.ndarray, np.ndarray]:
+        """The members of all biases in one array, and the position at which each bias starts."""
         return np.concatenate(self.biases), np.cumsum([0, *map(len, self.biases[:-1])])
 
     @cached_property
@@ -93,7 +109,8 @@ class Family:
 
 
 def distinct_rows(table: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The distinct rows of a Boolean table in lexical order, and the place of each row in them."""
+    """The distinct rows of a Boolean table in lexical order, and each row's index among them."""
+    # Comparing rows as strings of bytes is much quicker than `np.unique(table, axis=0)`.
     packed = np.ascontiguousarray(np.packbits(table, axis=1))
     keys = packed.view(f"V{packed.shape[1]}").ravel()
     _, first, index = np.unique(keys, return_index=True, return_inverse=True)

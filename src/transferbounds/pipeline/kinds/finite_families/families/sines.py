@@ -1,7 +1,9 @@
-"""The regression family of Lemma 2: each bias pairs the wave sign(sin(hx)) with a partner.
+"""The regression family of Lemma 2, which is easy to transfer in but impossible to learn alone.
 
-The inputs are the origin and π/2^j for j < points, and h is an integer plus ½. The wave's label
-at π/2^j is then bit j of that integer, so the waves shatter the points.
+Each bias has a frequency h and two members: the wave sign(sin(hx)), and a partner from which h can
+be read off. The inputs are the origin and π/2^j for j < points, and h is an integer plus ½. That
+integer is the number of the bias. The wave's label at π/2^j is then given by bit j of the integer,
+so the waves shatter the points.
 """
 
 from collections.abc import Sequence
@@ -11,18 +13,30 @@ from typing import Literal
 
 import numpy as np
 
-from transferbounds.pipeline.kinds.finite_families.families.setting import Draw, Setting, Ties
+from transferbounds.pipeline.kinds.finite_families.families.environment import (
+    DrawnTask,
+    Environment,
+    Ties,
+)
 
+# The numbers of the two members of a bias.
 WAVE, PARTNER = 0, 1
+# Stands in for the subject where the data have not revealed it.
 UNKNOWN = -1
 
 
 @dataclass(frozen=True)
-class Sines(Setting):
-    """The partner is the paper's line hx, or a bounded constant that encodes h.
+class Sines(Environment):
+    """Tasks on waves and their partners. The loss is half the squared error.
 
-    The loss is half the squared error. A task's latent vector is (member, subject), and a
-    narrowed class is (member, subject) too, with UNKNOWN for every subject.
+    A concept is a pair (member, subject), and so is a task's latent vector. A narrowed class is
+    such a
+    pair too, in which the subject UNKNOWN means that member of every bias.
+
+    Attributes:
+        points: The number of inputs besides the origin.
+        partner: The paper's line hx, or a bounded constant that encodes h.
+        origin_mass: The probability of the origin. The other inputs share the rest equally.
     """
 
     points: int
@@ -31,14 +45,16 @@ class Sines(Setting):
 
     @cached_property
     def inputs(self) -> np.ndarray:
+        """The inputs (points + 1,), with the origin last."""
         return np.r_[np.pi / 2.0 ** np.arange(self.points), 0]
 
     @cached_property
     def weights(self) -> np.ndarray:
+        """The probability of each input."""
         return np.r_[np.full(self.points, (1 - self.origin_mass) / self.points), self.origin_mass]
 
     def values(self, member: int, subject: int) -> np.ndarray:
-        """(points + 1,): the concept at every input. As in the paper, sign(0) is +1."""
+        """The concept's value at every input. As in the paper, the sign of 0 is +1."""
         if member == WAVE:
             return 1.0 - 2 * (subject >> np.arange(self.points + 1) & 1)
         if self.partner == "line":
@@ -52,41 +68,47 @@ class Sines(Setting):
         return 2
 
     def distances(self, subject: int) -> np.ndarray:
-        """Against the subject and the biases one bit away from it."""
-        near = [subject, *(subject ^ 1 << bit for bit in range(self.points))]
+        """The biases are too many to list, so this covers the subject and those one bit from it."""
+        nearby = [subject, *(subject ^ (1 << bit) for bit in range(self.points))]
+
+        def least_risk(bias: int, member: int) -> float:
+            return min(self._risk((guess, bias), (member, subject)) for guess in (WAVE, PARTNER))
+
         return np.array(
-            [
-                [min(self._risk((c, bias), (member, subject)) for c in (0, 1)) for bias in near]
-                for member in (WAVE, PARTNER)
-            ]
+            [[least_risk(bias, member) for bias in nearby] for member in (WAVE, PARTNER)]
         )
 
-    def draw(self, subject: int, member: int, samples: int, rng: np.random.Generator) -> Draw:
-        at = self.weights[:-1].cumsum().searchsorted(rng.random(samples), side="right")
+    def draw(self, subject: int, member: int, samples: int, rng: np.random.Generator) -> DrawnTask:
+        drawn = self.weights[:-1].cumsum().searchsorted(rng.random(samples), side="right")
         latent = np.array([member, subject], dtype=float)
-        return self.inputs[at, None], self.values(member, subject)[at], latent
+        return self.inputs[drawn, None], self.values(member, subject)[drawn], latent
 
     def narrow(self, x: np.ndarray, y: np.ndarray) -> np.ndarray:
-        """The target is the member that the sources are not; a partner also gives away h."""
+        """The narrowing of Lemma 2, from the examples of the source tasks.
+
+        The target differs from the sources, so it is the other member of their bias. If the sources
+        are the
+        partner, they also reveal h.
+        """
         member, subject = self._fit(x.ravel(), y.ravel())
         return np.array([PARTNER, UNKNOWN] if member == WAVE else [WAVE, subject])
 
     def erm_risks(
-        self, narrowed: np.ndarray | None, task: Draw, labels: Sequence[int], ties: Ties
+        self, narrowed: np.ndarray | None, task: DrawnTask, labels: Sequence[int], ties: Ties
     ) -> np.ndarray:
-        """What the labels leave open is filled with zero bits, or with `worst` the worst way."""
+        """Bits of h that the labels leave open are set to 0, or with `worst` to the wrong value."""
         x, y, latent = task
         truth = int(latent[0]), int(latent[1])
         if narrowed is not None and narrowed[1] != UNKNOWN:
             return np.full(len(labels), self._risk((int(narrowed[0]), int(narrowed[1])), truth))
-        everything = 2**self.points - 1
+        all_bits = 2**self.points - 1
         risks = []
         for count in labels:
             member, subject = self._fit(x[:count, 0], y[:count])
             if member == WAVE and ties == "worst":
-                subject |= everything & ~self._bits(x[:count, 0]) & ~truth[1]
+                subject |= all_bits & ~self._bits_read_by(x[:count, 0]) & ~truth[1]
             elif subject == UNKNOWN:
-                subject = everything if ties == "worst" and 2 * truth[1] < everything else 0
+                subject = all_bits if ties == "worst" and 2 * truth[1] < all_bits else 0
             risks.append(self._risk((member, subject), truth))
         return np.array(risks)
 
@@ -101,17 +123,18 @@ class Sines(Setting):
         return None
 
     def _fit(self, x: np.ndarray, y: np.ndarray) -> tuple[int, int]:
-        """A concept that fits the sample. No partner takes the value ±1 on these inputs."""
+        """A concept (member, subject) that fits the sample. Only a wave has values of ±1 here."""
         if abs(y[0]) == 1:
-            return WAVE, self._bits(x[y < 0])
+            return WAVE, self._bits_read_by(x[y < 0])
         if self.partner == "constant":
             return PARTNER, round((y[0] - 2) * 2**self.points)
         return PARTNER, int(y[x.argmax()] / x.max()) if x.any() else UNKNOWN
 
     @staticmethod
-    def _bits(x: np.ndarray) -> int:
-        """The bits of the subject that these inputs read."""
+    def _bits_read_by(x: np.ndarray) -> int:
+        """A mask of the bits of the subject that decide the wave's labels at these inputs."""
         return int(np.bitwise_or.reduce(np.rint(np.pi / x[x > 0]).astype(np.int64)))
 
     def _risk(self, guess: tuple[int, int], truth: tuple[int, int]) -> float:
+        """The true risk of the concept `guess` on a task whose concept is `truth`."""
         return float(self.weights @ (self.values(*guess) - self.values(*truth)) ** 2 / 2)

@@ -1,10 +1,9 @@
-"""Indicators of small sets of points: the class behind the counter-examples to Theorems 1, 5, 7.
+"""The class of indicators of small sets, which gives the counter-examples to Theorems 1, 5 and 7.
 
-It is far too large to list, so every supremum and count is in closed form.
+The class is far too large to list, so every supremum and count is computed in closed form.
 """
 
 from dataclasses import dataclass
-from itertools import accumulate
 from math import log
 
 import numpy as np
@@ -12,9 +11,13 @@ import numpy as np
 
 @dataclass(frozen=True)
 class SparseSets:
-    """H holds the indicators of at most `size` of the points, and every label is -1.
+    """Tasks whose labels are all −1, for the class of concepts that label a few points +1.
 
-    A task is uniform on the points, or with `point_masses` sits on one uniformly drawn point.
+    Attributes:
+        points: The size of the domain.
+        size: The most points that a concept labels +1, which is also the VC dimension.
+        point_masses: Whether each task sits on one random point. Otherwise it is uniform on all
+            points.
     """
 
     points: int
@@ -22,19 +25,26 @@ class SparseSets:
     point_masses: bool
 
     def draw(self, samples: int, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+        """One task's inputs (samples, 1) and labels (samples,)."""
         x = rng.integers(self.points, size=1 if self.point_masses else samples)
         return np.resize(x, (samples, 1)), np.full(samples, -1, dtype=np.int8)
 
     def log_growth(self, samples: int) -> float:
-        """ln τ(samples): the subsets of at most `size` among that many points."""
+        """ln τ(samples), where τ counts the subsets of at most `size` among that many points."""
         distinct = min(samples, self.points)
-        subsets = accumulate(
-            range(self.size), lambda c, i: c * (distinct - i) // (i + 1), initial=1
-        )
-        return log(sum(subsets))
+        total = binomial = 1
+        for chosen in range(self.size):
+            binomial = binomial * (distinct - chosen) // (chosen + 1)
+            total += binomial
+        return log(total)
 
     def worst_gap(self, x: np.ndarray) -> float:
-        """sup over H of |uniform measure − share of these samples| of an indicator's set."""
+        """The largest gap between a concept's error on uniform inputs and on the sample x.
+
+        A concept errs exactly on its set. The worst set consists either of the points that the
+        sample
+        shows most often, or of those that it shows least often or never.
+        """
         counts = np.sort(np.unique(x, return_counts=True)[1])
         excess = counts / x.size - 1 / self.points
         unseen = min(self.size, self.points - len(counts))
@@ -43,6 +53,9 @@ class SparseSets:
         return float(max(too_many, too_few))
 
     def unseen_compatibility(self, x: np.ndarray) -> float:
-        """E({0}, K), where K holds the indicators of sets that avoid these samples."""
+        """The true compatibility error of the bias {0} with the subject of all sets that avoid x.
+
+        On the sample x itself that error is 0, which is what breaks Theorem 5.
+        """
         unseen = self.points - len(np.unique(x))
         return (unseen if self.point_masses else min(unseen, self.size)) / self.points

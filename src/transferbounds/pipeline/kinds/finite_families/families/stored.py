@@ -1,5 +1,6 @@
-"""A setting as the JSON metadata of a factory, from which later stages rebuild it."""
+"""Stores an environment in a factory's `meta`, and rebuilds it there for the later stages."""
 
+from collections.abc import Mapping
 from dataclasses import asdict
 from typing import Any
 
@@ -8,18 +9,34 @@ from transferbounds.pipeline.kinds.finite_families.families.finite_tasks import 
 from transferbounds.pipeline.kinds.finite_families.families.sines import Sines
 from transferbounds.pipeline.kinds.finite_families.families.sparse import SparseSets
 
-_PLAIN = {"disks": Disks, "sines": Sines, "sparse_sets": SparseSets}
+AnyEnvironment = FiniteTasks | Disks | Sines | SparseSets
 
 
-def describe(setting: Any) -> dict[str, Any]:
-    if isinstance(setting, FiniteTasks):
-        return {"family": "finite", "setting": setting.to_json(), "trivial": 0.5}
-    name = next(name for name, kind in _PLAIN.items() if isinstance(setting, kind))
-    trivial = {} if name == "sines" else {"trivial": 0.5}
-    return {"family": name, "setting": asdict(setting), **trivial}
+def describe(environment: AnyEnvironment) -> dict[str, object]:
+    """The factory's `meta`. Its entry `trivial` is the error of guessing, if labels are binary."""
+    match environment:
+        case FiniteTasks():
+            return {"family": "finite", "setting": environment.to_json(), "trivial": 0.5}
+        case Disks():
+            return {"family": "disks", "setting": asdict(environment), "trivial": 0.5}
+        case SparseSets():
+            return {"family": "sparse_sets", "setting": asdict(environment), "trivial": 0.5}
+        case Sines():
+            return {"family": "sines", "setting": asdict(environment)}
 
 
-def restore(meta: dict[str, Any]) -> Any:
+def restore(meta: Mapping[str, Any]) -> AnyEnvironment:
+    """Undoes `describe`."""
     if meta["family"] == "finite":
         return FiniteTasks.from_json(meta["setting"])
-    return _PLAIN[meta["family"]](**meta["setting"])
+    classes: dict[str, type[Disks | Sines | SparseSets]] = {
+        "disks": Disks,
+        "sines": Sines,
+        "sparse_sets": SparseSets,
+    }
+    return classes[meta["family"]](**meta["setting"])
+
+
+def restore_finite(meta: Mapping[str, Any]) -> FiniteTasks:
+    """As `restore`, for a kind that the planner runs only on a finite family."""
+    return FiniteTasks.from_json(meta["setting"])

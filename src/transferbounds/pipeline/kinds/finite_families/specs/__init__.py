@@ -1,1 +1,1 @@
-"""The settings of this subject's kinds."""
+"""The settings of the kinds for finite families. Numbers of theorems are Galanti et al.'s."""

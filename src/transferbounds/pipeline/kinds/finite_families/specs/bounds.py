@@ -1,31 +1,43 @@
-"""Bounds whose left sides are exact on the families of `specs.families`."""
+"""The settings of the bounds whose left sides are exact on the families of `factories.py`."""
 
 from transferbounds.core.specs import BoundsSpec, Count, Positive, Probability
 
 
 class UniformGap(BoundsSpec):
-    """Theorem 1 on one task: the expected worst gap, and the certificate for ERM."""
+    """Galanti et al.'s Theorem 1, beside the exact values that `worst_gap` measures on one task.
+
+    It bounds the expected largest gap between a concept's true and training error. It also gives a
+    certificate for the concept with the fewest mistakes.
+    """
 
     kind = "uniform_gap"
-    run = "transferbounds.pipeline.kinds.finite_families.one_task:uniform_gap"
+    run = "transferbounds.pipeline.kinds.finite_families.gap_bounds:uniform_gap"
     needs = ("worst gap",)
     needed_quantities = {"worst gap": ("worst_gap", "log_growth")}
 
 
 class GibbsRisk(BoundsSpec):
-    """Theorem 2 on one task: McAllester's bound and its kl form."""
+    """Galanti et al.'s Theorem 2, beside the exact risk that `gibbs_concepts` measures on one task.
+
+    The printed form is McAllester's PAC-Bayes bound, and the sound one is its tighter kl form.
+    """
 
     kind = "gibbs_risk"
-    run = "transferbounds.pipeline.kinds.finite_families.one_task:gibbs_risk"
+    run = "transferbounds.pipeline.kinds.finite_families.gap_bounds:gibbs_risk"
     needs = ("gibbs concepts",)
     needed_quantities = {"gibbs concepts": ("gibbs_risk", "gibbs_training_error", "kl")}
 
 
 class TransferGap(BoundsSpec):
-    """Theorem 7 with ERM heads: the expected worst gap, and the certificate for C-ERM."""
+    """Galanti et al.'s Theorem 7, beside the exact values that `worst_transfer_gap` measures.
+
+    It bounds the expected largest gap between a bias's transfer risk and its training error. It
+    also
+    gives a certificate for the bias with the fewest mistakes.
+    """
 
     kind = "transfer_gap"
-    run = "transferbounds.pipeline.kinds.finite_families.transfer_gap:run"
+    run = "transferbounds.pipeline.kinds.finite_families.gap_bounds:transfer_gap"
     needs = ("worst transfer gap",)
     needed_quantities = {
         "worst transfer gap": ("worst_gap", "log_growth_tasks", "log_growth_bias", "exact_growth")
@@ -34,7 +46,11 @@ class TransferGap(BoundsSpec):
 
 
 class CompatibilityGap(BoundsSpec):
-    """Theorem 4: the expected worst gap between E and E_O."""
+    """Galanti et al.'s Theorem 4, beside the exact values that `compatibility` measures.
+
+    It bounds the expected largest gap between a bias's true compatibility error and the estimate of
+    that error from unlabelled samples.
+    """
 
     kind = "compatibility_gap"
     run = "transferbounds.pipeline.kinds.finite_families.compatibility_bounds:gap"
@@ -51,7 +67,12 @@ class CompatibilityGap(BoundsSpec):
 
 
 class PerturbedCompatibility(BoundsSpec):
-    """Theorem 5. The printed form takes its best ε, which the data play no part in."""
+    """Galanti et al.'s Theorem 5, beside the exact values that `compatibility` measures.
+
+    It is a PAC-Bayes bound on the compatibility error of a posterior over biases. The printed form
+    is
+    evaluated at its best ε, which does not depend on the data.
+    """
 
     kind = "perturbed_compatibility"
     run = "transferbounds.pipeline.kinds.finite_families.compatibility_bounds:perturbed"
@@ -62,28 +83,40 @@ class PerturbedCompatibility(BoundsSpec):
 
 
 class MutualGap(BoundsSpec):
-    """Equations 9, 10 and 11: the steps from which Theorems 4 and 5 are built."""
+    """Galanti et al.'s Equations 9 to 11, beside the exact values that `mutual_errors` measures.
+
+    They are the steps from which Theorems 4 and 5 are proved.
+    """
 
     kind = "mutual_gap"
-    run = "transferbounds.pipeline.kinds.finite_families.mutual_gap:run"
+    run = "transferbounds.pipeline.kinds.finite_families.compatibility_bounds:mutual_gap"
     needs = ("mutual errors",)
     needed_quantities = {"mutual errors": ("pair_gap", "log_growth_pair")}
 
 
 class RepresentativeSamples(BoundsSpec):
-    """Lemma 9: twice the samples' worst gap, beside C-ERM's excess risk on the source tasks."""
+    """Galanti et al.'s Lemma 9, beside the exact values that `source_excess` measures.
+
+    It says that the excess risk of `class_erm` on the source tasks is at most twice the largest gap
+    between true and training error on any of them.
+    """
 
     kind = "representative_samples"
-    run = "transferbounds.pipeline.kinds.finite_families.representative_samples:run"
+    run = "transferbounds.pipeline.kinds.finite_families.gap_bounds:representative_samples"
     needs = ("source excess",)
     needed_quantities = {"source excess": ("source_excess", "worst_sample_gap")}
 
 
 class WDimension(BoundsSpec):
-    """Theorem 14 at the least w-candidate with the factory's tasks and samples."""
+    """Galanti et al.'s Theorem 14, which bounds the VC dimension, beside the dimension itself.
+
+    It is evaluated at the least w-candidate for the factory's numbers of tasks and samples. The
+    target
+    `counts` must measure both `vc_dimension` and `w_candidate`.
+    """
 
     kind = "w_dimension"
-    run = "transferbounds.pipeline.kinds.finite_families.w_dimension:run"
+    run = "transferbounds.pipeline.kinds.finite_families.label_bounds:w_dimension"
     needs = ("vc_dimension", "w_candidate")
     needed_quantities = {
         "vc_dimension": ("vc_dimension",),
@@ -92,36 +125,43 @@ class WDimension(BoundsSpec):
 
 
 class LabelsNeeded(BoundsSpec):
-    """The labels that each learner needs for (ε, δ), beside Corollary 1 with constants of 1.
+    """The labels that each learner needed, beside the rates of Galanti et al.'s Corollary 1.
 
-    The count is the least of the target's `labels` from which on the excess risk passes ε in at
-    most a share δ of the draws, or infinite. It is the row's `truth`.
+    The row's `truth` is the least of the target's `labels` from which on the excess risk is above ε
+    in
+    at most a share δ of the draws. It is infinite if there is none. The rates' unknown constants
+    are
+    set to 1.
     """
 
     kind = "labels_needed"
-    run = "transferbounds.pipeline.kinds.finite_families.labels_needed:run"
+    run = "transferbounds.pipeline.kinds.finite_families.label_bounds:label_rates"
     needs = ("excess risk",)
     needed_quantities = {"excess risk": ("excess_risk",)}
 
     epsilon: Positive = 0.05
-    """The excess risk allowed, ε."""
+    """The excess risk that is allowed, ε."""
     batches: Count = 5
-    """δ covers the sources too, so replicates are pooled, into this many independent counts."""
+    """The number of independent counts. δ also covers the draw of the source tasks, so one count
+    needs many replicates, and the replicates are divided into this many batches."""
 
 
 class PromisedError(BoundsSpec):
-    """The promise of a PAC statement: an error of at most ε, in all but a share δ of the draws.
+    """Checks a PAC statement's promise: an error of at most ε in all but a share δ of the draws.
 
-    Each replicate is one draw, judged by its first truth task at the most labels.
+    Each replicate is one draw. It is judged by its first truth task, at the largest number of
+    labels.
     """
 
     kind = "promised_error"
-    run = "transferbounds.pipeline.kinds.finite_families.promised_error:run"
+    run = "transferbounds.pipeline.kinds.finite_families.label_bounds:promised_error"
     needs = ("exact risks",)
 
     epsilon: Probability = 0.1
-    """The error allowed, ε."""
+    """The error that is allowed, ε."""
     quantity: str = "excess_risk"
-    """The measured error, such as `narrowing_loss` or `excess_transfer_risk`."""
+    """The measured quantity that must be at most ε, such as `narrowing_loss` or
+    `excess_transfer_risk`."""
     universal: bool = False
-    """Lemma 1: judge at the fewest labels that reach N_u(ε/2, δ/2) for the learner's class."""
+    """Whether to test Galanti et al.'s Lemma 1. Each draw is then judged at the fewest labels that
+    are enough, at ε/2 and δ/2, for any class with the VC dimension of the learner's."""

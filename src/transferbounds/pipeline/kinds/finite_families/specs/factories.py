@@ -1,4 +1,4 @@
-"""Factories over hypothesis families with exact risks, and the families that they take."""
+"""The settings of the factories with exact risks, and of the families and adversaries they take."""
 
 from typing import Annotated, Literal, Self
 
@@ -18,43 +18,53 @@ from transferbounds.core.specs import (
 )
 
 
-def _named(value: object) -> object:
+def _name_as_kind(value: object) -> object:
+    """Lets a bare name, such as `family: juntas`, stand for `{kind: juntas}`."""
     return {"kind": value} if isinstance(value, str) else value
 
 
 class FiniteFamily(Settings):
-    """What every finite family takes. The seed draws the list of input distributions."""
+    """The settings that every finite family takes.
+
+    A family is a class of labelling rules, called concepts, which is divided into subsets, called
+    biases.
+    """
 
     distributions: Annotated[Count, Field(le=256)] = 8
-    """How many input distributions the seed draws. Each task takes one, so a mean over tasks is a
-    finite sum."""
+    """How many input distributions the seed draws. Each task takes one of them, so a mean over all
+    tasks is a finite sum."""
     concentration: Positive | None = 1.0
-    """Dirichlet weight of an average point. Larger is nearer the mean; null is the mean alone."""
+    """How alike the input distributions are, as the mean Dirichlet parameter of a point. A larger
+    value keeps them nearer to their mean, and null uses the mean alone."""
     first_mass: Probability | None = None
-    """Mean probability of the first point; null gives it an equal share."""
+    """The mean probability of the first point. With null, it has the same share as the others."""
     subject: Annotated[str, Field(coerce_numbers_to_str=True)] | None = None
-    """The name of the bias K; null draws one in each replicate."""
+    """The name of the subject, the bias from which all tasks take their concepts. With null, each
+    replicate draws one."""
 
 
 class Boolean(FiniteFamily):
-    """Lemma 3: every Boolean function, in two biases by its value at (0, ..., 0): `0` and `1`."""
+    """Every Boolean function of a few variables (Galanti et al.'s Lemma 3).
+
+    There are two biases, named `0` and `1` after their functions' value at the input (0, ..., 0).
+    """
 
     kind: Literal["boolean"]
     variables: Annotated[Count, Field(le=4)] = 3
-    """Boolean variables, n."""
+    """The number of Boolean variables."""
 
 
 class Cube(FiniteFamily):
-    """Every function on some points; a bias fixes the labels of the first few.
+    """Every function on a few points. Each bias fixes the labels of the first points.
 
-    Those labels, read as a binary number, are its name.
+    Those labels, read as a binary number, are the name of the bias.
     """
 
     kind: Literal["cube"]
     shared: Natural = 4
-    """Points whose labels a bias fixes."""
+    """The number of points whose labels a bias fixes."""
     free: Natural = 4
-    """Points that every bias labels freely."""
+    """The number of points that every bias can label in any way."""
 
     @model_validator(mode="after")
     def _small(self) -> Self:
@@ -64,21 +74,26 @@ class Cube(FiniteFamily):
 
 
 class ConstantFamily(FiniteFamily):
-    """The two constant functions, in the bias `constants`: one label tells them apart."""
+    """The two constant functions, which one label tells apart. They form the bias `constants`."""
 
     kind: Literal["constants"]
     points: Annotated[Count, Field(le=12)] = 4
-    """The size of the domain."""
+    """The number of points in the domain."""
     lone: bool = False
-    """Add every other function as a numbered bias, which no adversary can take as subject."""
+    """Whether to add every other function as a numbered bias of its own. An adversary cannot use
+    those, since it needs two concepts."""
 
 
 class Juntas(FiniteFamily):
-    """A bias picks a few Boolean variables, holds every function of them, and is named as `0+3`."""
+    """Functions of a few Boolean variables among several.
+
+    Each bias picks some variables and holds every function of them. Its name lists them, as in
+    `0+3`.
+    """
 
     kind: Literal["juntas"]
     variables: Annotated[Count, Field(le=8)] = 5
-    """Boolean variables."""
+    """The number of Boolean variables."""
     relevant: Annotated[Count, Field(le=3)] = 2
     """How many of them a bias picks."""
 
@@ -90,15 +105,19 @@ class Juntas(FiniteFamily):
 
 
 class Strips(FiniteFamily):
-    """Theorem 6: bias n, from `0`, labels the n points of strip n freely, and all others -1."""
+    """Biases of growing VC dimension, on disjoint strips of points (Galanti et al.'s Theorem 6).
+
+    The bias named n, counting from `0`, labels the n points of strip n in every way, and all others
+    −1.
+    """
 
     kind: Literal["strips"]
     count: Annotated[Count, Field(le=12)] = 6
-    """The last strip, which is also the VC dimension."""
+    """The size of the last strip, which is also the VC dimension of the class."""
 
 
 class TabulatedFamily(FiniteFamily):
-    """Your own family: a column `bias`, and a column of labels for each point.
+    """Your own family, from a table with a column `bias` and a column of labels for each point.
 
     List a concept again for each bias that holds it; a column `concept` may name the rows. Labels
     are 0 and 1, −1 and 1, or true and false. Any finite family has at most 2²¹ (rows × points).
@@ -118,39 +137,47 @@ class TabulatedFamily(FiniteFamily):
 
 
 class DiskFamily(Settings):
-    """Example 1: disks about the origin of R³; a bias is a plane.
+    """Flat disks about the origin of R³, where a bias is a plane (Galanti et al.'s Example 1).
 
-    Coordinates are integers in steps of 2⁻³² and planes have integer normals, so whether a point
-    lies on a plane is decided exactly. Risks are those of the continuous distribution.
+    Coordinates are whole multiples of 2⁻³², and planes have integer normals, so whether a point
+    lies on
+    a plane is decided exactly. Risks are those of the continuous distribution.
     """
 
     kind: Literal["disks"]
     plane_mass: Share = 0.8
-    """The share of inputs that lie on the planes; 0 is the example as printed."""
+    """The share of the inputs that lie on the planes. The example as printed has 0, so all its
+    labels are −1."""
     planes: Annotated[Count, Field(le=256)] = 4
     """How many planes share that mass. The subject is one of them."""
     radii: Grid[NonNegative] = (1.0, 2.0, 3.0, 4.0, 6.0)
-    """The disks that a factory chooses from."""
+    """The radii of the disks that a factory chooses from."""
     hole: Annotated[NonNegative, Field(le=1000)] = 0.0
-    """No input on a plane is nearer the origin than this; 1 in section 4.2."""
+    """No input on a plane is nearer to the origin than this. The paper's section 4.2 uses 1."""
 
 
 class SineFamily(Settings):
-    """Lemma 2, with half the squared error: a bias holds the wave sign(sin(hx)) and one partner."""
+    """A regression family, scored by half the squared error (Galanti et al.'s Lemma 2).
+
+    Each bias has a frequency h. It holds the wave sign(sin(hx)), and one partner that reveals h.
+    """
 
     kind: Literal["sines"]
     points: Annotated[Count, Field(le=48)] = 16
-    """Inputs besides the origin. The waves shatter them."""
+    """The number of inputs besides the origin. The waves label them in every possible way."""
     partner: Literal["line", "constant"] = "line"
-    """The paper's hx, or a bounded constant that encodes h."""
+    """The wave's partner: the paper's line hx, or a bounded constant that encodes h."""
     origin_mass: Annotated[Share, Field(lt=1)] = 0.0
-    """The probability of x = 0, where all waves agree, and all lines."""
+    """The probability of the input 0. All waves have the same value there, and so have all
+    lines."""
 
 
 class NamedAdversary(Settings):
-    """`benign` takes a random target, and sources from all other concepts.
+    """An adversary with no settings.
 
-    `pathological` (section 4.2) takes the target that other biases fit worst, and the sources that
+    `benign` picks the target's concept at random, and lets the sources have any other.
+    `pathological`,
+    from the paper's section 4.2, picks the target that other biases fit worst, and the sources that
     they fit best.
     """
 
@@ -158,14 +185,14 @@ class NamedAdversary(Settings):
 
 
 class WorstTarget(Settings):
-    """Tries every pair of a source and a target concept, and takes the most misleading.
+    """An adversary that picks the most misleading pair of a source and a target concept.
 
-    A pair scores the error on the target of the biases that would survive the source's labels.
+    A pair's score is the error on the target of those biases that would fit the source's labels.
     """
 
     kind: Literal["worst_target"]
     evidence: Count = 20
-    """The source labels that it expects the learner to see."""
+    """The number of source labels that it expects the learner to see."""
 
 
 class AdversaryFile(Settings):
@@ -189,18 +216,21 @@ class AdversaryFile(Settings):
 AnyFamily = Annotated[
     Boolean | Cube | ConstantFamily | Juntas | Strips | TabulatedFamily | DiskFamily | SineFamily,
     Field(discriminator="kind"),
-    BeforeValidator(_named),
+    BeforeValidator(_name_as_kind),
 ]
 AnyAdversary = Annotated[
     NamedAdversary | WorstTarget | AdversaryFile,
     Field(discriminator="kind"),
-    BeforeValidator(_named),
+    BeforeValidator(_name_as_kind),
 ]
 
 
 class FamilyFactory(FactorySpec):
+    """A factory whose tasks take their concepts from one bias of a family."""
+
     family: AnyFamily
-    """The class and its biases: a `kind`, such as `juntas` or `disks`, with its settings."""
+    """The hypothesis class and its biases. Give a `kind`, such as `juntas` or `disks`, with its
+    settings."""
 
     def provides(self) -> set[str]:
         finite = isinstance(self.family, FiniteFamily)
@@ -211,28 +241,31 @@ class FamilyFactory(FactorySpec):
 
 
 class AdversaryFactory(FamilyFactory):
-    """A K-factory (Definition 3): random input distributions, concepts chosen by an adversary.
+    """Tasks with random input distributions, whose concepts an adversary picks from one bias.
 
-    All new tasks of a replicate have one target concept, which no source task has.
+    All new tasks of a replicate have the same concept, which no source task has. Galanti et al.
+    call
+    this a K-factory (Definition 3).
     """
 
     kind = "adversary"
-    run = "transferbounds.pipeline.kinds.finite_families.adversary:run"
+    run = "transferbounds.pipeline.kinds.finite_families.factories:adversary"
     gives = ("exact risks", "distinct target")
 
     adversary: AnyAdversary = NamedAdversary(kind="benign")
-    """`benign`, `pathological`, `worst_target` or `file`, with its settings."""
+    """Who picks the concepts: `benign`, `pathological`, `worst_target` or `file`, with its
+    settings."""
 
 
 class RandomConcepts(FamilyFactory):
-    """A randomized factory (Definition 4): every task draws its concept from one subject."""
+    """Tasks that each draw a random concept from one bias (Galanti et al.'s Definition 4)."""
 
     kind = "random_concepts"
-    run = "transferbounds.pipeline.kinds.finite_families.random_concepts:run"
+    run = "transferbounds.pipeline.kinds.finite_families.factories:random_concepts"
     gives = ("exact risks", "random concepts")
 
     noise: Annotated[NonNegative, Field(lt=0.5)] = 0.0
-    """The probability that a label is flipped. For finite families only."""
+    """The probability that a label is flipped. Only finite families can have noise."""
 
     @model_validator(mode="after")
     def _finite(self) -> Self:
@@ -242,18 +275,21 @@ class RandomConcepts(FamilyFactory):
 
 
 class SparseSetsFactory(FactorySpec):
-    """Every label is -1, and the class is the indicators of small sets among many points."""
+    """Tasks for the counter-examples to Galanti et al.'s Theorems 1, 5 and 7.
+
+    Every label is −1. The class consists of the concepts that label a small set of points +1.
+    """
 
     kind = "sparse_sets"
-    run = "transferbounds.pipeline.kinds.finite_families.sparse_sets:run"
+    run = "transferbounds.pipeline.kinds.finite_families.factories:sparse_sets"
     gives = ("sparse sets", "random concepts")
 
     points: Annotated[Count, Field(le=10**15)] = 10**9
-    """The size of the domain."""
+    """The number of points in the domain."""
     size: Annotated[Count, Field(le=5000)] = 1000
     """The most points in a set, which is the VC dimension."""
     point_masses: bool = False
-    """Whether a task sits on one random point, or is uniform on all."""
+    """Whether each task sits on one random point. Otherwise it is uniform on all points."""
 
     def width(self) -> int:
         return 1

@@ -1,4 +1,4 @@
-"""Narrowing (Definition 6), and the learners and measurements of families with exact risks."""
+"""The settings of the sources and targets for families with exact risks."""
 
 from typing import ClassVar, Literal, Self
 
@@ -14,51 +14,62 @@ from transferbounds.core.specs import (
 
 
 class ClassErm(SourceSpec):
-    """C-ERM on a finite family: the first bias whose best concepts make the fewest mistakes.
+    """Keeps the first bias whose best concepts make the fewest mistakes on the source tasks.
 
-    On the families of Lemma 3 and Theorem 6 it is the procedure of their proofs.
+    Galanti et al. call this C-ERM. On the families of their Lemma 3 and Theorem 6, it is the
+    procedure
+    of the proofs.
     """
 
     kind = "class_erm"
-    run = "transferbounds.pipeline.kinds.finite_families.class_erm:run"
+    run = "transferbounds.pipeline.kinds.finite_families.sources:keep_best_bias"
     needs = ("finite family",)
     gives = ("narrowing", "one bias")
 
 
 class TiedBiases(SourceSpec):
-    """The union of all biases that make the fewest mistakes. Without noise it keeps the target."""
+    """Keeps all biases that tie for the fewest mistakes.
+
+    Without noise, the target's concept is in them.
+    """
 
     kind = "tied_biases"
-    run = "transferbounds.pipeline.kinds.finite_families.tied_biases:run"
+    run = "transferbounds.pipeline.kinds.finite_families.sources:keep_tied_biases"
     needs = ("finite family",)
     gives = ("narrowing",)
 
 
 class PositiveSpan(SourceSpec):
-    """Lemma 4: the disks within the span of the positive points, a plane, a line or nothing."""
+    """Keeps the disks within the span of the sources' positive points (Galanti et al.'s Lemma 4).
+
+    That span is a plane, a line, or just the origin.
+    """
 
     kind = "positive_span"
-    run = "transferbounds.pipeline.kinds.finite_families.positive_span:run"
+    run = "transferbounds.pipeline.kinds.finite_families.sources:keep_positive_span"
     needs = ("disks",)
     gives = ("narrowing",)
 
 
 class OtherMember(SourceSpec):
-    """Lemma 2: tells which member of its pair the sources are, and keeps the other."""
+    """Finds out whether the sources are a wave or its partner, and keeps the other member.
+
+    This is the narrowing of Galanti et al.'s Lemma 2.
+    """
 
     kind = "other_member"
-    run = "transferbounds.pipeline.kinds.finite_families.other_member:run"
+    run = "transferbounds.pipeline.kinds.finite_families.sources:keep_other_member"
     needs = ("sines", "distinct target")
     gives = ("narrowing",)
 
 
 class ExactTarget(TargetSpec):
-    """Risks are computed, so no queries are drawn."""
+    """A target whose risks are computed exactly, so that it needs no queries."""
 
     roles: ClassVar[tuple[Role, ...]] = ("truth",)
 
     queries: Natural = 0
-    """Not needed: risks are exact."""
+    """No queries are needed, since risks are exact."""
 
     def within(self, cell: Upstream) -> Self:
         if "truth" in self.roles and not self.tasks.truth:
@@ -67,27 +78,30 @@ class ExactTarget(TargetSpec):
 
 
 class Erm(ExactTarget):
-    """ERM over the whole class, which ignores the sources.
+    """Picks a concept with the fewest training mistakes from the whole class, with no source.
 
-    Measures `risk`, `excess_risk` and, unless its search is past the limit of `counts`, the
-    `vc_dimension` of the class.
+    It measures `risk` and `excess_risk`. It also gives the `vc_dimension` of the class, unless that
+    search would pass the limit of `counts`.
     """
 
     kind = "erm"
-    run = "transferbounds.pipeline.kinds.finite_families.family_erm:run"
+    run = "transferbounds.pipeline.kinds.finite_families.learners:erm"
     needs: ClassVar[tuple[str, ...]] = ("exact risks",)
     gives = ("excess risk",)
     uses_source = False
 
     ties: Literal["first", "worst"] = "first"
-    """Among equally good fits: the first, with fewest leading positives, or the riskiest, which
-    is what a guarantee for any ERM must cover."""
+    """Which concept to pick if several fit equally well. `first` takes the first in lexical order,
+    where −1 comes before +1. `worst` takes the one of highest risk, which a guarantee for any ERM
+    must cover."""
 
 
 class TErm(Erm):
-    """T-ERM (Algorithm 1): ERM within the narrowed class.
+    """Picks a concept with the fewest training mistakes from the class that the source kept.
 
-    Measures what `erm` does, and `narrowing_loss`: the excess risk of the best concept kept.
+    This is T-ERM, Galanti et al.'s Algorithm 1. It measures what `erm` does, and `narrowing_loss`,
+    the
+    excess risk of the best concept that was kept.
     """
 
     kind = "t_erm"
@@ -96,14 +110,17 @@ class TErm(Erm):
 
 
 class GuessedSources(ExactTarget):
-    """A learner made from T-ERM, with no source label: it runs C-ERM on every labelling.
+    """Learns without reading any source label, by running `class_erm` on every possible labelling.
 
-    Each result is fitted on the first half of the target's labels, and the rest choose one. The
-    sources may have at most 20 labels in all.
+    Within each bias that results, it fits a concept to the first half of the target's labels. The
+    other
+    half then chooses among those. This is the reduction behind Galanti et al.'s Theorem 3. The
+    sources
+    may have at most 20 samples in all.
     """
 
     kind = "guessed_sources"
-    run = "transferbounds.pipeline.kinds.finite_families.guessed_sources:run"
+    run = "transferbounds.pipeline.kinds.finite_families.learners:guessed_sources"
     roles = ("source", "truth")
     needs = ("finite family",)
     gives = ("excess risk",)
@@ -111,7 +128,8 @@ class GuessedSources(ExactTarget):
 
     def within(self, cell: Upstream) -> Self:
         assert cell.factory is not None
-        if (guessed := cell.factory.tasks * cell.factory.samples) > 20:
+        guessed = cell.factory.tasks * cell.factory.samples
+        if guessed > 20:
             raise ValueError(
                 f"It tries 2^{guessed} labellings, and the limit is 2^20. Keep factory.tasks × "
                 "factory.samples at 20 or less"
@@ -120,10 +138,13 @@ class GuessedSources(ExactTarget):
 
 
 class PairCases(ExactTarget):
-    """The procedure in the proof of Lemma 2, case by case as printed, on waves paired with lines.
+    """The learner in the proof of Galanti et al.'s Lemma 2, followed case by case as printed.
 
-    Two different samples of one source tell a wave from a line. Samples that fit no case count as
-    a wave's, and without two it answers the target's first label everywhere.
+    It works on waves that are paired with lines. Two different samples of one source task tell a
+    wave
+    from a line, and samples that fit none of the cases count as a wave's. If there are no two
+    different
+    samples, it predicts the target's first label everywhere.
     """
 
     kind = "pair_cases"
@@ -134,20 +155,22 @@ class PairCases(ExactTarget):
     uses_source = False
 
     negative: Literal[-1, 0] = 0
-    """The lower value of a wave: −1 as the paper defines sign, or 0 as the proof takes it."""
+    """The lower value of a wave. The paper's definition of the sign gives −1, but its proof assumes
+    0."""
 
     def within(self, cell: Upstream) -> Self:
-        if getattr(getattr(cell.factory, "family", None), "partner", "line") != "line":
+        family = getattr(cell.factory, "family", None)
+        if getattr(family, "partner", "line") != "line":
             raise ValueError("Its cases are for lines. Remove the family's `partner`")
         return super().within(cell)
 
 
 class OnSources(ExactTarget):
-    """A measurement of the source tasks themselves."""
+    """A target that measures the source tasks themselves, and draws no new task."""
 
     roles = ("source",)
     uses_source = False
-    # It works on the families that give one of these words.
+    # The factory must give one of these capabilities.
     families: ClassVar[tuple[str, ...]] = ("finite family",)
 
     def within(self, cell: Upstream) -> Self:
@@ -157,48 +180,70 @@ class OnSources(ExactTarget):
 
 
 class TransferRisk(OnSources):
-    """The exact transfer risk ε_D of the chosen bias, and its excess over the best bias."""
+    """Measures the exact `transfer_risk` of the bias that the source chose.
+
+    That is the mean risk of the bias's best concept on a new task. `excess_transfer_risk` is how
+    far it
+    lies above that of the best bias.
+    """
 
     kind = "transfer_risk"
-    run = "transferbounds.pipeline.kinds.finite_families.transfer_risk:run"
+    run = "transferbounds.pipeline.kinds.finite_families.gaps:transfer_risk"
     needs = ("one bias", "random concepts")
     uses_source = True
 
 
 class SourceExcess(OnSources):
-    """Lemma 9: the chosen bias's excess risk on the source tasks, and their samples' worst gap."""
+    """Measures both sides of Galanti et al.'s Lemma 9.
+
+    `source_excess` is the chosen bias's excess risk on the source tasks. `worst_sample_gap` is the
+    largest gap between any concept's true and training error on any of those tasks.
+    """
 
     kind = "source_excess"
-    run = "transferbounds.pipeline.kinds.finite_families.source_excess:run"
+    run = "transferbounds.pipeline.kinds.finite_families.gaps:source_excess"
     needs = ("one bias",)
     gives = ("source excess",)
     uses_source = True
 
 
 class WorstGap(OnSources):
-    """For the first task: the largest |true − training error| in the class, and ERM's errors."""
+    """Measures `worst_gap`, the largest gap between any concept's true and training error.
+
+    It uses the first source task. On a finite family it also gives the `training_error` and the
+    `risk`
+    of the concept with the fewest mistakes.
+    """
 
     kind = "worst_gap"
-    run = "transferbounds.pipeline.kinds.finite_families.worst_gap:run"
+    run = "transferbounds.pipeline.kinds.finite_families.gaps:worst_gap"
     gives = ("worst gap",)
     families = ("finite family", "sparse sets")
 
 
 class WorstTransferGap(OnSources):
-    """The largest |transfer risk − training error| over biases, and C-ERM's errors."""
+    """Measures `worst_gap`, the largest gap between any bias's transfer risk and training error.
+
+    On a finite family it also gives the `training_error` and the `transfer_risk` of the bias with
+    the
+    fewest mistakes.
+    """
 
     kind = "worst_transfer_gap"
-    run = "transferbounds.pipeline.kinds.finite_families.worst_transfer_gap:run"
+    run = "transferbounds.pipeline.kinds.finite_families.gaps:worst_transfer_gap"
     needs = ("random concepts",)
     gives = ("worst transfer gap",)
     families = ("finite family", "sparse sets")
 
 
 class GibbsConcepts(OnSources):
-    """For the first task: the exact risk of a Gibbs posterior over concepts, from a flat prior."""
+    """Measures the exact risk of a Gibbs posterior over the concepts, on the first source task.
+
+    The prior is uniform, and the posterior favours concepts with few mistakes.
+    """
 
     kind = "gibbs_concepts"
-    run = "transferbounds.pipeline.kinds.finite_families.gibbs_concepts:run"
+    run = "transferbounds.pipeline.kinds.finite_families.gaps:gibbs_concepts"
     gives = ("gibbs concepts",)
 
     sharpness: NonNegative = 0.5
@@ -206,61 +251,84 @@ class GibbsConcepts(OnSources):
 
 
 class Compatibility(OnSources):
-    """err_p, err_o, E and E_O of every bias with the subject, and of a Gibbs posterior on biases.
+    """Measures each bias's compatibility error: how badly it can miss a concept of the subject.
 
-    On sparse sets the subject is chosen after the sample, as the counter-example to Theorem 5.
+    `err_p` is that error under one task's input distribution, and `err_o` is the error on the
+    task's
+    sample. `compatibility` is the mean of `err_p` over all tasks, and `empirical_compatibility` is
+    the
+    mean of `err_o` over the source tasks. It also measures both means for a Gibbs posterior over
+    biases.
+
+    On sparse sets the subject is chosen after the sample is drawn, which is the counter-example to
+    Galanti et al.'s Theorem 5.
     """
 
     kind = "compatibility"
-    run = "transferbounds.pipeline.kinds.finite_families.compatibility:run"
+    run = "transferbounds.pipeline.kinds.finite_families.compatibility:compatibility"
     gives = ("compatibility",)
     families = ("finite family", "disks", "sparse sets")
     extra_columns = ("bias",)
 
     sharpness: NonNegative = 10.0
-    """The posterior weight of a bias is proportional to exp(−sharpness · E_O)."""
+    """The posterior weight of a bias is proportional to exp(−sharpness ·
+    `empirical_compatibility`)."""
     listed: Natural = 1
-    """For how many tasks err_p and err_o are listed."""
+    """The number of source tasks for which `err_p` and `err_o` are listed."""
 
 
 class MutualErrors(OnSources):
-    """The left sides of Equations 9 to 11, exactly.
+    """Measures the exact left sides of Galanti et al.'s Equations 9 to 11.
 
-    On the first task: the worst gap in disagreement between a bias and the subject, and between
-    any two concepts. Over all tasks: E and E_U of a Gibbs posterior on biases. On sparse sets the
-    bias is the whole class and the subject the zero function, and only the first is measured.
+    On the first source task, it compares the true disagreement of two concepts with that on the
+    sample.
+    `pair_gap` is the largest gap between a concept of one bias and a concept of the subject, and
+    `pair_excess` is the largest for any two concepts. It also measures the compatibility error of a
+    Gibbs posterior over biases, averaged over all tasks and over the source tasks' distributions.
+
+    On sparse sets the bias is the whole class, the subject is the zero function, and only
+    `pair_gap` is
+    measured.
     """
 
     kind = "mutual_errors"
-    run = "transferbounds.pipeline.kinds.finite_families.mutual_errors:run"
+    run = "transferbounds.pipeline.kinds.finite_families.compatibility:mutual_errors"
     gives = ("mutual errors",)
     families = ("finite family", "sparse sets")
 
     sharpness: NonNegative = 10.0
-    """The posterior weight of a bias is proportional to exp(−sharpness · E_U)."""
+    """The posterior weight of a bias is proportional to exp(−sharpness · its mean compatibility
+    error under the source tasks' distributions)."""
 
 
 Counted = Literal["vc_dimension", "growth", "transfer_growth", "adversary_growth", "w_candidate"]
 
 
 class Counts(OnSources):
-    """Exact counts of a finite family, at the factory's numbers of tasks and samples.
+    """Counts exact dimensions and growth functions of a finite family, at the factory's k and m.
 
-    `w_candidate` is the least n ≥ 1 for which no O of sizes (k, m, n) is transfer shattered, with
-    distinct points in each set. The two transfer growth functions take ERM to return the first
-    minimiser in lexical order.
+    `growth` is the most labellings that the class gives to m points. `transfer_growth` and
+    `adversary_growth` are the counts in Galanti et al.'s Theorems 7 and 4. They assume that ERM
+    returns
+    the first best concept in lexical order. `w_candidate` is the least n ≥ 1 for which k labelled
+    source
+    sets of m distinct points always rule out some labelling of any n target points.
 
-    A search for the growth function at m reads C(points, m) × concepts × m labels, unless a greedy
-    choice of points already shows every pattern possible. The VC dimension is searched one size at
-    a time, each within the limit. Past it, bounds take the number of concepts or biases in place
-    of the growth function, which keeps them valid; Theorem 7's rows say so in `exact_growth`.
+    The search for the growth function at m reads C(points, m) × concepts × m labels, unless a
+    greedy
+    choice of points already shows every possible labelling. The VC dimension is searched one size
+    at a
+    time, and each size must be within the limit. Past the limit, bounds use the number of concepts
+    or
+    biases in place of a growth function. That keeps them valid, and Theorem 7's rows then have
+    `exact_growth` false.
     """
 
     kind = "counts"
     run = "transferbounds.pipeline.kinds.finite_families.counts:run"
 
     of: Grid[Counted] = ("vc_dimension",)
-    """What to count. A search past 10^8 steps is refused."""
+    """What to count. A search of more than 10^8 steps is refused."""
 
     def provides(self) -> set[str]:
         return set(self.of)

@@ -1,4 +1,4 @@
-"""Small sign networks, on which the quantities in the VC bounds can be computed exactly."""
+"""The settings of the factory, source and targets for which the VC bounds' quantities are exact."""
 
 from math import comb
 from typing import Annotated, ClassVar, Literal, Self
@@ -23,6 +23,8 @@ from transferbounds.core.specs import (
 )
 from transferbounds.numerics.architecture import Network
 
+# Limits that keep a job within memory: on the labels that a factory lists, on tasks × points, and
+# on the layers that are counted.
 _MOST_LABELS = 4_000_000
 _MOST_MASSES = 50_000_000
 _MOST_LAYERS = 20_000_000
@@ -32,10 +34,13 @@ NarrowWidth = Annotated[Count, Field(le=4)]
 
 
 class SignTeacher(FactorySpec):
-    """Finitely many concepts on finitely many Gaussian points, so that every risk is exact.
+    """Tasks from finitely many sign networks on finitely many Gaussian points, with exact risks.
 
-    A concept is a layer of sign units with a random head. Its layer is a perturbed copy of its
-    family's, which is a perturbed copy of one root. A task draws a family and then a concept.
+    A concept is a layer of sign units with a random head. Concepts come in families. A concept's
+    layer
+    is a perturbed copy of its family's layer, which is a perturbed copy of one root layer. Each
+    task
+    draws a family, and then one of its concepts.
     """
 
     kind = "sign_teacher"
@@ -44,27 +49,29 @@ class SignTeacher(FactorySpec):
     source_only = ("tasks", "samples", "source_families")
 
     inputs: Annotated[Count, Field(le=1000)] = 8
-    """Features of a point."""
+    """The number of features of a point."""
     units: Annotated[Count, Field(le=1000)] = 2
-    """Sign units of a concept."""
+    """The number of sign units in a concept's layer."""
     points: Annotated[Count, Field(ge=2)] = 256
-    """Points, which samples draw uniformly with replacement."""
+    """The number of points. Samples are drawn from them uniformly, with replacement."""
     concepts: Count = 128
-    """Concepts in each family."""
+    """The number of concepts in each family."""
     spread: NonNegative = 0
-    """About how far a concept's unit is from its family's, whose length is 1."""
+    """About how far each unit's weights in a concept are from those of its family. The weights have
+    a length of about 1."""
     families: Count = 1
-    """Families of concepts."""
+    """The number of families."""
     family_spread: NonNegative = 0
-    """The same for a family's distance from the root."""
+    """About how far each unit's weights in a family are from those of the root."""
     source_families: Count | None = None
-    """Source tasks come from only this many families, redrawn in each replicate."""
+    """If given, source tasks come from only this many families. Each replicate draws which ones."""
     one_head: bool = False
-    """Give all concepts the same head."""
+    """Whether all concepts have the same head."""
     flips: Annotated[Share, Field(lt=0.5)] = 0
-    """The share of the points that a concept always mislabels."""
+    """The share of the points at which a concept's label is always the opposite of its
+    network's."""
     noise: Annotated[Share, Field(lt=0.5)] = 0
-    """The chance that a sample's label is flipped afresh."""
+    """The chance that a label is flipped, drawn anew for each sample."""
 
     @model_validator(mode="after")
     def _fits(self) -> Self:
@@ -82,13 +89,17 @@ class SignTeacher(FactorySpec):
 
 
 class LayerSearch(Settings):
+    """The settings of the search over layers, which is used if they are too many to list."""
+
     restarts: Count = 8
-    """Random starts of the search, which is used where the layers are too many to list."""
+    """The number of random starts of the search over layers. It is used only if they are too many
+    to list."""
     steps: Count = 80
-    """Steps from each start."""
+    """The number of steps that the search takes from each start."""
 
 
 def _check_masses(factory: FactorySpec | None) -> None:
+    """Refuses a factory for which an array (tasks, distinct points) would be too large."""
     assert factory is not None
     pooled = "pool" in factory.provides()
     points = getattr(factory, "points", 1) if pooled else factory.tasks * factory.samples
@@ -97,25 +108,29 @@ def _check_masses(factory: FactorySpec | None) -> None:
 
 
 class CErm(LayerSearch, SourceSpec):
-    """C-ERM: the layer of sign units whose exact 0-1 heads have the least training error.
+    """Finds the shared layer of sign units with the least training error, given exact heads.
 
-    The minimum is exact if a `sign_teacher` has few enough points for every layer to be listed,
-    and is otherwise searched for; the fact `exact` says which. Stores what `joint_erm` does.
+    Galanti et al. call this C-ERM. The minimum is exact if a `sign_teacher` has so few points that
+    every layer can be listed. Otherwise it is searched for, and the entry `exact` of its `meta` is
+    false. It stores its weights and `task_errors` under the same names as `joint_erm`.
     """
 
     kind = "c_erm"
     run = "transferbounds.pipeline.kinds.sign_networks.c_erm:run"
     needs = BINARY
     gives = ("network",)
+    separate_replicates = True
 
     units: NarrowWidth = 2
-    """Shared sign units, 4 at most."""
+    """The number of shared sign units."""
     head_rule: HeadRule = "erm"
-    """`erm`: each task's best head. `half_sample`: the best on the first half of its samples, with
-    ties broken by the rest. `pooled`: one best head for all tasks, so that everything is shared."""
+    """How heads are fitted. With `erm`, each task gets the head with its fewest mistakes. With
+    `half_sample`, it gets the best head on the first half of its samples, and the rest break ties.
+    With `pooled`, one best head serves all tasks, so every weight is shared."""
 
     @property
     def network(self) -> Network:
+        """The architecture that it learns, for the later stages that read a source's `network`."""
         shared = 2 if self.head_rule == "pooled" else 1
         return Network(hidden=(self.units,), activation="sign", shared_layers=shared)
 
@@ -130,7 +145,7 @@ class CErm(LayerSearch, SourceSpec):
 
 
 def _narrow_network(cell: Upstream) -> Network:
-    """The source's network, if its heads are few enough to list."""
+    """The source's network. It is refused unless its heads are few enough to list."""
     network = getattr(cell.source, "network", None)
     if (
         not isinstance(network, Network)
@@ -149,11 +164,16 @@ def _narrow_network(cell: Upstream) -> Network:
 
 
 class BestHead(TargetSpec):
-    """Measures `best_head_risk`, the `training_error` of exact heads, and their difference `gap`.
+    """Measures `best_head_risk`, the mean error of the best head on the source's sign features.
 
-    On a `sign_teacher` the risk is exact, and `best_head_risk_seen` keeps to the source's families.
-    After `c_erm` it adds `excess`, over the best layer of all. On other factories each truth task
-    fits a head to its labels, and scores it on its queries, which overestimates slightly.
+    It also gives the `training_error` of exact heads, and the difference of the two as `gap`.
+
+    On a `sign_teacher` the risk is exact, and `best_head_risk_seen` covers only the source's
+    families.
+    After `c_erm` it then adds `excess`, how much worse the layer is than the best of all. On other
+    factories, each truth task fits a head to its labels and scores it on its queries, which
+    slightly
+    overestimates the risk.
     """
 
     kind = "best_head"
@@ -163,11 +183,13 @@ class BestHead(TargetSpec):
     roles: ClassVar[tuple[Role, ...]] = ("source", "truth")
 
     labels: Grid[Count] = (200,)
-    """Labels that find a truth task's best head; the largest count is used."""
+    """The number of labels from which a truth task's best head is found. Only the largest is
+    used."""
 
     def within(self, cell: Upstream) -> Self:
         _narrow_network(cell)
         if cell.factory and "concepts" in cell.factory.provides():
+            # Risks are exact here. Dropping the unused settings lets studies share the job.
             unused = HeldOutTasks(validation=0, certificate=0, truth=0)
             return type(self)(tasks=unused)
         if not (self.tasks.truth and self.queries):
@@ -176,7 +198,7 @@ class BestHead(TargetSpec):
 
 
 class SourceSampleTarget(TargetSpec):
-    """Reads the source tasks, and no model or held-out task."""
+    """A target that reads the source tasks of a `sign_teacher`, and no model or held-out task."""
 
     roles: ClassVar[tuple[Role, ...]] = ("source",)
     uses_source = False
@@ -184,19 +206,22 @@ class SourceSampleTarget(TargetSpec):
 
 
 class WorstLayer(LayerSearch, SourceSampleTarget):
-    """Measures `worst_gap`: the supremum over layers of |best-head risk − training error|.
+    """Measures `worst_gap`, the largest gap between any layer's best-head risk and training error.
 
-    It is exact where every layer can be listed, and otherwise a lower estimate.
+    It is exact if every layer can be listed. Otherwise it comes from a search, and is a lower
+    estimate.
     """
 
     kind = "worst_layer"
     run = "transferbounds.pipeline.kinds.sign_networks.worst_layer:run"
     gives = ("worst_layer",)
+    separate_replicates = True
 
     units: NarrowWidth | None = None
-    """Shared sign units. By default those of the source, or else of the factory."""
+    """The number of shared sign units. By default it is that of the source, or else that of the
+    factory."""
     head_rule: Literal["erm", "half_sample"] | None = None
-    """As for `c_erm`. By default that of the source, or else `erm`."""
+    """How heads are fitted, as in `c_erm`. By default it is the source's rule, or else `erm`."""
 
     def within(self, cell: Upstream) -> Self:
         _check_masses(cell.factory)
@@ -214,10 +239,13 @@ class WorstLayer(LayerSearch, SourceSampleTarget):
 
 
 class CountPatterns(SourceSampleTarget):
-    """Counts, over every layer of sign units, what it can do on the source sample.
+    """Counts how many different things a layer of sign units can do on the source sample.
 
-    `log_encodings` counts the layer's outputs, and `log_predictions` the labels that ERM heads then
-    give. A growth function is the largest count over all samples, so these are lower estimates.
+    `log_encodings` is the logarithm of the number of different outputs of a layer.
+    `log_predictions` is
+    the same for the labels that the best heads then give. A growth function is the largest such
+    count
+    over all samples, so both are lower estimates of one.
     """
 
     kind = "count_patterns"
@@ -225,7 +253,7 @@ class CountPatterns(SourceSampleTarget):
     gives = ("pattern_counts",)
 
     units: NarrowWidth = 1
-    """Shared sign units."""
+    """The number of shared sign units."""
 
     def within(self, cell: Upstream) -> Self:
         assert isinstance(cell.factory, SignTeacher)
@@ -240,9 +268,10 @@ class CountPatterns(SourceSampleTarget):
 
 
 class Shattering(SourceSampleTarget):
-    """Measures `shattered`: how many source samples the heads on the factory's root layer shatter.
+    """Measures `shattered`, the size of a set of source samples that heads can label in every way.
 
-    For a linear head no set of these samples is larger. For a deeper one, a larger set may exist.
+    The heads sit on the factory's root layer. For a linear head, no larger set of these samples is
+    shattered. For a deeper head, one may be.
     """
 
     kind = "shattering"
@@ -250,4 +279,4 @@ class Shattering(SourceSampleTarget):
     gives = ("shattered",)
 
     head_units: Annotated[Natural, Field(le=1024)] = 0
-    """Hidden sign units in the head; 0 makes it linear."""
+    """The number of hidden sign units in the head. With 0, the head is linear."""
