@@ -1,5 +1,4 @@
-"""Times the measurement of replace-one stability: rank-two updates against refitting each
-sample."""
+"""Times the measurement of replace-one stability: rank-two updates against refitting."""
 
 from collections.abc import Iterator
 
@@ -16,9 +15,7 @@ TARGET_SPEEDUP = 100.0
 
 
 def compare(inputs: int) -> tuple[float, float, float]:
-    """The CPU seconds of the updates and of the refits, and the largest relative gap in their
-    results.
-    """
+    """The CPU seconds of the updates and of the refits, and their largest relative difference."""
     rng = np.random.default_rng(0)
 
     def draw(rows: int) -> tuple[np.ndarray, np.ndarray]:
@@ -54,8 +51,10 @@ def compare(inputs: int) -> tuple[float, float, float]:
 
 
 def measure() -> Iterator[Row]:
-    """The target is judged at the 64 pixels of a digit. Refits are cheaper at 16, so that is
-    shown."""
+    """The target is judged at the 64 pixels of a digit.
+
+    Refits are cheaper at 16, so that is shown.
+    """
     fast, slow, difference = compare(64)
     narrow_fast, narrow_slow, _ = compare(16)
     detail = (

@@ -1,5 +1,4 @@
-"""The form that all of Liu, Yang and Tao's learners share, and the constants that their bounds
-need.
+"""The form that all of Liu, Yang and Tao's learners share, and their bounds' constants.
 
 Each learner is a linear predictor whose weights w minimise
 
@@ -132,13 +131,14 @@ class AnchoredLearner:
         return self.anchor.plus(self.loss, features, y, self.alpha)
 
     def fit(self, features: np.ndarray, y: np.ndarray, start: np.ndarray | None = None) -> Fit:
-        """Minimises the objective for `self.features(x)` and y. Predict with `features @
-        weights`."""
+        """Minimises the objective for `self.features(x)` and y.
+
+        Predict with `features @ weights`.
+        """
         return self.objective(features, y).minimise(start)
 
     def left_out(self, features: np.ndarray, y: np.ndarray, weights: np.ndarray) -> np.ndarray:
-        """The leave-one-out prediction for each example, from the `weights` that were fitted to
-        all.
+        """The leave-one-out prediction for each example, from the `weights` fitted to all.
 
         It is exact for the square loss. For the logistic loss it takes one Newton step from
         `weights`.

@@ -1,5 +1,4 @@
-"""The settings that describe a network in a study. `layout.py` turns them into shapes of
-weights."""
+"""The settings of a network in a study. `layout.py` turns them into shapes of weights."""
 
 from itertools import pairwise
 from typing import Literal, Self
@@ -59,8 +58,7 @@ class Network(Settings):
         return self
 
     def unshared(self) -> Self:
-        """The same architecture with default sharing, for a learner that shares nothing among
-        tasks.
+        """The same architecture with default sharing, for a learner that shares no weights.
 
         Two controls that differ only in their sharing then get the same key, and are computed once.
         """

@@ -56,8 +56,10 @@ def _convolved(x: Tensor, layer: Layer, weight: Tensor, bias: Tensor) -> Tensor:
 
 
 def _activated(values: Tensor, activation: str, sharpness: float | None) -> Tensor:
-    """Applies the activation. With a `sharpness`, tanh(sharpness · value) stands in for the
-    sign."""
+    """Applies the activation.
+
+    With a `sharpness`, tanh(sharpness · value) stands in for the sign.
+    """
     if activation == "relu":
         return values.relu_()
     if activation == "tanh":
@@ -92,9 +94,7 @@ def in_fastest_order(x: Tensor, layers: Sequence[Layer]) -> Tensor:
 
 
 def _narrow_output(hidden: Tensor, weight: Tensor, bias: Tensor) -> Tensor:
-    """The scores (heads, samples of each) of the output layer, for `hidden` (groups, units,
-    samples).
-    """
+    """The scores (heads, samples of each) of the heads, for `hidden` (groups, units, samples)."""
     groups, units, _ = hidden.shape
     by_head = hidden.view(groups, units, len(weight) // groups, -1)
     sums = (by_head * weight.reshape(groups, -1, units).mT.contiguous()[..., None]).sum(1)

@@ -105,8 +105,7 @@ class Objective:
         return (self.x.T * (self.share * curvature)[..., None, :]) @ self.x + 2 * self.quadratic
 
     def minimise(self, start: np.ndarray | None = None) -> Fit:
-        """Minimises every problem of the batch at once, by damped Newton steps from `start` or
-        0."""
+        """Minimises all problems of the batch, by damped Newton steps from `start` or 0."""
         shape = (*self.share.shape[:-1], len(self.linear))
         w = np.zeros(shape) + (0.0 if start is None else start)
         if not len(self.y):
@@ -126,8 +125,7 @@ class Objective:
     def _line_search(
         self, w: np.ndarray, value: np.ndarray, step: np.ndarray, predicted_gain: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray]:
-        """Halves each problem's step until it achieves a share of its predicted gain (Armijo's
-        rule).
+        """Halves each problem's step until it gets a share of its predicted gain (Armijo's rule).
 
         Returns the new weights, and the objective there.
         """

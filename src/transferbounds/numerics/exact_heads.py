@@ -80,8 +80,7 @@ def label_mass(cells: NDArray, y: NDArray, size: int) -> NDArray:
 
 
 def best_heads(mass: NDArray) -> tuple[NDArray, NDArray]:
-    """For each mass (..., 2^width), the best head's row (...) in `all_heads`, and its error
-    (...)."""
+    """For each mass (..., 2^width), the best head's row in `all_heads`, and its error."""
     _, outputs = all_heads(mass.shape[-1].bit_length() - 1)
     # A head and its negation have opposite agreements, so only half of the heads are scored.
     half = outputs[: len(outputs) // 2].astype(mass.dtype)

@@ -69,8 +69,7 @@ def forward_values(layers: Sequence[Layer]) -> int:
 
 @dataclass(frozen=True)
 class Layout:
-    """The layers of a network for inputs of a known size, and the activation of its hidden
-    units."""
+    """A network's layers for inputs of a known size, and the activation of its hidden units."""
 
     layers: tuple[Layer, ...]
     activation: str
@@ -97,9 +96,7 @@ class Layout:
         return not any(layer.shared.any() for layer in self.layers[self.trunk :])
 
     def facts(self) -> dict[str, Any]:
-        """The entries that a source puts in its `meta`, so that bounds can read the network's
-        sizes.
-        """
+        """The network's sizes, as entries for a source's `meta`, where bounds read them."""
         return {
             "shared_weights": self.shared_weights,
             "head_weights": self.head_weights,
@@ -144,9 +141,7 @@ def layout_of(network: Network, meta: Mapping[str, Any]) -> Layout:
 
 
 def initial_weights(layout: Layout, rng: np.random.Generator) -> list[np.ndarray]:
-    """A random matrix for each layer: Gaussian weights that keep the inputs' scale, and biases of
-    0.
-    """
+    """A random matrix for each layer: Gaussian weights that keep the inputs' scale, and no bias."""
     gain = 2.0 if layout.activation == "relu" else 1.0
     weights = []
     for layer in layout.layers:

@@ -27,8 +27,7 @@ def targets(y: np.ndarray, classes: int) -> tuple[np.ndarray, np.ndarray]:
 
 
 def predictions(scores: np.ndarray, classes: int) -> np.ndarray:
-    """Turns scores into predictions: a value, the probability of class +1, or that of each
-    class."""
+    """Turns scores into a value, the probability of class +1, or that of each class."""
     if classes == 0:
         return scores
     if classes == 2:
@@ -43,8 +42,7 @@ def curvature(predicted: np.ndarray, classes: int) -> np.ndarray:
 
 
 def loss(scores: np.ndarray, wanted: np.ndarray, classes: int) -> np.ndarray:
-    """Each row's loss (...) against the `wanted` targets: half the squared error, or the log
-    loss."""
+    """Each row's loss (...) against `wanted`: half the squared error, or the log loss."""
     if classes == 0:
         return 0.5 * (scores - wanted)[..., 0] ** 2
     if classes == 2:

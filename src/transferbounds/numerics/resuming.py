@@ -28,8 +28,9 @@ class Resumable:
         self._finished, self._interrupted = part_of("finished", saved), part_of("current", saved)
 
     def replicates(self, count: int, fit: Callable[[int], Arrays]) -> list[Arrays]:
-        """The result of `fit(replicate)` for each of `count` replicates. Finished ones are not
-        refitted.
+        """The result of `fit(replicate)` for each of `count` replicates.
+
+        Finished ones are not refitted.
 
         `fit` must loop over `steps` exactly once.
         """
@@ -71,8 +72,7 @@ class Resumable:
         optimiser: torch.optim.Optimizer,
         rng: np.random.Generator,
     ) -> int:
-        """Puts the saved values into the three arguments, and returns the number of the next
-        step."""
+        """Puts the saved values into the three arguments, and returns the next step's number."""
         state, self._interrupted = self._interrupted, {}
         for name, values in part_of("tensors", state).items():
             changing[name].copy_(torch.tensor(values))

@@ -29,16 +29,14 @@ Problem = Literal["codes", "reconstructions", "inputs"]
 
 
 def encode(x: np.ndarray, bases: np.ndarray, r1: float) -> Fit:
-    """The codes a (rows, atoms) that minimise ‖x − bases·a‖² over ‖a‖₁ ≤ r1, for x (rows,
-    inputs)."""
+    """The codes a (rows, atoms) that minimise ‖x − bases·a‖² over ‖a‖₁ ≤ r1, for each row of x."""
     return least_squares_on_l1_ball(bases.T @ bases, x @ bases, r1)
 
 
 def learn_bases(
     x: np.ndarray, atoms: int, r1: float, rng: np.random.Generator, rounds: int = 12
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Learns sparse-coding bases, by alternating exact codes with exact updates of one atom at a
-    time.
+    """Learns sparse-coding bases, by alternating exact updates of the codes and of each atom.
 
     The reconstruction error never rises. The problem is not convex, so the minimum may be local,
     but

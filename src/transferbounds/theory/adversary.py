@@ -30,9 +30,7 @@ def thm4_expected_gap_printed(
     log_growth_bias: float,
     log_growth_subject: float,
 ) -> Bound:
-    """Theorem 4: the expected largest gap, over biases, between true and estimated compatibility
-    error.
-    """
+    """Theorem 4: the expected largest gap between true and estimated compatibility error."""
     terms = {
         "task": printed_growth_term(tasks, log_growth_tasks),
         "sample": printed_growth_term(samples, log_growth_bias + log_growth_subject),

@@ -24,8 +24,7 @@ def _divergence(a: float, b: float, step: float) -> float:
 
 
 def binary_kl(p: float, q: float) -> float:
-    """kl(p‖q): the relative entropy between two coins that show heads with probabilities p and
-    q."""
+    """kl(p‖q): the relative entropy between two coins whose chances of heads are p and q."""
     return _divergence(p, q, q - p) + _divergence(1 - p, 1 - q, p - q)
 
 
@@ -43,8 +42,7 @@ def kl_upper(p: float, budget: float) -> float:
 
 
 def pac_bayes_kl(empirical: float, kl: float, items: int, delta: float) -> Bound:
-    """Maurer's PAC-Bayes-kl bound on the true mean of a loss in [0, 1], for every posterior at
-    once.
+    """Maurer's PAC-Bayes-kl bound on the true mean of a loss in [0, 1], for all posteriors.
 
     Args:
         empirical: The posterior's mean loss on the items.
@@ -65,8 +63,7 @@ def mcallester_term(kl: float, items: int, delta: float) -> float:
 
 
 def split_term(items: int, log_patterns: float) -> float:
-    """V(n, L) = √((n+1)·L)/n: how far true means can exceed sample means, over a class of
-    functions.
+    """V(n, L) = √((n+1)·L)/n: how far true means can exceed sample means in a class of functions.
 
     Take functions with values in [0, 1] that show at most N patterns of values on any 2n points. On
     n
@@ -78,8 +75,9 @@ def split_term(items: int, log_patterns: float) -> float:
 
 
 def printed_growth_term(items: int, log_patterns: float) -> float:
-    """(4 + √ln τ)/√(2n): the term that Galanti et al. use in place of `split_term`. It is too
-    small.
+    """(4 + √ln τ)/√(2n): the term that Galanti et al. use in place of `split_term`.
+
+    It is too small.
     """
     return (4 + sqrt(log_patterns)) / sqrt(2 * items)
 

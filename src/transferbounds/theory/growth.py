@@ -19,14 +19,12 @@ def network_log_growth(weights: int, points: int) -> float:
 
 
 def unit_log_growth(fan_in: int, points: int) -> float:
-    """Sauer's upper bound on ln τ(points), for one sign unit or linear head with `fan_in`
-    weights."""
+    """Sauer's upper bound on ln τ(points), for a sign unit or linear head of `fan_in` weights."""
     return fan_in * (1 + log(points / fan_in)) if fan_in <= points else points * log(2)
 
 
 def lemma6_log_growth_printed(*, tasks: int, samples: int, shared_weights: int) -> Bound:
-    """Lemma 6: a bound on ln of the number of ways that shared sign layers can encode k·m
-    points."""
+    """Lemma 6: a bound on ln of the number of ways shared sign layers can encode k·m points."""
     return Bound(network_log_growth(shared_weights, tasks * samples))
 
 

@@ -19,8 +19,7 @@ def erm_head_gap(*, heads: int, samples: int) -> float:
 
 
 def half_sample_head_gap(*, heads: int, samples: int) -> float:
-    """ε(m) for a learner that picks a head with the least error on the first n = ⌈m/2⌉ of m ≥ 2
-    samples.
+    """ε(m) for a head with the least error on the first n = ⌈m/2⌉ of m ≥ 2 samples.
 
     On that part its error is within g(n) of the best true error. Its true error exceeds the best
     by at most g(n) in expectation, and its error on the second part is within g(m − n) of that.

@@ -19,8 +19,7 @@ LARGEST = 1e18
 
 @dataclass(frozen=True)
 class Number:
-    """The numbers from `low` to `high`: only integers if `whole`, and without the ends if
-    `strict`."""
+    """The numbers from `low` to `high`: integers if `whole`, and without the ends if `strict`."""
 
     low: float
     high: float = LARGEST
@@ -88,7 +87,7 @@ RATE, CHANCE = Number(0, 1), Number(0, 1, strict=True)
 INPUTS: dict[str, tuple[Domain, str]] = {
     "alpha": (CHANCE, "α, the weight of the target risk"),
     "baseline_losses": (ListOf(RATE), "the baseline's loss on each held-out task"),
-    "beta": (AMOUNT, "β, the most that the loss changes when one example is replaced"),
+    "beta": (AMOUNT, "β, the replace-one stability: how far one example can move the loss"),
     "budget": (AMOUNT, "the largest relative entropy kl(p‖q) that is allowed"),
     "convexity": (POSITIVE, "c, the source loss's strong convexity in the prediction"),
     "delta": (CHANCE, "δ, the chance that the statement fails"),

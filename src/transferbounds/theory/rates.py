@@ -8,9 +8,7 @@ from math import log, sqrt
 
 
 def galanti_rates(*, shared_weights: int, head_weights: int, epsilon: float) -> dict[str, float]:
-    """The sizes for an accuracy ε: m for classification (Theorem 11), and k and m for regression
-    (13).
-    """
+    """For an accuracy ε: m for classification (Theorem 11), and k and m for regression (13)."""
     return {
         "vc_samples": head_weights * log(head_weights / epsilon) / epsilon**2,
         "regression_tasks": shared_weights / epsilon**2,

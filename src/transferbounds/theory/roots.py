@@ -1,5 +1,4 @@
-"""Bisections that end on the safe side of a root, so that rounding never makes a bound too
-small."""
+"""Bisections that end on the safe side of a root, so that rounding never shrinks a bound."""
 
 from collections.abc import Callable
 
@@ -9,8 +8,10 @@ MARGIN = 1e-13
 
 
 def least_integer(enough: Callable[[int], bool], start: int = 1) -> int:
-    """The least integer from `start` on for which `enough` is true. It must stay true after
-    that."""
+    """The least integer from `start` on for which `enough` is true.
+
+    It must stay true after that.
+    """
     low, high = start - 1, start
     while not enough(high):
         low, high = high, 2 * high + 1

@@ -17,8 +17,7 @@ from transferbounds.theory.roots import least_integer
 
 
 def thm1_expected_gap_printed(*, samples: int, log_growth: float) -> Bound:
-    """Theorem 1: the expected largest gap between true and training error in a class of
-    concepts."""
+    """Theorem 1: the expected largest gap between true and training error in a class."""
     return total(
         {"sample": printed_growth_term(samples, log_growth)},
         caveat="False: a class of VC dimension 1000 has a gap of 1 where this gives 0.92.",
@@ -26,8 +25,10 @@ def thm1_expected_gap_printed(*, samples: int, log_growth: float) -> Bound:
 
 
 def thm1_expected_gap_sound(*, samples: int, log_growth: float) -> Bound:
-    """The expected largest gap between true and training error in a class. This repairs Theorem
-    1."""
+    """The expected largest gap between true and training error in a class.
+
+    This repairs Theorem 1.
+    """
     return total({"sample": split_term(samples, log(2) + log_growth)})
 
 
@@ -64,8 +65,9 @@ def thm2_printed(*, empirical: float, kl: float, samples: int, delta: float) -> 
 
 
 def thm2_sound(*, empirical: float, kl: float, samples: int, delta: float) -> Bound:
-    """A bound on the Gibbs risk of every posterior, with probability 1−δ: Theorem 2 in its tighter
-    kl form.
+    """A bound on the Gibbs risk of every posterior, with probability 1−δ.
+
+    This is Theorem 2 in its tighter kl form.
     """
     return pac_bayes_kl(empirical, kl, samples, delta)
 

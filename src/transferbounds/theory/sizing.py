@@ -1,5 +1,4 @@
-"""How many tasks and samples Galanti et al.'s PAC-Bayes bounds need in order to reach an accuracy
-ε.
+"""How many tasks and samples Galanti et al.'s PAC-Bayes bounds need to reach an accuracy ε.
 
 Equations 7 and 8 are heuristics, and not guarantees. They assume that a KL divergence is
 `kl_per_weight` times the number of weights.

@@ -26,8 +26,7 @@ def thm1(*, empirical: float, beta: float, loss_max: float, labels: int, delta: 
 def thm1_zero_one(
     *, empirical: float, pred_stability: float, margin: float, labels: int, delta: float
 ) -> Bound:
-    """Theorem 1 for the 0-1 error, from the training ramp loss at a margin that was fixed
-    beforehand.
+    """Theorem 1 for the 0-1 error, from the training ramp loss at a margin fixed beforehand.
 
     The ramp loss is 1 for a mistake, and falls linearly to 0 at the margin. `pred_stability` is
     β/σ,
@@ -38,8 +37,7 @@ def thm1_zero_one(
 
 
 def thm2_beta_printed(*, lipschitz: float, r1: float, penalty: float, labels: int) -> Bound:
-    """Theorem 2: β of self-taught learning with the penalty λ‖v‖², on codes of ℓ1 norm at most
-    r1."""
+    """Theorem 2: β of self-taught learning with penalty λ‖v‖², on codes of ℓ1 norm at most r1."""
     return Bound(lipschitz**2 * r1**2 / (penalty * labels))
 
 
@@ -135,8 +133,7 @@ def thm4_beta_printed(
 def square_loss_certificate(
     *, empirical: float, alpha: float, kappa_sq: float, labels: int, delta: float
 ) -> Bound:
-    """A bound on the target's square loss, with probability 1−δ, whose constants all follow from
-    κ².
+    """A bound on the target's square loss, with probability 1−δ, with all constants from κ².
 
     It needs labels in [−1, 1], a ridge that is centred at 0, and no constraint or frozen offset.
     Then

@@ -25,8 +25,7 @@ _FLAWED = "The proof misuses Hoeffding's inequality; no counter-example is known
 
 
 def thm7_expected_gap_printed(*, tasks: int, log_growth_tasks: float, head_gap: float) -> Bound:
-    """Theorem 7: the expected largest gap, over biases, between transfer risk and training
-    error."""
+    """Theorem 7: the expected largest gap of any bias between transfer risk and training error."""
     return total(
         {"task": printed_growth_term(tasks, log_growth_tasks), "sample": head_gap},
         caveat="False if Equation 2 covers only the environment's tasks: 0.92 for a gap of 1.",
@@ -52,8 +51,7 @@ def thm7_certificate(
 def thm10_expected_gap_printed(
     *, tasks: int, samples: int, shared_weights: int, head_gap: float
 ) -> Bound:
-    """Theorem 10: the expected largest gap between transfer risk and training error, for sign
-    layers.
+    """Theorem 10: the expected largest gap between transfer risk and training error.
 
     The shared layers have I weights, and the head learner may see only their outputs.
     """
@@ -93,8 +91,7 @@ def thm10_certificate(
 def thm11_expected_gap_printed(
     *, tasks: int, samples: int, shared_weights: int, head_weights: int
 ) -> Bound:
-    """Theorem 11: the expected largest gap between transfer risk and training error, for sign
-    networks.
+    """Theorem 11: the expected largest gap between transfer risk and training error.
 
     It is Theorem 10 for heads of J weights that exactly minimise the training error.
     """
@@ -159,8 +156,7 @@ def eq6_excess_printed(
 def eq6_excess_sound(
     *, tasks: int, samples: int, shared_weights: int, head_weights: int, delta: float
 ) -> Bound:
-    """How much worse than the best network one fitted to k noisy streams can be, with probability
-    1−δ.
+    """The excess error of one network that is fitted to k noisy streams, with probability 1−δ.
 
     This tightens Equation 6. It has no term in m, since each stream's training error is unbiased.
     """

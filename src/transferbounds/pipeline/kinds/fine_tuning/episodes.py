@@ -1,5 +1,4 @@
-"""Tunes a neural learner on the validation tasks, and measures its error on the tasks of every
-role.
+"""Tunes a neural learner on validation tasks, and measures its error on the tasks of every role.
 
 A new task is fitted on its first samples, the support, and scored on the others, the queries. If
 the tasks are drawn from a finite pool of rows, a truth task is scored on the whole pool instead,

@@ -224,8 +224,10 @@ class JointTrainer:
         return self._batches[index]
 
     def step(self, data: Block) -> None:
-        """Takes one step on `data`, which must be block `next_block`. No value leaves the
-        device."""
+        """Takes one step on `data`, which must be block `next_block`.
+
+        No value leaves the device.
+        """
         progress, batch = self.done / self.steps, self._next_batch(data)
         sharpness = _LAST_SHARPNESS ** (progress / _SOFT_SHARE) if progress < _SOFT_SHARE else None
         scores = self._scores(self.next_block, batch.stored, sharpness)
@@ -253,8 +255,9 @@ class JointTrainer:
 
     @torch.no_grad()
     def errors(self, block: int, data: Block) -> np.ndarray:
-        """The training error (replicates, tasks) of each task in a block. Sign units are true
-        signs.
+        """The training error (replicates, tasks) of each task in a block.
+
+        Sign units are true signs.
         """
         tasks, samples = data.y.shape
         columns = batch_size(
@@ -283,9 +286,7 @@ class JointTrainer:
         return arrays
 
     def state(self) -> dict[str, np.ndarray]:
-        """All that training has changed: the count of steps, the losses, the weights and Adam's
-        moments.
-        """
+        """All that training has changed: steps, losses, weights and Adam's moments."""
         tensors = {"done": torch.tensor(self.done), "losses": self.losses}
         for index, part in enumerate(self._parameters):
             tensors[f"{index}/value"] = part

@@ -58,8 +58,10 @@ def _solve_by_elimination(system: Tensor) -> Tensor:
 
 
 def _primal_stepper(signed: Tensor, penalty: float) -> Stepper:
-    """The primal step, whose coefficients are the weights. `signed` is (tasks, labels,
-    features)."""
+    """The primal step, whose coefficients are the weights.
+
+    `signed` is (tasks, labels, features).
+    """
 
     def step(weights: Tensor, chance_wrong: Tensor) -> NewtonStep:
         minus_gradient = (chance_wrong[:, None] @ signed)[:, 0] - penalty * weights

@@ -117,9 +117,7 @@ class NetworkTarget(TargetSpec):
 
 
 class Descent(NetworkTarget):
-    """A neural target that may train layers by gradient descent, after or in place of a logistic
-    head.
-    """
+    """A neural target that may train layers by gradient descent."""
 
     learning_rate: Grid[Positive] = (0.001, 0.003, 0.01)
     """The learning rates to try for the layers below the head."""
@@ -245,9 +243,7 @@ class Scratch(Control, Descent):
 
 
 class RandomFeatures(Control):
-    """A control that fits a logistic head on a network whose hidden layers are random and
-    untrained.
-    """
+    """A control that fits a logistic head on a network with random, untrained hidden layers."""
 
     kind = "random_features"
     run = "transferbounds.pipeline.kinds.fine_tuning.controls:random_features"
@@ -270,9 +266,7 @@ class Pooled(Control):
 
 
 class TeacherFeatures(NetworkTarget):
-    """An oracle that fits a logistic head on the true shared layers, those of the factory's
-    teacher.
-    """
+    """An oracle that fits a logistic head on the shared layers of the factory's teacher."""
 
     kind = "teacher_features"
     run = "transferbounds.pipeline.kinds.fine_tuning.controls:teacher_features"

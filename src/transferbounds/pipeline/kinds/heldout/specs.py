@@ -22,8 +22,7 @@ class HeldoutBound(BoundsSpec):
 
 
 class HeldoutMean(HeldoutBound):
-    """An upper bound on each learner's mean error on a new task, from its errors on the certificate
-    tasks.
+    """An upper bound on each learner's mean error on a new task, from the certificate tasks.
 
     There is a row for each method, and each row may fail with probability δ. To report the smaller
     of
@@ -39,8 +38,9 @@ class HeldoutMean(HeldoutBound):
 
 
 class PairedGain(HeldoutBound):
-    """Lower and upper bounds on how much less each learner errs than a baseline, on the same
-    queries.
+    """Lower and upper bounds on how much less each learner errs than a baseline.
+
+    Both are scored on the same queries.
 
     With `baseline_case` it can compare two sources or two encoders. Each row may fail with
     probability δ.
@@ -124,9 +124,7 @@ class HeldoutQuantile(QueryBound):
 
 
 class PooledQueries(QueryBound):
-    """A control that is invalid on purpose: the kl bound, with each query counted as a task of its
-    own.
-    """
+    """A control that is invalid on purpose: the kl bound, with each query counted as a task."""
 
     kind = "pooled_queries"
     run = "transferbounds.pipeline.kinds.heldout.query_counts:pooled"

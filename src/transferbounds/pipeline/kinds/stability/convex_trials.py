@@ -178,8 +178,7 @@ def _ramp_rows(keys: Row, trial: Trial, margins: Sequence[float]) -> Iterator[Ro
 
 
 def starting_points(draws: Draws, draw: int, domain: Domain) -> np.ndarray:
-    """The inputs that a search for instability tries first: a listed domain, or some test
-    points."""
+    """The inputs that the search for β tries first: a listed domain, or some test points."""
     if domain.points is not None:
         return domain.points
     tests = draws.tests[draw]

@@ -40,8 +40,9 @@ class Moments:
 
     @classmethod
     def of(cls, tasks: Iterable[tuple[np.ndarray, np.ndarray]]) -> "Moments":
-        """The moments of each task's x (samples, inputs) and y (samples,). Tasks may differ in
-        size.
+        """The moments of each task's x (samples, inputs) and y (samples,).
+
+        Tasks may differ in size.
         """
         exact = ((np.asarray(x, np.float64), np.asarray(y, np.float64)) for x, y in tasks)
         parts = [(x.T @ x / len(y), y @ x / len(y), y @ y / len(y)) for x, y in exact]
@@ -69,8 +70,9 @@ class Dictionary:
 
 
 def fit_codes(tasks: Moments, atoms: np.ndarray, radius: float) -> Fit:
-    """The exact best code (tasks, atoms) of each task. Its predictor's weights are `code @
-    atoms.T`.
+    """The exact best code (tasks, atoms) of each task.
+
+    Its predictor's weights are `code @ atoms.T`.
     """
     return least_squares_on_l1_ball(atoms.T @ tasks.gram @ atoms, tasks.linear @ atoms, radius)
 
@@ -78,8 +80,7 @@ def fit_codes(tasks: Moments, atoms: np.ndarray, radius: float) -> Fit:
 def learn_dictionary(
     tasks: Moments, size: int, radius: float, rng: np.random.Generator, rounds: int = 20
 ) -> Dictionary:
-    """Minimises the tasks' mean risk over the atoms and the codes: problem (15), or (16) for two
-    tasks.
+    """Minimises the tasks' mean risk over atoms and codes: problem (15), or (16) for two tasks.
 
     It alternates exact steps in the codes and in each atom. The risk never rises, but the problem
     is

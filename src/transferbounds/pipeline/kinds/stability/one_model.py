@@ -14,8 +14,7 @@ from transferbounds.theory.single_task import one_model_pac_bayes
 
 
 def source_prior(job: Job[SourcePriorCertificate]) -> Iterator[dict[str, Any]]:
-    """PAC-Bayes bounds on the error of the weights, and on the Gibbs error of the posterior around
-    them.
+    """PAC-Bayes bounds on the error of the weights, and on that of the posterior around them.
 
     δ is divided among the priors that were tried, and the best is reported. Both rows follow from
     the

@@ -33,11 +33,12 @@ class Draws:
     """Whether the test points are the whole population, so that a mean over them is exact."""
 
     def scores(self, draw: int, trained: np.ndarray, **losses: np.ndarray) -> dict[str, float]:
-        """The mean of each loss over a draw's test points, and its standard error as
-        `<name>_error`.
+        """The mean of each loss over a draw's test points, with its standard error.
 
-        If the test points are the whole population, they include the points that were `trained` on.
-        `risk_outside_support` is then the mean of the loss `risk` over the others.
+        The standard error is named `<name>_error`. If the test points are the whole population,
+        they
+        include the points that were `trained` on, and `risk_outside_support` is the risk on the
+        others.
         """
         scores = {}
         for name, each in losses.items():
@@ -67,8 +68,7 @@ def read_draws(job: Job[LinearTarget], replicate: int) -> Draws:
 
 
 def declared_domain(job: Job[LinearTarget]) -> Domain:
-    """The inputs that the target may have: the factory's list of points, or else the spec's
-    ball."""
+    """The inputs that the target may have: the factory's points, or else the spec's ball."""
     points = job.tasks("truth").meta.get("domain")
     return Domain(points=np.array(points)) if points else Domain(job.spec.radius)
 
@@ -78,10 +78,11 @@ def target_meta(job: Job[LinearTarget]) -> dict[str, bool]:
     return {"exact": job.tasks("truth").pool is not None}
 
 
-def as_rows(keys: Row, values: Mapping[str, float]) -> Iterator[Row]:
-    """A row for each quantity, with the columns `keys`. NaN marks a quantity that the learner
-    lacks.
+def as_rows(keys: Mapping[str, float | str], values: Mapping[str, float]) -> Iterator[Row]:
+    """A row for each quantity, with the columns `keys`.
+
+    NaN marks a quantity that the learner lacks.
     """
     for quantity, value in values.items():
         if not isnan(value):
-            yield keys | {"quantity": quantity, "value": value}
+            yield {**keys, "quantity": quantity, "value": value}

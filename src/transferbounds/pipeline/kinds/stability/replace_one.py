@@ -21,8 +21,7 @@ _PROPOSALS = 24
 
 
 def largest_change(loss: Loss, before: np.ndarray, after: np.ndarray) -> np.ndarray:
-    """The absolute change in loss between two predictions, for the worse of the labels −1 and
-    +1."""
+    """The size of the change in loss between two predictions, for the worse of the labels ±1."""
     if loss == "square":
         return np.abs(after - before) * (np.abs(after + before) + 2)
     change = losses(loss, 1.0, after) - losses(loss, 1.0, before)
@@ -130,8 +129,7 @@ class Neighbours:
         return table
 
     def refit(self, positions: np.ndarray, new: np.ndarray, new_y: np.ndarray) -> Fit:
-        """The exact fits (pairs, features), each with example `positions[i]` replaced by
-        `new[i]`."""
+        """The exact fits (pairs, features), with example `positions[i]` replaced by `new[i]`."""
         whole, old = self.objective, self.features[positions]
         if self.learner.loss == "square":
             quadratic_change = new[:, :, None] * new[:, None, :] - old[:, :, None] * old[:, None, :]

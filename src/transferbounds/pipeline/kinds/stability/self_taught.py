@@ -66,8 +66,7 @@ def self_taught(job: Job[SelfTaught]) -> Measurements:
 def _ridges(
     job: Job[PenalisedTarget], draws: Draws, basis: np.ndarray, setting: Mapping[str, float]
 ) -> list[Candidate]:
-    """A ridge learner on the features basisᵀx for each penalty, each labelled with `setting`
-    too."""
+    """A ridge learner on the features basisᵀx for each penalty, with `setting` added to its own."""
     domain, identity = declared_domain(job), np.eye(basis.shape[1])
     features = domain.clip(draws.x) @ basis
     return [
@@ -91,9 +90,7 @@ def plain_ridge(job: Job[PlainRidge]) -> Measurements:
 
 
 def principal_ridge(job: Job[PrincipalRidge]) -> Measurements:
-    """Fits a ridge predictor on the source's leading principal components, at each number and
-    penalty.
-    """
+    """Fits a ridge predictor on the source's leading principal components."""
 
     def prepare(replicate: int, draws: Draws) -> CandidateGrid:
         axes = principal_axes(job.tasks().flat(replicate).x)

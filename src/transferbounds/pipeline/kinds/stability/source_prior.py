@@ -50,8 +50,7 @@ def train_posterior(signed: np.ndarray, prior: np.ndarray) -> np.ndarray:
 
 
 def run(job: Job[SourcePriorHead]) -> Measurements:
-    """Trains a posterior for each sample and each length of the prior's centre, and measures
-    it."""
+    """Trains a posterior for each sample and each length of the prior's centre, and measures it."""
     rows: list[Row] = []
     for replicate in range(job.replicates):
         draws, source = read_draws(job, replicate), job.tasks().flat(replicate)

@@ -157,9 +157,7 @@ class SelfTaught(PenalisedTarget):
 
 
 class PlainRidge(PenalisedTarget):
-    """A control that fits a ridge-penalised linear predictor on the raw inputs, and ignores the
-    source.
-    """
+    """A control that fits a ridge predictor on the raw inputs, and ignores the source."""
 
     kind = "plain_ridge"
     run = "transferbounds.pipeline.kinds.stability.self_taught:plain_ridge"
@@ -167,9 +165,7 @@ class PlainRidge(PenalisedTarget):
 
 
 class PrincipalRidge(PenalisedTarget):
-    """A control that fits a ridge-penalised linear predictor on the source's leading principal
-    components.
-    """
+    """A control that fits a ridge predictor on the source's leading principal components."""
 
     kind = "principal_ridge"
     run = "transferbounds.pipeline.kinds.stability.self_taught:principal_ridge"
@@ -181,8 +177,9 @@ class PrincipalRidge(PenalisedTarget):
 
 
 class WeightedAdaptation(TunedTarget):
-    """A linear predictor that minimises α·(target risk) + (1 − α)·(source risk) (Liu et al.'s
-    problem 8).
+    """A linear predictor that minimises α·(target risk) + (1 − α)·(source risk).
+
+    This is Liu et al.'s problem 8.
 
     It also measures `structure_match`, a score from 0 to 1 of how well the source's inputs span the
     target's. The score is 1 − μ·tr((Σ_s + μ)⁻¹Σ_t)/tr(Σ_t), where Σ_s and Σ_t are the second
@@ -233,8 +230,7 @@ class WeightedAdaptation(TunedTarget):
 
 
 class SourcePriorHead(LinearTarget):
-    """A linear classifier that is trained by minimising a PAC-Bayes bound, with a prior from the
-    source.
+    """A linear classifier that minimises a PAC-Bayes bound, with a prior from the source.
 
     The posterior over its weights is N(w, 1). The prior is N(w0, 1), where w0 points in the
     direction
@@ -263,8 +259,7 @@ class DictionaryCode(LinearTarget):
 
 
 class TwoTaskDictionary(LinearTarget):
-    """Learns one dictionary for the first source task and the target together (Liu et al.'s problem
-    16).
+    """Learns one dictionary for the first source task and the target (Liu et al.'s problem 16).
 
     Each of the two tasks has its own code. It also measures how much the loss changes when one
     label
@@ -322,8 +317,7 @@ class OneSampleBounds(BoundsSpec):
 
 
 class UniformStability(OneSampleBounds):
-    """The stability β of Liu et al.'s Theorems 2 to 4 and Equation 29, beside the worst change
-    found.
+    """The stability β of Liu et al.'s Theorems 2 to 4 and Equation 29, beside the worst change.
 
     β bounds how much the loss at any point can change when one training example is replaced. The
     targets must have `search` turned on.
@@ -341,8 +335,9 @@ class UniformStability(OneSampleBounds):
 
 
 class StabilityCertificate(OneSampleBounds):
-    """Bounds a target model's true loss and its 0-1 error, by Liu et al.'s Theorem 1 with the sound
-    β.
+    """Bounds a target model's true loss and its 0-1 error.
+
+    It uses Liu et al.'s Theorem 1 with the sound β.
     """
 
     kind = "stability_certificate"
@@ -372,9 +367,7 @@ class SourcePriorCertificate(OneSampleBounds):
 
 
 class HoldoutCertificate(OneSampleBounds):
-    """The Clopper–Pearson bound on one target model's error, from labels that it was not trained
-    on.
-    """
+    """The Clopper–Pearson bound on one target model's error, from labels kept from training."""
 
     kind = "holdout_certificate"
     run = "transferbounds.pipeline.kinds.stability.one_model:holdout"

@@ -46,8 +46,7 @@ def run(job: Job[StabilityCertificate]) -> Iterator[dict[str, Any]]:
 def _least_bound(
     grid: Sequence[FitRecord], delta: float, formula: Formula, quantity: str
 ) -> dict[str, Any]:
-    """The columns of the least bound in a grid, beside the true `quantity` of the fit that has
-    it."""
+    """The columns of the least bound in a grid, beside the true `quantity` of its fit."""
     usable = [(formula(fit, delta), fit) for fit in grid if not fit.why_no_beta()]
     if not usable:
         return grid[0].truth(quantity) | {"reason": grid[0].why_no_beta()}

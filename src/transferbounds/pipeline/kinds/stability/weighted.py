@@ -1,5 +1,4 @@
-"""The target `weighted_adaptation`: a linear predictor fitted to the source and the target
-together.
+"""The target `weighted_adaptation`: a linear predictor fitted to source and target together.
 
 It minimises α·(target risk) + (1 − α)·(source risk), which is Liu, Yang and Tao's problem (8), with
 an optional ridge. The source's risk holds the weights in place, and so makes the learner stable.

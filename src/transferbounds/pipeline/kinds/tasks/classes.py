@@ -151,8 +151,10 @@ def _random_pair(classes: np.ndarray, class_count: int) -> Labelling:
 def _tasks_on_source_pool(
     job: Job[ClassFactory], data: Dataset, rows: _Rows, labelling: Labelling
 ) -> TaskSampler:
-    """Tasks on the source's rows. The source's file also holds the reference rows, for it to
-    fit."""
+    """Tasks on the source's rows.
+
+    The source's file also holds the reference rows, for it to fit.
+    """
     wanted = rows.source | rows.reference if job.role == "source" else rows.source
     pool = _standardised_pool(job, data, rows, wanted)
     reference_classes = np.unique(data.classes[rows.reference]).tolist()

@@ -40,8 +40,7 @@ def _labels_for_role(
 
 
 def sparse_features(job: Job[SparseFeatures]) -> TaskSampler:
-    """Inputs that are sparse sums of hidden atoms, labelled by a linear rule on the
-    coefficients."""
+    """Sparse sums of hidden atoms, labelled by a linear rule on their coefficients."""
     spec, rows = job.spec, job.size.support + job.size.queries
     directions = np.linalg.qr(job.rng("atoms").standard_normal((spec.inputs, 2 * spec.atoms))).Q
     # The first half of these orthonormal directions are the target's atoms. The source's atoms are
@@ -87,8 +86,7 @@ def _digit_pool(job: Job[ScrambledDigits]) -> tuple[np.ndarray, np.ndarray]:
 
 
 def scrambled_digits(job: Job[ScrambledDigits]) -> TaskSampler:
-    """Splits of the digits' classes, where some pixels of the source's images have changed
-    places."""
+    """Splits of the digits' classes, with some pixels of the source's images swapped."""
     pool, classes = _digit_pool(job)
     halves = np.repeat([1.0, -1.0], job.spec.classes // 2)
 

@@ -54,8 +54,9 @@ class Teacher(FactorySpec):
 
 
 class ClassTable(Settings):
-    """Your own table of feature vectors, such as embeddings or pixels, with a class for each row
-    and no missing values.
+    """Your own table of feature vectors, such as embeddings or pixels.
+
+    Each row needs a class, and no value may be missing.
     """
 
     path: DataFile
@@ -148,8 +149,9 @@ class ClassSplits(ClassFactory):
 
 
 class ClassPairs(ClassFactory):
-    """Binary tasks that each tell two classes apart. By default, no source task has a new task's
-    classes.
+    """Binary tasks that each tell two classes apart.
+
+    By default, no source task has a new task's classes.
     """
 
     kind = "class_pairs"

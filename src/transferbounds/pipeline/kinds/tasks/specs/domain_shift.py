@@ -33,8 +33,7 @@ class DomainShift(FactorySpec):
 
 
 class SparseFeatures(DomainShift):
-    """A synthetic target whose inputs are sparse sums of hidden directions, called atoms, plus
-    noise.
+    """A target whose inputs are sparse sums of hidden directions, called atoms, plus noise.
 
     The label is the sign of a linear function of the atoms' coefficients. The source's atoms are
     turned out of the span of the target's, and `match` is the squared cosine of that angle. Without
