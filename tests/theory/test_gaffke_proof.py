@@ -1,4 +1,4 @@
-"""The proof of Gaffke's bound in docs/proofs.md, step by step and in exact fractions."""
+"""The proof of Gaffke's bound in docs/background/proofs.md, step by step and in exact fractions."""
 
 import random
 from fractions import Fraction

@@ -1,6 +1,6 @@
 """What can be promised of one model from its losses on the certificate tasks, and how δ is spent.
 
-docs/proofs.md proves each statement.
+docs/background/proofs.md proves each statement.
 """
 
 from collections.abc import Mapping, Sequence

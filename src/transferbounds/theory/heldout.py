@@ -1,7 +1,7 @@
 """Bounds from held-out tasks, for any model that was fixed before it met them.
 
 Each bound holds with probability 1 − δ over T i.i.d. tasks. The sample size is T, however many
-rows of each task were scored. docs/proofs.md proves them all.
+rows of each task were scored. docs/background/proofs.md proves them all.
 
 The functions whose names end in `_histogram` take pairs of a number of mistakes and the number of
 tasks that made so many. They can therefore describe more tasks than an array could hold.

@@ -25,5 +25,5 @@ def test_an_unknown_name_gets_a_suggestion():
 
 
 def test_the_manual_lists_every_check():
-    page = (Path(__file__).parents[3] / "docs/tables.md").read_text()
+    page = (Path(__file__).parents[3] / "docs/reference/tables.md").read_text()
     assert set(CHECKS) <= set(re.findall(r"^\| `(\w+)` \|", page, re.MULTILINE))

@@ -18,6 +18,7 @@ CHECKS = {
     "skipped_files": "class folders hold images in a format that cannot be read",
     "drift": "a task's first rows are worse labels than random rows are",
     "label_order": "a new task's labels are not its first rows, as they were when certified",
+    "units": "a new task's column seems to have other units or codes than in training",
 }
 """Each check's name, and what it finds."""
 
