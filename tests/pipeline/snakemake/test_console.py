@@ -162,7 +162,7 @@ def test_a_run_that_goes_on_publishes_the_other_studies_and_passes_on_warnings(t
 def test_a_terminal_gets_a_bar_for_each_stage_and_then_a_summary(tmp_path):
     fragile(tmp_path, "finds_nothing")
     ours, theirs = pty.openpty()
-    command, shown = snakemake_command(["--until", "source"]), b""
+    command, shown = snakemake_command(["--until", "figure"]), b""
     env = os.environ | {"TERM": "xterm", "COLUMNS": "80"}
     with subprocess.Popen(command, cwd=tmp_path, env=env, stdout=theirs, stderr=theirs) as process:
         os.close(theirs)
@@ -171,8 +171,12 @@ def test_a_terminal_gets_a_bar_for_each_stage_and_then_a_summary(tmp_path):
                 shown += more
     assert process.returncode == 0
     drawn, _, end = shown.decode().rpartition("\x1b[?25h")
-    assert re.search(r"factory .*━.*1/1", drawn) and re.search(r"of 2 jobs: .* so far", drawn)
-    assert "Made 2 results" in end and "jobid" not in drawn + end
+    assert re.search(r"source .*━.*1/1", drawn) and re.search(r"of \d+ jobs: .* so far", drawn)
+    made = len(list(tmp_path.glob("results/logs/*/*.log")))
+    assert f"Made {made} results" in end and "jobid" not in drawn + end
+    # The figure has its fixed name, although the run stopped before it published.
+    assert (tmp_path / "results/figures/finds_nothing.png").exists()
+    assert not (tmp_path / "results/index.html").exists()
 
 
 @pytest.mark.skipif(signal.getsignal(signal.SIGINT) == signal.SIG_IGN, reason="in the background")
