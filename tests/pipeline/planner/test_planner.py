@@ -159,9 +159,12 @@ def test_planning_imports_no_numerical_library():
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == ""
 
 
-def test_imports_point_one_way():
+def test_editing_a_formula_retrains_only_the_learners_that_use_one():
     code = CodeDigests()
     for kind in describe.own_kinds():
+        # These train on a bound, or size a table's split by one.
+        if any(f".kinds.{subject}." in kind.run for subject in ("deep", "pac_bayes", "table")):
+            continue
         closure = code.of([kind.run])
         if kind.stage in ("embedding", "factory", "source", "target"):
             assert not [m for m in closure.modules if ".theory" in m or ".bounds" in m], kind.kind

@@ -39,7 +39,9 @@ def test_jobs_that_need_no_gpu_keep_their_partition_and_headlines_go_first(tmp_p
     defaults = ("--default-resources", "slurm_partition=short")
     config = ("--config", "device=cuda", "gpu_partition=cards")
     shown = snakemake(tmp_path, "--dry-run", "--until", "source", *defaults, *config).stdout
-    jobs = dict(re.findall(r"output: results/source/(\w+)-(.*?)\n\n", shown, re.DOTALL))
+    jobs = dict(
+        re.findall(r"output: results/source/(\w+)-(.*?resources: [^\n]*)", shown, re.DOTALL)
+    )
     assert "slurm_partition=cards" in jobs["joint_erm"] and "gpu=1" in jobs["joint_erm"]
     assert "slurm_partition=short" in jobs["class_erm"] and "gpu=" not in jobs["class_erm"]
     assert "priority: 1" in jobs["joint_erm"] and "priority" not in jobs["class_erm"]

@@ -103,6 +103,7 @@ def test_a_broken_plugin_is_reported_by_line(tmp_path, monkeypatch):
         make_plan({"plugins": ["broken.py"]})
 
 
+@pytest.mark.slow
 def test_another_workflow_imports_this_one(folder):
     # Its own output is newer than all else, and was made before this edit.
     write_study(folder, "mine", block("yaml").replace("[hoeffding, heldout_mean]", "[hoeffding]"))
