@@ -17,11 +17,16 @@ _ABSENT = -1e4
 def block_features(
     network: Network, weights: Tensor, x: Tensor, own_weights: Tensor | None = None
 ) -> Tensor:
-    """(tasks, rows, width) for inputs (tasks, rows, ...). Each task adds its `own_weights`."""
-    if own_weights is None:
+    """(tasks, rows, width) for inputs (tasks, rows, ...). Each task adds its `own_weights`.
+
+    `weights` is one vector for all tasks, or a row for each.
+    """
+    if own_weights is not None:
+        weights = weights + own_weights
+    if weights.ndim == 1:
         return network.features(weights, x.flatten(0, 1)).unflatten(0, x.shape[:2])
-    tasks = zip(own_weights, x, strict=True)
-    return torch.stack([network.features(weights + own, rows) for own, rows in tasks])
+    tasks = zip(weights, x, strict=True)
+    return torch.stack([network.features(own, rows) for own, rows in tasks])
 
 
 def split_offsets(

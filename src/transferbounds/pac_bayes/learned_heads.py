@@ -24,9 +24,6 @@ from transferbounds.pac_bayes.task_data import Block, TaskData
 
 _STEPS = 50
 _LEARNING_RATE = 0.1
-# The rule minimises the summed cross-entropy plus this many times the KL. An error falls about a
-# third as fast as the cross-entropy, and the bound divides the KL by about 1.5 times the rows.
-_KL_WEIGHT = 2.0
 # Heads drawn for each task to estimate its part of the bound. Any number gives a valid bound.
 _DRAWS = 8
 
@@ -37,13 +34,18 @@ class HeadRule:
 
     network: Network
     weights: Tensor
+    """The shared weights; or for one block of tasks, a row of them for each task."""
     scales: OffsetScales
+    kl_weight: float = 2.0
+    """The rule minimises the summed cross-entropy plus this many times the KL. An error falls about
+    a third as fast as the cross-entropy, and our bound divides the KL by about 1.5 times the rows.
+    """
 
     def learn(self, data: TaskData, block: Block, generator: torch.Generator) -> Gaussian:
         """The posteriors (tasks, size) of a block of tasks of one size."""
         device, x = self.weights.device, data.x[block.rows]
         size = data.classes * self.network.width
-        size += 0 if self.scales.weights is None else len(self.weights)
+        size += 0 if self.scales.weights is None else self.weights.shape[-1]
         offsets = Gaussian.standard((len(x), size), device)
         support_y, query_y = block.y.to(device).tensor_split([data.labels], dim=1)
         with torch.no_grad():
@@ -58,7 +60,7 @@ class HeadRule:
                     features = block_features(self.network, self.weights, x, own)
                 scores = class_scores(features, support_y, data.classes, moved)
                 cross_entropies(self.scales.sharpness * scores, query_y).sum().backward()
-                offsets.add_kl_gradient(_KL_WEIGHT / query_y.shape[1])
+                offsets.add_kl_gradient(self.kl_weight / query_y.shape[1])
                 optimiser.step([_LEARNING_RATE * (1 - step / _STEPS)])
         return Gaussian(offsets.mean.detach(), offsets.log_deviation.detach())
 

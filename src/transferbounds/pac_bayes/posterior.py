@@ -140,15 +140,21 @@ class Posterior:
 
     def scales(self) -> list[Tensor]:
         """The scales that the data choose and that the certified classifier depends on."""
+        if self.recipe.fixed_scales:
+            return []
         chosen = [] if self.prior.first_scale is None else [self.log_scales]
         if self.offsets is not None:
             chosen.append(self.log_head_scale)
         if self.recipe.adapt == "all":
             chosen.append(self.log_adapt_scale)
-        # Sharpness changes no answer, unless it steers the rule that learns a new task's head.
-        if self.offsets is not None and self.recipe.covers == "new":
+        if self.sharpness_matters:
             chosen.append(self.log_sharpness)
         return chosen
+
+    @property
+    def sharpness_matters(self) -> bool:
+        """Sharpness changes no answer, unless it steers the rule that learns a new task's head."""
+        return self.offsets is not None and self.recipe.covers == "new"
 
     @property
     def choices(self) -> int:

@@ -28,6 +28,9 @@ class Recipe(Settings):
     also learns to move those means, and the bound pays for that."""
     adapt: Adapt = "head"
     """What a learned head may move. With `all`, each task also moves every shared weight."""
+    fixed_scales: bool = False
+    """Keep the prior's scales where they start. By default training chooses them, and the bound
+    pays 3.5 nats for each."""
     delta: Probability = 0.05
     """The probability with which the certificate may fail, δ."""
     prior_share: Probability = 0.5

@@ -64,9 +64,11 @@ class Trainer:
         self._waiting = torch.zeros(0, dtype=torch.long)
         moving = [*posterior.shared.tensors()]
         moving += posterior.offsets.tensors() if posterior.offsets else []
-        scales = {*posterior.scales(), posterior.log_sharpness}
+        scales = posterior.scales()
+        if not posterior.sharpness_matters:
+            scales.append(posterior.log_sharpness)
         # One task's offsets move a mean over k tasks by 1/k, which the usual epsilon would drown.
-        self._optimiser = FusedAdam([moving, list(scales)], betas=(0.9, 0.99), eps=1e-14)
+        self._optimiser = FusedAdam([moving, scales], betas=(0.9, 0.99), eps=1e-14)
 
     def _block(self) -> Block:
         """The next few tasks, each with its whole support and some of its other rows."""
