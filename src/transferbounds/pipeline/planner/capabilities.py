@@ -72,6 +72,7 @@ CAPABILITIES = {
     "sines": _factory("The concepts are the waves of Galanti et al.'s Lemma 2.", **_FINITE),
     "sparse sets": _factory("The concepts are the indicators of small sets.", **_FINITE),
     "random concepts": _factory("Every task draws its concept from one distribution."),
+    "text_rows": _factory("Each sample is the number of a text among the factory's `examples`."),
     "distinct target": _factory("New tasks have a concept that no source task has."),
     "same_tasks": _factory("A truth task has fresh rows of the source task with the same number."),
     "certified_network": Capability(
@@ -130,6 +131,28 @@ CAPABILITIES = {
         meta={"learner": "the name of that learner"},
     ),
     "encoder_weights": Capability("source", "New weights for a pretrained encoder's last layers."),
+    "rival_posterior": Capability(
+        "source",
+        "A posterior with a rule for a new task's head, and draws from both on the source tasks.",
+        arrays={
+            "evidence.<name>": "one of `errors` and `head_kls`, each task's training error and its "
+            "head's KL under each of its draws; `rows`, the scored rows of a task; `kl`, that of "
+            "the shared weights; and `log_choices`, the nats for the choice of the prior"
+        },
+        meta={
+            "bound": "the name of the bound that it was trained on",
+            "labels": "a support's size",
+        },
+    ),
+    "coded_update": Capability(
+        "source",
+        "A string of bits that describes a change to a pretrained encoder, in a prefix-free code.",
+        arrays={
+            "bits": "that string, as 0s and 1s",
+            "frozen": "1 for each scored row on which the encoder errs before the change",
+            "tuned": "the same after the change that is decoded from the bits",
+        },
+    ),
     "table_model": Capability("source", "One of the learners of `certify`, fitted to a table."),
     "bases": Capability(
         "source",
@@ -159,6 +182,8 @@ CAPABILITIES = {
     "best_head_risk": _target("The risk of the best head on the source's shared weights."),
     "posterior_truth": _target("The best head's risk, under shared weights from the posterior."),
     "episodic_posterior": _target("A posterior trained on the certificate tasks, and its risk."),
+    "rival_truth": _target("The `risk` of a head that a new task learns on a newly drawn network."),
+    "coded_truth": _target("The risks of an encoder before and after a coded change."),
     "worst_layer": _target("The largest gap between risk and training error over all layers."),
     "pattern_counts": _target("How many patterns a layer can make on the source's sample."),
     "shattered": _target("How many of the source's samples the heads shatter."),
