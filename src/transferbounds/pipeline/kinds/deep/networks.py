@@ -21,6 +21,7 @@ from transferbounds.pac_bayes.input_checks import read_tasks, refuse_repeats, ro
 from transferbounds.pac_bayes.network import seeded, unit_features
 from transferbounds.pac_bayes.smooth_convnet import SmoothConvNet
 from transferbounds.pac_bayes.task_data import TaskData
+from transferbounds.pipeline.kinds.deep.own_objective import own_objective
 from transferbounds.pipeline.kinds.deep.specs.networks import CertifiedNetwork, NetworkPosterior
 
 Pair = tuple[np.ndarray, np.ndarray]
@@ -68,13 +69,16 @@ def _input_means(data: TaskData) -> Evidence:
 def train(job: Job[NetworkPosterior]) -> Model:
     spec, file = job.spec, job.tasks("source")
     module = module_of(spec.module, spec.channels, spec.grid, file.meta)
+    objective = own_objective(spec.objective) if spec.objective else None
 
     def fit(replicate: int) -> Arrays:
         began, seed = time.process_time(), int(job.rng("network", replicate).integers(2**62))
         data = read_tasks(tasks_of(file, replicate), spec.labels)
         if not spec.allow_repeats:
             refuse_repeats(data, row_checksums(data.x))
-        trained = train_posterior(module, data, spec, seed=seed, device=job.device)
+        trained = train_posterior(
+            module, data, spec, seed=seed, device=job.device, objective=objective
+        )
         arrays = stored.to_arrays(certify(trained, seed=seed))
         print(f"Replicate {replicate} took {time.process_time() - began:.0f} s of CPU time.")
         return arrays | prefixed("inputs", _input_means(data).arrays())

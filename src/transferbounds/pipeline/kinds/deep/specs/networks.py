@@ -19,6 +19,7 @@ from transferbounds.core.specs import (
 )
 from transferbounds.learners.episodic.settings import OwnNetwork
 from transferbounds.pac_bayes.recipe import Recipe
+from transferbounds.pipeline.kinds.deep.specs.objective import OwnObjective
 
 _HERE = "transferbounds.pipeline.kinds.deep"
 # A learned prior costs no nats, so it can afford a wider network.
@@ -47,6 +48,8 @@ class NetworkPosterior(SourceSpec, Recipe):
     """The side of the grid that its last layer is pooled to."""
     module: OwnNetwork | None = None
     """Your own network, in place of that one. It gets images as (rows, colours, height, width)."""
+    objective: OwnObjective | None = None
+    """Your own bound, to train on in place of ours."""
     allow_repeats: bool = False
     """Go on although some rows are equal, since they are separate draws."""
 
@@ -63,7 +66,8 @@ class NetworkPosterior(SourceSpec, Recipe):
         return self.model_copy(update={"channels": self.channels or _CHANNELS[self.prior]})
 
     def users_files(self) -> list[Path]:
-        return [self.module.file] if self.module else []
+        files = [own.file for own in (self.module, self.objective) if own]
+        return list(dict.fromkeys(files))
 
     def cost(self, rows: int, width: int, replicates: int) -> Cost:
         steps = self.steps_for(rows) + (self.prior == "learned") * (self.prior_steps or 3000)
