@@ -78,4 +78,4 @@ def test_no_message_cites_a_page_by_its_place_in_a_checkout():
             assert (MANUAL / page).is_file(), f"{path} cites {page}"
         if path.name not in writers_of_pages:
             shown = messages(ast.parse(text)) if path.suffix == ".py" else [text]
-            assert not [each for each in shown if re.search(r"docs/[\w-]+\.md", each)], path
+            assert not [each for each in shown if re.search(r"docs/[\w/-]+\.md", each)], path

@@ -12,7 +12,7 @@ from cyclopts import Parameter
 from transferbounds.cli.kinds import KeyValues, parse_pairs
 from transferbounds.core.artifacts.files import open_verified, read_record
 from transferbounds.core.errors import InputError, suggest
-from transferbounds.core.lock import locked
+from transferbounds.core.lock import WORKFLOW_LOCK, locked
 from transferbounds.pipeline.snakemake.inventory import (
     artifacts,
     flat_parameters,
@@ -183,7 +183,7 @@ def gc(*, yes: bool = False, dry_run: bool = False, config: KeyValues = ()) -> i
     if dry_run:
         print(*unneeded, f"Would remove {summary}.", sep="\n")
         return 0
-    with locked(Path()):
+    with locked(Path(), WORKFLOW_LOCK):
         if not yes and not _confirmed(f"No study needs {summary}. Remove them?"):
             print("Nothing was removed.")
             return 1

@@ -97,7 +97,7 @@ def _entry(title: str, model: type[BaseModel]) -> Iterator[str]:
 
 def _plain(markdown: str) -> str:
     text = re.sub(r"\[(\w+)\]\(#\w+\)", r"\1", markdown).replace("`", "")
-    return re.sub(r"\bdocs/([\w-]+\.md)", lambda page: str(MANUAL / page[1]), text)
+    return re.sub(r"\bdocs/([\w/-]+\.md)", lambda page: str(MANUAL / page[1]), text)
 
 
 def _wrapped(markdown: str, indent: int) -> str:

@@ -9,16 +9,16 @@ from filelock import FileLock, Timeout
 
 from transferbounds.core.errors import InputError
 
-# Within the folder of a run, whether Snakemake, `gc` or `certify` works there.
-LOCK_FILE = Path(".snakemake/transferbounds.lock")
+# The lock of the workflow and of `gc`, within the working directory.
+WORKFLOW_LOCK = ".snakemake/transferbounds.lock"
 # 524 is the kernel's own ENOTSUPP, which Python does not name.
 _NO_FLOCK = (errno.ENOSYS, errno.ENOLCK, errno.ENOTSUP, 524)
 
 
 @contextmanager
-def locked(folder: Path) -> Iterator[None]:
+def locked(folder: Path, lock_file: str = ".lock") -> Iterator[None]:
     """Locks the folder, which is made if need be. The kernel unlocks it if the run is killed."""
-    lock = FileLock(folder / LOCK_FILE, blocking=False, thread_local=False, fallback_to_soft=False)
+    lock = FileLock(folder / lock_file, blocking=False, thread_local=False, fallback_to_soft=False)
     try:
         lock.acquire()
     except Timeout:
@@ -32,7 +32,7 @@ def locked(folder: Path) -> Iterator[None]:
                 "apart. Work in a folder on another one, or have it mounted with flock."
             ) from None
         raise InputError(
-            f"Cannot write {folder / LOCK_FILE}: {error.strerror}. Use a folder that you can "
+            f"Cannot write {folder / lock_file}: {error.strerror}. Use a folder that you can "
             "write to, and move away any file that stands in that path."
         ) from None
     try:

@@ -63,7 +63,7 @@ def test_init_run_and_certify(tmp_path, wheel):
     snakefile = call(python, "-c", "import transferbounds as t; print(t.SNAKEFILE)", cwd=home)
     assert snakefile.startswith(site)
     manual = call(command, "--help", cwd=home).rpartition("The manual is in ")[2].strip()
-    assert manual.startswith(site) and (home / manual / "extending.md").is_file()
+    assert manual.startswith(site) and (home / manual / "guides/extending.md").is_file()
 
     project = home / "my project"
     call(command, "init", project)

@@ -120,7 +120,7 @@ def test_every_kind_declares_its_further_columns(results, jobs):
 
 @pytest.mark.slow
 def test_the_manual_explains_every_key_of_terms(results):
-    page = (REPOSITORY / "docs/results.md").read_text("utf-8")
+    page = (REPOSITORY / "docs/reference/results.md").read_text("utf-8")
     table = page.partition("### The keys of `terms`")[2].partition("\n## ")[0]
     explained = re.findall(r"`(\w+)`", " ".join(re.findall(r"^\| (.*?) \|", table, re.MULTILINE)))
     texts = load(results / "bounds.parquet")["terms"].unique()

@@ -44,7 +44,7 @@ def extend(
     """Register the decorated function as a kind that studies can use.
 
     The function is called as `function(job, *, setting: type = default, ...)`. The kind has its
-    name, and its further parameters are the kind's settings. See docs/extending.md.
+    name, and its further parameters are the kind's settings. See docs/guides/extending.md.
 
     Args:
         stage: "factory", "source", "target" or "bounds".

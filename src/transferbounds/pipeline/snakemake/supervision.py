@@ -10,7 +10,7 @@ from pathlib import Path
 
 from transferbounds.core.device import NO_JIT_VARIABLE, no_gpu_error
 from transferbounds.core.errors import InputError
-from transferbounds.core.lock import locked
+from transferbounds.core.lock import WORKFLOW_LOCK, locked
 from transferbounds.pipeline.planner.modules import OWN_ROOT
 from transferbounds.pipeline.planner.syntax import PACKAGE, sha
 from transferbounds.pipeline.worker import SOCKET_VARIABLE, THREAD_VARIABLES
@@ -57,7 +57,7 @@ def worker_variables(in_conda: bool = False) -> dict[str, str]:
 
 def lock_directory() -> None:
     """Locks it until this process ends. Snakemake's own lock would outlive a killed run."""
-    _UNTIL_EXIT.enter_context(locked(Path()))
+    _UNTIL_EXIT.enter_context(locked(Path(), WORKFLOW_LOCK))
 
 
 def check_gpu() -> None:
