@@ -1,12 +1,12 @@
 question: What can training data alone guarantee about characters that a network never saw?
 subject: What can be guaranteed for a deep network?
 factory: {kind: disjoint_episodes, dataset: omniglot, ways: 5, tasks: 259, samples: 100}
-source: {kind: network_posterior, covers: new, labels: 5, dealings: 16, channels: [4, 6], grid: 3, steps: 500, draws: 4}
+source: {kind: network_posterior, covers: new, labels: 5, dealings: 16, channels: [4, 6], grid: 3, steps: 300, draws: 2}
 target: {kinds: [certified_network], queries: 95, tasks: {truth: 65}}
 bounds: {kinds: [pac_bayes_network], delta: 0.05}
 cases:
   random: {}
-  learned: {source.prior: learned, source.channels: [12, 16, 24], source.prior_steps: 500, source.steps: 50}
+  learned: {source.prior: learned, source.channels: [12, 16, 24], source.prior_steps: 400, source.steps: 25}
 replicates: 3
 figure:
   caption: >-

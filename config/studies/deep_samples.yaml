@@ -1,21 +1,21 @@
 question: How does a shared network's certificate fall as each task gets more rows?
 subject: What can be guaranteed for a deep network?
 factory: {kind: shuffled_pixels, dataset: mnist_full, swaps: 200, tasks: 30, samples: 2000}
-source: {kind: network_posterior, labels: 100, steps: 500, prior_steps: 400, draws: 2}
+source: {kind: network_posterior, labels: 100, steps: 400, prior_steps: 300, draws: 1}
 target: {kinds: [certified_network]}
 bounds: {kinds: [pac_bayes_network, best_alone], delta: 0.05}
 sweep: {factory.samples: [200, 600, 2000]}
 cases:
   shared: {}
-  held_out: &held_out {source.prior: learned, source.steps: 0, source.draws: 1}
+  held_out: &held_out {source.prior: learned, source.steps: 0}
   alone: {factory.tasks: 1}
   alone_held_out: {<<: *held_out, factory.tasks: 1}
 replicates: 2
 figure:
   caption: >-
     Thirty tasks of MNIST digits, each with its own 200 swaps of pixels. The first 100 rows of a task build its head.
-    The certificate is for one drawn network, from a prior that saw no data, after 500 steps. The held-out bound trains
-    a wider network on half of the same rows for 400 steps, and tests it on the other half. A task alone takes the best of
+    The certificate is for one drawn network, from a prior that saw no data, after 400 steps. The held-out bound trains
+    a wider network on half of the same rows for 300 steps, and tests it on the other half. A task alone takes the best of
     both and of class means on its raw pixels, and pays for that choice. Each bound has δ = 0.05, and bands span the
     replicates. The networks' design was tuned on MNIST, and the bounds do not pay for that.
   kind: curves

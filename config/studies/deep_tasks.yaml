@@ -1,19 +1,19 @@
 question: How does a network's certificate fall as more tasks share it?
 subject: What can be guaranteed for a deep network?
 factory: {kind: shuffled_pixels, dataset: mnist_full, swaps: 200, tasks: 30, samples: 2000}
-source: {kind: network_posterior, labels: 100, steps: 500, prior_steps: 400, draws: 2}
+source: {kind: network_posterior, labels: 100, steps: 400, prior_steps: 300, draws: 1}
 target: {kinds: [certified_network]}
 bounds: {kinds: [pac_bayes_network, best_alone], delta: 0.05}
 sweep: {factory.tasks: [1, 3, 10, 30]}
 cases:
   shared: {}
-  held_out: &held_out {source.prior: learned, source.steps: 0, source.draws: 1}
+  held_out: &held_out {source.prior: learned, source.steps: 0}
 replicates: 2
 figure:
   caption: >-
     Tasks of 2,000 MNIST digits, each with its own 200 swaps of pixels, of which 100 rows build its head.
-    The certificate is for one drawn network, from a prior that saw no data, after 500 steps. The held-out bound trains
-    a wider network on half of the same rows for 400 steps, and tests it on the other half. A task alone takes the best of
+    The certificate is for one drawn network, from a prior that saw no data, after 400 steps. The held-out bound trains
+    a wider network on half of the same rows for 300 steps, and tests it on the other half. A task alone takes the best of
     both and of class means on its raw pixels, and pays for that choice. Each bound has δ = 0.05, and bands span the
     replicates. The networks' design was tuned on MNIST, and the bounds do not pay for that.
   kind: curves
