@@ -168,6 +168,7 @@ def test_too_many_scores_are_refused(tmp_path, monkeypatch):
         learn(tmp_path, blobs(tmp_path), RULE)
 
 
+@pytest.mark.slow
 def test_the_text_study_runs_on_a_tiny_encoder_whose_features_stay_as_they_are(tmp_path):
     intents().to_csv(tmp_path / "t.csv", index=False)
     examples = {"path": tmp_path / "t.csv", "label": "intent", "text": "request"}
