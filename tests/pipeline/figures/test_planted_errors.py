@@ -90,7 +90,7 @@ def negated(name):
 
 
 WORST_BIAS = instead(
-    f"{FINITE}.class_erm.class_erm", lambda *inputs: bias_mistakes(*inputs).argmax(axis=-1)
+    f"{FINITE}.sources.class_erm", lambda *inputs: bias_mistakes(*inputs).argmax(axis=-1)
 )
 NO_SPLIT_TERM = instead("theory.single_task.split_term", lambda *_: 0.0)
 TRAINING_ERROR = instead("theory.pac_bayes.printed_transfer_bound", lambda emp, *_: Bound(emp))
@@ -132,7 +132,7 @@ def classes_in_a_plane(folder):
 PLANTED = {
     "certify-coverage": (
         instead(
-            "evaluation.statements.quantile_level", lambda losses, *_: Bound(losses.min() - 1e-9)
+            "evaluation.guarantees.quantile_level", lambda losses, *_: Bound(losses.min() - 1e-9)
         ),
         {"replicates": 6, "only": "20 tasks"},
     ),
@@ -142,7 +142,7 @@ PLANTED = {
         {"replicates": 60},
     ),
     "galanti-thm3-repaired": (
-        instead(f"{FINITE}.guessed_sources.guessed_biases", lambda *_: [0]),
+        instead(f"{FINITE}.learners.guessed_biases", lambda *_: [0]),
         {"replicates": 20, "factory.samples": 6},
     ),
     "galanti-thm4-repaired": (
@@ -164,7 +164,7 @@ PLANTED = {
     "galanti-thm11-repaired": (shrunk("theory.uniform.total"), {"replicates": 6}),
     "galanti-thm12": (TRAINING_ERROR, REDRAWN),
     "galanti-thm13": (TRAINING_ERROR, REDRAWN),
-    "galanti-thm14-repaired": (given(f"{FINITE}.w_dimension.thm14_sound", lone=0), {}),
+    "galanti-thm14-repaired": (given(f"{FINITE}.label_bounds.thm14_sound", lone=0), {}),
     "galanti-lemma1": (
         instead("theory.single_task.lemma1_labels", lambda **_: Bound(1)),
         {"replicates": 12, "target.labels": [1, 2275], "cases": {"": {"factory.family": "juntas"}}},
@@ -175,7 +175,7 @@ PLANTED = {
     ),
     "galanti-lemma3": (WORST_BIAS, {"cases.redrawn.replicates": 8}),
     "galanti-lemma4": (
-        instead(f"{FINITE}.positive_span.positive_span", lambda *_: np.zeros((2, 3), int)),
+        instead(f"{FINITE}.sources.positive_span", lambda *_: np.zeros((2, 3), int)),
         {},
     ),
     "galanti-lemma5": (WORST_BIAS, {"cases.redrawn.replicates": 8, "cases.sizes.sweep": {}}),
@@ -186,7 +186,7 @@ PLANTED = {
     "galanti-lemma7": (given(f"{SIGN}.network_counts.lemma7_vc_upper", head_weights=1), {}),
     "galanti-lemma9": (WORST_BIAS, {"replicates": 8}),
     "galanti-cor1-repaired": (
-        instead(f"{FINITE}.labels_needed.labels_needed", lambda *_: 50.0),
+        instead(f"{FINITE}.label_bounds.labels_needed", lambda *_: 50.0),
         {"sweep.factory.family.free": [2, 8]},
     ),
     "galanti-example1-repaired": (

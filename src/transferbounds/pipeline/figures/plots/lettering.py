@@ -61,7 +61,8 @@ def wrapped(words: str, font: FontProperties, room: float) -> str:
     pieces = list(_pieces(words, font, room))
     # The narrowest of the shortest ways, so that no word is left alone on the last line.
     ways = [_lines(pieces, font, share * room) for share in (0.6, 0.8, 1)]
-    return "\n".join(min(ways, key=len))
+    shortest = min(ways, key=len)
+    return "\n".join(shortest)
 
 
 def wrap(text: Text, room: float) -> None:
