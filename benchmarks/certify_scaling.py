@@ -7,8 +7,8 @@ import json
 import sys
 import tempfile
 import time
-from collections import Counter
 from collections.abc import Iterator
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -24,6 +24,7 @@ GROWTH = (
     ("rows", {"tasks": 100, "columns": 8, "labels": 10}, 100),
     ("tasks", {"rows": 100, "columns": 8, "labels": 10}, 100),
 )
+FITTING_STEPS = ("evaluate_input", "measure_details")
 
 
 def synthetic_table(tasks: int, rows: int, columns: int, binary: bool = False) -> pd.DataFrame:
@@ -36,27 +37,27 @@ def synthetic_table(tasks: int, rows: int, columns: int, binary: bool = False) -
 
 
 def seconds_by_step(table: pd.DataFrame, **options: Any) -> dict[str, float]:
-    """The CPU seconds of a `certify` in this process: `all`, and those of each stage."""
-    import lightgbm  # noqa: F401
-    import matplotlib.backends.backend_pdf
-    import matplotlib.backends.backend_svg  # noqa: F401
+    """The CPU seconds of a `certify` in this process: `all`, and those of fitting and scoring."""
+    for library in ("lightgbm", "matplotlib.pyplot", "scipy.stats"):
+        import_module(library)
+    api = import_module("transferbounds.api.certify")
+    spent: dict[str, float] = {}
 
-    from transferbounds import certify
-    from transferbounds.certification import report  # noqa: F401
-    from transferbounds.pipeline.snakemake import in_process
+    def time_step(name: str) -> None:
+        step = getattr(api, name)
 
-    spent: Counter[str] = Counter()
-    execute = in_process.execute
+        def timed(*args: Any, **kwargs: Any) -> Any:
+            started = time.process_time()
+            result = step(*args, **kwargs)
+            spent[name] = time.process_time() - started
+            return result
 
-    def timed(order: dict[str, Any], threads: int) -> str:
-        started = time.process_time()
-        notice = execute(order, threads)
-        spent[order["stage"]] += time.process_time() - started
-        return notice
+        setattr(api, name, timed)
 
-    in_process.execute = timed
+    for name in FITTING_STEPS:
+        time_step(name)
     started = time.process_time()
-    certify(table, **options, cores=1, progress=False)
+    api.certify(table, **options, cores=1, progress=False)
     return {"all": time.process_time() - started, **spent}
 
 
@@ -81,7 +82,7 @@ def measure() -> Iterator[Row]:
         )
     school = _fresh({"tasks": 139, "rows": 110, "columns": 27, "labels": 10})
     detail = ", ".join(f"{step} {seconds:.1f}" for step, seconds in school.items())
-    learning = school["source"] + school["target"]
+    learning = sum(school[step] for step in FITTING_STEPS)
     yield at_most("certify over its fitting and scoring", school["all"] / learning, 1.5, detail)
 
 

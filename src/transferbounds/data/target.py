@@ -41,9 +41,10 @@ class Target:
     def encode(self, frame: pd.DataFrame) -> np.ndarray:
         """Labels as `Tasks` holds them, and NaN where there is none."""
         if not self.classes:
-            return (_numbers(frame, self.name, True) - self.centre) / self.scale
+            return (_numbers(frame, self.name, required=True) - self.centre) / self.scale
         names = target_text(frame[self.name])
         codes = pd.Index(self.classes).get_indexer(names)
+        # An unknown class has the code -1, which picks the last of these three.
         y = np.array([-1.0, 1.0, 0.0])[codes] if len(self.classes) == 2 else codes
         return np.where(names == "", np.nan, y)
 
@@ -74,34 +75,42 @@ def _as_classes(texts: pa.Array) -> pa.Array:
 
 
 def _numbers(frame: pd.DataFrame, name: str, required: bool) -> np.ndarray:
-    """The target as numbers, NaN only where `target_text` is empty; no values if it is words."""
+    """The target as numbers, with NaN for a gap.
+
+    If it holds words, that is an error where numbers are `required` or it has many values.
+    Otherwise the words are classes, and the result is empty.
+    """
     column = frame[name]
-    labelled = (target_text(column) != "").to_numpy()
-    advice = OR_A_GAP + ("" if required else " If it is a class, give --target-type classes.")
-    values = parse_numbers(frame, [name] * required, [name], advice=advice).get(name, np.zeros(0))
-    if len(values) and (words := np.isnan(values) & labelled).any():
-        if required or len(np.unique(values)) > FEW_VALUES:
-            raise not_a_number(column, column.index[words.argmax()], advice)
+    advice = OR_A_GAP if required else f"{OR_A_GAP} If it is a class, give --target-type classes."
+    parsed = parse_numbers(frame, [name] if required else [], [name], advice=advice)
+    if name not in parsed:
         return np.zeros(0)
-    return values
+    values = parsed[name]
+    words = np.isnan(values) & (target_text(column) != "").to_numpy()
+    if not words.any():
+        return values
+    if required or len(np.unique(values)) > FEW_VALUES:
+        raise not_a_number(column, column.index[words.argmax()], advice)
+    return np.zeros(0)
 
 
 def fit_target(
-    source: pd.DataFrame, name: str, kind: TargetType, declared: tuple[float, float] | None
+    training: pd.DataFrame, name: str, kind: TargetType, declared: tuple[float, float] | None
 ) -> Target:
     """The target in these labelled rows of training tasks, with its range if one is declared."""
     if kind == "classes" and declared:
         raise InputError("A range belongs to a numeric target. Give a range or classes, not both.")
     numeric = kind == "number" or declared is not None
-    names = sorted(set(target_text(source[name]).unique()) - {""})
-    values = np.zeros(0) if kind == "classes" else _numbers(source, name, numeric)
+    names = sorted(set(target_text(training[name]).unique()) - {""})
+    values = np.zeros(0) if kind == "classes" else _numbers(training, name, numeric)
     distinct = np.unique(values)
     if len(names) < 2 or len(distinct) == 1:
         raise InputError(
             f"The target {name!r} takes one value in all the training tasks, so there is nothing "
             "to learn. Check the column, or add tasks."
         )
-    if numeric or len(distinct) > FEW_VALUES or (len(distinct) > 2 and (distinct % 1).any()):
+    has_fractions = len(distinct) > 2 and (distinct % 1).any()
+    if numeric or has_fractions or len(distinct) > FEW_VALUES:
         least = values.min()
         sign: Sign = "positive" if least > 0 else "not_negative" if least == 0 else "any"
         return Target(name, [], float(values.mean()), float(values.std()), declared, sign)

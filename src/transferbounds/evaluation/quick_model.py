@@ -1,7 +1,7 @@
 """A model that is quick to fit, for decisions that come before the learners are compared.
 
-It is one linear model for all tasks, with a ridge head for each. So it counts what the tasks
-share and what each adds.
+It is one linear model for all tasks, with a ridge head for each. So it learns both what the tasks
+share and how they differ.
 """
 
 from dataclasses import replace

@@ -50,7 +50,7 @@ def episode_scores(model: Adapter, pool: np.ndarray, episodes: Episodes) -> np.n
     x = embedded(model, pool[distinct])[places]
     support_x, support_y = episodes.pick(x), episodes.pick(episodes.batch.y)
     tasks, draws, labels = episodes.support.shape
-    # Small tasks are repeated, so that one call of the model serves several draws.
+    # Each support set is passed as a task of its own, so one call of the model serves several.
     step, parts = max(1, _CALL_VALUES // max(1, x.size)), []
     for first in range(0, draws, step):
         count = min(step, draws - first)
@@ -62,7 +62,10 @@ def episode_scores(model: Adapter, pool: np.ndarray, episodes: Episodes) -> np.n
         parts.append(found.reshape(tasks, count, *found.shape[1:]))
     scores = np.concatenate(parts, axis=1)
     if not np.isfinite(scores).all():
-        raise InputError("The model gave a score that is no finite number. Mend the model.")
+        raise InputError(
+            "The model gave a prediction that is infinite or not a number. If it is your own "
+            "model, make it return a finite score for every row."
+        )
     return scores
 
 

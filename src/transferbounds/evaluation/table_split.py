@@ -143,6 +143,18 @@ def split_table(
     """Splits and encodes a table. Neither step depends on a certificate task's cells.
 
     Where every task is to certify, the encoding is fitted to them all, and nothing may be trained.
+
+    Args:
+        frame: The checked table.
+        columns: What each column is for.
+        rule: How tasks are dealt to the roles.
+        embedded: The pretrained features of each column of texts or images.
+
+    Returns:
+        The tasks of each role, and the encoder that gave their features.
+
+    Raises:
+        InputError: If there are too few tasks, or a cell or a column cannot be used.
     """
     columns = columns.resolve(frame)
     rows = UsableRows.of(frame, columns)
@@ -315,6 +327,7 @@ def distinct_rows(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _shuffle_keys(task: np.ndarray, seed: int) -> np.ndarray:
-    """A random key for each row, from its task and its place in that task alone."""
+    """A random key for each row, from the seed, its task and its place in that task alone."""
     places = pd.Series(task).groupby(task).cumcount().to_numpy()
-    return pd.util.hash_array(pd.util.hash_array(task + (seed << 32) % 2**62) + places.astype("u8"))
+    of_tasks = pd.util.hash_array(task + (seed << 32) % 2**62)
+    return pd.util.hash_array(of_tasks + places.astype("u8"))

@@ -17,11 +17,11 @@ from transferbounds.tasks.rows import Tasks
 
 _FEW_TASKS = 24
 _MOST_ODDS = 7.0
-"""Log odds are cut here, so that a model's certainty leaves the labels a say."""
+"""Log odds are cut here, so that labels can still overrule a model that is certain."""
 
 
 class Unadapted:
-    """For a model whose `embed` gives its scores."""
+    """Gives `adapt` to a model that ignores labels, and whose `embed` gives its scores."""
 
     def adapt(self, support: Support, queries: np.ndarray) -> np.ndarray:
         return queries
@@ -29,7 +29,7 @@ class Unadapted:
 
 @dataclass(frozen=True)
 class Corrected:
-    """The head's inputs are the features and then the base's scores."""
+    """A base model and its head, whose inputs are the features and then the base's scores."""
 
     base_type: ClassVar[type[Fitted]]
     base: Fitted
@@ -51,15 +51,22 @@ class Corrected:
 
     @classmethod
     def tune(cls, problem: TuningProblem, learner: Learner, calibrate: bool = False) -> Learner:
-        """The head is tuned on tasks that the base did not see, since it flatters its own."""
+        """The learner that fits `learner` and corrects it.
+
+        The head is tuned on tasks that the base did not see, since a base looks too good on its
+        own training tasks. With `calibrate`, the base's log odds are first rescaled to fit those.
+        """
         tasks, outputs = _out_of_sample(problem, draft_of(learner)), problem.tasks.outputs
         scores = replace(tasks, pool=tasks.pool[:, -outputs:])
-        head, ends = RidgeModel.blank(tasks.pool.shape[1], tasks.classes), [0, *range(-outputs, 0)]
-        head.mean[ends] = np.eye(1 + outputs)[:, 1:]
+        head = RidgeModel.blank(tasks.pool.shape[1], tasks.classes)
+        constant_and_scores = [0, *range(-outputs, 0)]
+        # Before it adapts, the head passes the base's scores on.
+        head.mean[constant_and_scores] = np.eye(1 + outputs)[:, 1:]
         if calibrate and tasks.classes:
-            head.mean[ends] = PooledRows.of(scores).fit(1.0)
+            head.mean[constant_and_scores] = PooledRows.of(scores).fit(1.0)
+        # Its learned features are those scores, standardised, so that a task can stretch them.
         loading = np.zeros((len(head.mean), outputs), np.float32)
-        loading[ends] = np.r_[-scores.pool.mean(0)[None], np.eye(outputs)]
+        loading[constant_and_scores] = np.r_[-scores.pool.mean(0)[None], np.eye(outputs)]
         loading /= scores.pool.std(0) + 1e-3
         head = replace(head, loading=loading, scales=problem.scales(0.1, 0.2, 0.5))
         head = Trials(tasks, problem.labels, problem.rng).tune(head)
@@ -71,7 +78,7 @@ class Corrected:
 
 
 def _out_of_sample(problem: TuningProblem, learner: Learner) -> Tasks:
-    """Source tasks with the scores of a base fitted to others. Few tasks all get a turn."""
+    """Source tasks with the scores of a base fitted to others. If they are few, all are scored."""
     tasks, turns = problem.tasks, [(problem.fitting, problem.checking)]
     if len(tasks) >= 2 and (tasks.sizes > problem.labels).sum() < _FEW_TASKS:
         by_size = np.argsort(tasks.sizes, kind="stable")
@@ -90,6 +97,6 @@ def _with_scores(base: Fitted, x: np.ndarray, classes: int) -> np.ndarray:
     scores = embedded(base, x)
     if classes > 2:
         scores = scores - scores.max(-1, keepdims=True)
-    return np.hstack(
-        [x, np.clip(scores, -_MOST_ODDS, _MOST_ODDS) if classes else scores], dtype=x.dtype
-    )
+    if classes:
+        scores = np.clip(scores, -_MOST_ODDS, _MOST_ODDS)
+    return np.hstack([x, scores], dtype=x.dtype)

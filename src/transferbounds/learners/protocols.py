@@ -1,4 +1,4 @@
-"""What scoring, choice, bounds, the report and `predict` know of a model. They know no more."""
+"""The two protocols of a model. Scoring, the choice and `predict` use only these."""
 
 from collections.abc import Mapping
 from typing import NamedTuple, Protocol, Self, runtime_checkable
@@ -11,7 +11,7 @@ from transferbounds.tasks.rows import Tasks
 class Support(NamedTuple):
     """The labelled rows of new tasks: `x` is (tasks, labels, inputs), and `y` (tasks, labels).
 
-    `y` is coded as in `Tasks`, and `labels` may be 0.
+    `y` is coded as in `Tasks`, and `labels` may be 0. If rows are in order, the last is the latest.
     """
 
     x: np.ndarray
@@ -50,7 +50,7 @@ class Learner(Protocol):
     """Learns from the training tasks."""
 
     def fit(self, tasks: Tasks, rng: np.random.Generator) -> Fitted:
-        """All randomness must come from `rng`."""
+        """The model for these training tasks. All its randomness must come from `rng`."""
 
 
 def embedded(model: Adapter, x: np.ndarray) -> np.ndarray:

@@ -11,14 +11,19 @@ from transferbounds.numerics import likelihood
 
 DRAWS = 20
 """The most support sets of one task."""
+_SCORED_ROWS = 2048
+"""A task gets no further support set once about so many rows of it were scored in all."""
 _BATCH_VALUES = 4_000_000
 
 
 @dataclass(frozen=True)
 class Tasks:
-    """Task i owns the entries `starts[i]:starts[i + 1]` of `rows` and `y`.
+    """Several tasks. Each distinct row of features is stored once, as a line of `pool`.
 
-    With two classes y is ±1, or 0 for a class that the source never saw. With more it is the
+    An *entry* is one row of one task: `rows` gives its line of the pool, and `y` its label. Task i
+    owns the entries `starts[i]:starts[i + 1]`.
+
+    With two classes y is ±1, or 0 for a class that training never saw. With more it is the
     class's number, or -1 for an unseen one. With `classes` 0 it is a standardised number.
     Iterating yields each task's `x` (rows, inputs) and `y`.
     """
@@ -116,9 +121,10 @@ class Tasks:
             yield from self._batches(able, labels, draws, labels + queries, rng)
             return
         # Tasks of like size share a batch, and large ones, whose scores are steady, get few draws.
+        # A task's power is the least p for which it has fewer than 2**p rows.
         powers = np.frexp(self.sizes[able])[1]
         for power in np.unique(powers).tolist():
-            fewer = int(np.clip(2 ** (11 - power), 1, draws))
+            fewer = int(np.clip(_SCORED_ROWS // 2**power, 1, draws))
             yield from self._batches(able[powers == power], labels, fewer, 2**power, rng)
 
     def _batches(
@@ -185,4 +191,5 @@ class Episodes:
 
 def support_draws(tasks: int, labels: int, outputs: int) -> int:
     """How many support sets to score in a task: more of them steady a score, and cost time."""
-    return int(np.clip(10_000 / (tasks * outputs * max(1, labels / 10) ** 2 or 1), 1, DRAWS))
+    cost_of_one_set_each = max(1, tasks) * outputs * max(1, labels / 10) ** 2
+    return int(np.clip(10_000 / cost_of_one_set_each, 1, DRAWS))

@@ -51,17 +51,27 @@ def _solve(
     """Each of `precisions` applied inversely to its column of `right` (tasks, width, outputs)."""
     if features.shape[-1] <= DIRECT:
         return np.linalg.solve(precisions(features, weights), right.mT[..., None])[..., 0].mT
-    found, left, direction = np.zeros_like(right), right, right
-    size = (left**2).sum(1, keepdims=True)
-    enough = accuracy**2 * size
+    return _conjugate_gradients(features, weights, right, accuracy)
+
+
+def _conjugate_gradients(
+    features: np.ndarray, weights: np.ndarray, right: np.ndarray, accuracy: float
+) -> np.ndarray:
+    """The same as `_solve`, for all columns at once. A column stops once it is accurate enough."""
+    found, residual, direction = np.zeros_like(right), right, right
+    error = (residual**2).sum(1, keepdims=True)
+    enough = accuracy**2 * error
     for _ in range(2 * features.shape[-1]):
-        if not (going := size > enough).any():
+        going = error > enough
+        if not going.any():
             break
         moved = features.mT @ (weights * (features @ direction)) + direction
-        step = going * size / np.where(going, (direction * moved).sum(1, keepdims=True), 1)
-        found, left = found + step * direction, left - step * moved
-        size, before = (left**2).sum(1, keepdims=True), np.where(going, size, 1)
-        direction = left + going * size / before * direction
+        curvature = (direction * moved).sum(1, keepdims=True)
+        step = np.divide(error, curvature, out=np.zeros_like(error), where=going)
+        found, residual = found + step * direction, residual - step * moved
+        before, error = error, (residual**2).sum(1, keepdims=True)
+        kept = np.divide(error, before, out=np.zeros_like(error), where=going)
+        direction = residual + kept * direction
     return found
 
 
@@ -89,10 +99,12 @@ def _newton(
         # A step that another follows need not be exact.
         step = -_solve(features, weights, gradient, 0.05 if classes else 1e-6)
         if before is None:
+            # The squared loss is solved by one step.
             return step
         if classes > 2:
             # Shifting every class alike changes no probability, so the best heads sum to zero.
             step -= step.mean(-1, keepdims=True)
+        # Each task's step is halved until it gains a quarter of what its slope promises.
         promised, moved = -(gradient * step).sum((1, 2)), features @ step
         size = np.ones((len(heads), 1, 1), features.dtype)
         for _ in range(20):
@@ -108,6 +120,7 @@ def _newton(
             break
         before = after[going]
         if not going.all():
+            # Only the tasks that are not solved yet go on.
             active, heads, scores = active[going], heads[going], scores[going]
             features, wanted, mask = features[going], wanted[going], mask[going]
     return solved

@@ -1,4 +1,4 @@
-"""The form that most candidates take: shared scores, plus a ridge head for each task."""
+"""The form that most learners take: shared scores, plus a ridge head for each task."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
@@ -28,6 +28,7 @@ class RidgeModel:
     loading: np.ndarray
     """(width of h, rank)"""
     scales: np.ndarray
+    """How far a task's head may move along the learned features, the inputs and the intercept."""
     hidden: np.ndarray
     """(1 + inputs, units): the weights of ReLU units."""
     bases: np.ndarray
@@ -36,10 +37,16 @@ class RidgeModel:
 
     @classmethod
     def blank(cls, inputs: int, classes: int) -> Self:
+        """The model that scores every row 0, and does not adapt."""
         outputs = likelihood.outputs(classes)
-        shapes = (1 + inputs, outputs), (1 + inputs, 0), 3, (1 + inputs, 0), (inputs, 0)
-        mean, loading, scales, hidden, bases = (np.zeros(shape, np.float32) for shape in shapes)
-        return cls(mean, loading, scales, hidden, bases, classes)
+        return cls(
+            mean=np.zeros((1 + inputs, outputs), np.float32),
+            loading=np.zeros((1 + inputs, 0), np.float32),
+            scales=np.zeros(3, np.float32),
+            hidden=np.zeros((1 + inputs, 0), np.float32),
+            bases=np.zeros((inputs, 0), np.float32),
+            classes=classes,
+        )
 
     def arrays(self) -> dict[str, np.ndarray]:
         return {field.name: np.asarray(getattr(self, field.name)) for field in fields(self)}
@@ -50,6 +57,7 @@ class RidgeModel:
         return cls(**weights, classes=int(arrays["classes"]))
 
     def expand(self, x: np.ndarray) -> np.ndarray:
+        """h for each row of x."""
         h = np.concatenate([np.ones((len(x), 1), x.dtype), x], axis=1)
         if self.hidden.size:
             return np.concatenate([h, np.maximum(h @ self.hidden, 0)], axis=1)
@@ -77,5 +85,6 @@ class RidgeModel:
 
 
 def join(parts: list[np.ndarray], scales: np.ndarray) -> np.ndarray:
+    """The head's features: each part times its scale, but for those whose scale is 0."""
     kept = [float(scale) * part for part, scale in zip(parts, scales, strict=True) if scale]
     return np.concatenate(kept or [parts[0][..., :0]], axis=-1)

@@ -79,7 +79,7 @@ class PooledRows:
 
 
 def tune_pooled(fitting: Tasks, checking: Tasks) -> tuple[float, np.ndarray]:
-    """The ridge that `checking` likes, and the weights that it gives on `fitting`."""
+    """The ridge whose fit to `fitting` does best on `checking`, and the weights of that fit."""
     rows, held = PooledRows.of(fitting), PooledRows.of(checking)
     ridge, weights = RIDGES[0], rows.fit(RIDGES[0])
     for weaker in RIDGES[1:]:

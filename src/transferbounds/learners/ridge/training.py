@@ -11,10 +11,12 @@ from transferbounds.learners.ridge.model import RidgeModel
 from transferbounds.numerics import likelihood
 from transferbounds.tasks.rows import Batch, Tasks
 
-ROUND = (15, 40)
+STEPS_IN_A_ROUND = (15, 40)
 """The fewest and the most steps in a round, which is otherwise one pass over the tasks."""
 STEP_ROWS = 4096
+"""About how many rows one step sees."""
 TASK_ROWS = 128
+"""The most of those that come from one task."""
 RATE = 0.02
 
 
@@ -42,6 +44,7 @@ def gradients(
         spreads = features[:, None] @ np.linalg.inv(precisions(features, weights))
         by_feature += (weights.mT[..., None] * spreads).sum(1)
 
+    # This sparse matrix adds up the gradients of all entries that share a row of the pool.
     entries = np.ones(places.size, h.dtype), places.ravel(), np.arange(places.size + 1)
     gather = csc_array(entries, shape=(len(distinct), places.size))
     by_score, by_feature = (gather @ each.reshape(places.size, -1) for each in (misses, by_feature))
@@ -61,19 +64,20 @@ def train(
     decays: dict[str, float],
     marginal: bool,
 ) -> Iterator[RidgeModel]:
-    """Run Adam without end, and yield a running average of the weights after each round.
+    """Runs Adam without end, and yields a running average of the weights after each round.
 
     `decays` names the weights to train, each with the precision of its zero-mean prior.
     """
     weights = {name: getattr(start, name).copy() for name in decays}
     average = {name: value.copy() for name, value in weights.items()}
+    # Adam's running means of the gradient and of its square.
     first = {name: np.zeros_like(value) for name, value in weights.items()}
     second = {name: np.zeros_like(value) for name, value in weights.items()}
     rows = np.minimum(tasks.sizes, TASK_ROWS).mean()
     size = min(len(tasks), int(np.clip(STEP_ROWS / rows / tasks.outputs, 8, 128)))
     # Where a step sees little of the data, its gradient is noisy: take more and shorter ones.
-    steps = int(np.clip(len(tasks) / size, *ROUND))
-    rate = RATE * (ROUND[0] / steps) ** 0.7
+    steps = int(np.clip(len(tasks) / size, *STEPS_IN_A_ROUND))
+    rate = RATE * (STEPS_IN_A_ROUND[0] / steps) ** 0.7
     noise, step = 1.0, 0
     while True:
         step += 1

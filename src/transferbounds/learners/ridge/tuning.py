@@ -10,6 +10,9 @@ from transferbounds.learners.ridge.model import RidgeModel, join
 from transferbounds.numerics import likelihood
 from transferbounds.tasks.rows import Episodes, Tasks
 
+MOST_DOUBLINGS = 8
+"""How often a scale may be doubled, or halved, from where it starts."""
+
 
 def hold_out(tasks: Tasks) -> tuple[Tasks, Tasks]:
     """Tasks to fit and tasks to check the fit. Fewer than three have to serve as both."""
@@ -55,21 +58,23 @@ class Trials:
     """Fixed episodes, on which models are compared by their mean loss on the queries."""
 
     def __init__(self, tasks: Tasks, labels: int, rng: np.random.Generator) -> None:
-        self.tasks = tasks
         # Many tiny tasks beside a few large ones must not decide how many labels are tried.
         large = tasks.sizes[tasks.sizes > labels]
-        labels = min(labels, int(np.median(large if len(large) > 1 else tasks.sizes) * 2 / 3))
-        work = len(tasks) * max(1.0, labels / 10) ** 2 * tasks.outputs
-        draws = int(np.clip(600 / work, 1, 12))
-        most = max(20, int(len(tasks) * 1200 / work))
-        self.tasks = tasks.select(np.flatnonzero(tasks.sizes > labels)[:most])
+        usual_rows = np.median(large if len(large) > 1 else tasks.sizes)
+        labels = min(labels, int(usual_rows * 2 / 3))
+        # The cost of one head for each task, where a head of 10 labels and one output costs 1.
+        cost = len(tasks) * max(1.0, labels / 10) ** 2 * tasks.outputs
+        draws = int(np.clip(600 / cost, 1, 12))
+        most_tasks = max(20, int(len(tasks) * 1200 / cost))
+        self.tasks = tasks.select(np.flatnonzero(tasks.sizes > labels)[:most_tasks])
         self.batches = list(self.tasks.episodes(labels, draws, rng, queries=96))
 
     def loss(self, model: RidgeModel) -> float:
+        """Half the squared error, or the log loss, as a mean over the tasks."""
         return self._loss(self._views(model), model.scales)
 
     def tune(self, model: RidgeModel) -> RidgeModel:
-        """Walk each scale that is not 0 up or down, while the loss falls."""
+        """The model with better scales. Each that is not 0 moves for as long as the loss falls."""
         views = self._views(model)
 
         @cache
@@ -77,13 +82,17 @@ class Trials:
             return self._loss(views, model.scales * 2.0 ** np.array(powers))
 
         # A few tasks can be alike by luck, and a head that cannot move fails on all the others.
-        best, least = np.zeros(len(model.scales)), -min(8, len(self.tasks) / 2)
+        lowest = -min(MOST_DOUBLINGS, len(self.tasks) / 2)
+
+        def improves(trial: np.ndarray, best: np.ndarray) -> bool:
+            is_allowed = trial.min() >= lowest and trial.max() <= MOST_DOUBLINGS
+            return bool(is_allowed and loss(tuple(trial)) < loss(tuple(best)) * (1 - 1e-4))
+
+        best = np.zeros(len(model.scales))
         for stride in (1.0, 0.5):
             for axis in np.eye(len(best))[model.scales > 0]:
                 for move in (stride * axis, -stride * axis):
-                    while least <= min(best + move) <= max(best + move) <= 8 and (
-                        loss(tuple(best + move)) < loss(tuple(best)) * (1 - 1e-4)
-                    ):
+                    while improves(best + move, best):
                         best = best + move
         return replace(model, scales=(model.scales * 2**best).astype(np.float32))
 
