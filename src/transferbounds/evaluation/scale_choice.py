@@ -22,7 +22,7 @@ UNEQUAL_SIZES = 2.0
 HEAD_START = 0.03
 """Logarithms of both the target and the amounts win a near tie, since only they carry over to a
 task that is far larger than any in training."""
-_MOST_TASKS, _MOST_ROWS, _SUPPORT_SETS = 1500, 12_000, 150
+_MOST_TASKS, _MOST_ROWS, _MOST_VALUES, _SUPPORT_SETS = 1500, 12_000, 2_000_000, 150
 
 
 def choose_scaling(tasks: Tasks, loss: Loss, *, labels: int, seed: int) -> Scaling:
@@ -35,7 +35,8 @@ def choose_scaling(tasks: Tasks, loss: Loss, *, labels: int, seed: int) -> Scali
     scorable = np.flatnonzero(tasks.sizes > labels)[:_MOST_TASKS]
     if len(scalings) == 1 or len(scorable) < 2:
         return scalings[0]
-    some = fewer_rows(tasks.select(scorable), labels + _MOST_ROWS // len(scorable), labels)
+    rows = min(_MOST_ROWS, _MOST_VALUES // tasks.pool.shape[1])
+    some = fewer_rows(tasks.select(scorable), labels + max(1, rows // len(scorable)), labels)
     losses = np.array([_cross_validated(each, some, loss, seed) for each in scalings])
     means = balanced_by_size(losses).mean(1)
     all_logs = [each.target.kind == "log" and len(each.inputs.places) > 0 for each in scalings]

@@ -16,6 +16,7 @@ from transferbounds.tasks.rows import Tasks
 ScaleKind = Literal["plain", "log", "own"]
 _KINDS: tuple[ScaleKind, ...] = get_args(ScaleKind)
 _LARGEST_EXPONENT = 60.0
+_MOST_VALUES = 2_000_000
 
 
 def log_unit(amounts: np.ndarray, zero: float) -> float:
@@ -124,7 +125,8 @@ class LogInputs:
             return cls.none()
         places = np.array([place for place, _ in tasks.amounts])
         zeros = np.array([zero for _, zero in tasks.amounts])
-        amounts = untaper(tasks.pool[np.ix_(tasks.rows, places)].astype(float)) - zeros
+        sample = tasks.rows[:: 1 + len(tasks.rows) * len(places) // _MOST_VALUES]
+        amounts = untaper(tasks.pool[np.ix_(sample, places)].astype(float)) - zeros
         units = np.array([log_unit(*pair) for pair in zip(amounts.T, zeros, strict=True)])
         logs = np.arcsinh(amounts / units)
         spreads = logs.std(0)
@@ -133,10 +135,11 @@ class LogInputs:
     def apply(self, x: np.ndarray) -> np.ndarray:
         if not len(self.places):
             return x
-        amounts = untaper(x[:, self.places].astype(float)) - self.zeros
         changed = x.copy()
-        logs = np.arcsinh(amounts / self.units)
-        changed[:, self.places] = taper((logs - self.centres) / self.spreads)
+        for part in np.array_split(changed, 1 + len(x) * len(self.places) // _MOST_VALUES):
+            amounts = untaper(part[:, self.places].astype(float)) - self.zeros
+            logs = np.arcsinh(amounts / self.units)
+            part[:, self.places] = taper((logs - self.centres) / self.spreads)
         return changed
 
     def arrays(self) -> dict[str, np.ndarray]:
