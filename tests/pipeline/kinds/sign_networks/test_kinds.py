@@ -12,6 +12,7 @@ from stages import draw, evaluate, tasks_of
 from stages import experiment as run
 
 from transferbounds import bound
+from transferbounds.core.artifacts.files import read_record
 from transferbounds.core.artifacts.tasks import TaskFile
 from transferbounds.core.specs import Upstream
 from transferbounds.numerics.layout import dense_features
@@ -202,3 +203,14 @@ def test_a_factory_must_promise_one_population(tmp_path):
     assert (evaluate(VcTransfer(), cell)["status"] != "inapplicable").any()
     del cell.source_factory_meta["one_population"]
     assert evaluate(VcTransfer(), cell)["reason"].str.contains("drawn as").all()
+
+
+def test_an_added_replicate_reuses_the_others_and_changes_nothing(tmp_path):
+    kinds = SignTeacher(tasks=4, samples=8, points=16), CErm(steps=5), WorstLayer(steps=5)
+    experiment(tmp_path, *kinds, replicates=1)
+    grown = experiment(tmp_path, *kinds, replicates=2)
+    fresh = experiment(tmp_path / "fresh", *kinds, replicates=2)
+    assert [read_record(path)["reused"]["replicates"] for path in grown.paths.values()] == [1, 1]
+    assert grown.measurements.equals(fresh.measurements)
+    for ours, theirs in zip(grown.model.arrays, fresh.model.arrays, strict=True):
+        assert np.array_equal(ours["shared.0"], theirs["shared.0"])
