@@ -80,6 +80,6 @@ class RivalEvidence:
             "head_kl": head_kl,
             "head_kl_upper": head_kl_upper,
             "draws": self.errors.size,
-            "monte_carlo": paid.value - at(error, head_kl, delta).value,
+            "sampling_cost": paid.value - at(error, head_kl, delta).value,
         }
         return Bound(paid.value, {**paid.terms, **terms}, paid.conditions)

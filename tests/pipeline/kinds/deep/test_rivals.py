@@ -60,7 +60,7 @@ def test_the_row_is_the_formula_at_the_paid_estimates_beside_the_truth(tmp_path)
     lists = {"task_empirical": [terms["emp_upper"]], "head_kl": [terms["head_kl_upper"]]}
     expected = RIVALS["zakerinia"](**lists, kl=terms["kl"], tasks=40, samples=10, delta=0.04)
     assert (row["bound"], row["labels"], terms["draws"]) == ("zakerinia", 15, 40)
-    assert row["value"] == pytest.approx(expected.value) and terms["monte_carlo"] > 0
+    assert row["value"] == pytest.approx(expected.value) and terms["sampling_cost"] > 0
     assert row["truth"] == pytest.approx(cell.measurements["value"].mean())
     assert cell.measurements["count"].tolist() == [5] * 6
 
