@@ -1,13 +1,12 @@
-"""Measuring, and the rows of `results/benchmarks.parquet`."""
+"""Measuring CPU time and memory, and setting a ratio against our aim for it."""
 
 import subprocess
 import sys
 import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-Row = dict[str, Any]
 # A process starts with its parent's peak memory, so a small one must stand between.
 _LAUNCHER = """
 import resource, subprocess, sys
@@ -47,17 +46,30 @@ def usage(command: Sequence[str], folder: Path) -> Usage:
     return Usage(cpu, time.perf_counter() - started, kilobytes / 1024)
 
 
+class Row(NamedTuple):
+    """One line of a table of speed or memory."""
+
+    work: str
+    heading: str
+    """What the ratio is."""
+    ratio: float
+    detail: str
+    shortfall: str
+    """How it misses our aim. It is empty if it meets it."""
+
+    def shown(self) -> dict[str, str]:
+        ratio = f"{self.ratio:.0f}" if self.ratio >= 10 else f"{self.ratio:#.2g}"
+        return {"Work": self.work, self.heading: ratio, "Measured": " ".join(self.detail.split())}
+
+
 def at_least(work: str, ratio: float, target: float, detail: str, equal: bool = True) -> Row:
     """A speed-up, which counts only if the results are `equal` in accuracy."""
-    met = equal and ratio >= target
-    return {"work": work, "ratio": ratio, "target": target, "met": met, "detail": detail}
+    faults = [] if equal else ["our result is less accurate"]
+    if ratio < target:
+        faults.append(f"the aim is {target:g} times as fast")
+    return Row(work, "Times as fast", ratio, detail, ", and ".join(faults))
 
 
 def at_most(work: str, ratio: float, target: float, detail: str) -> Row:
-    return {
-        "work": work,
-        "ratio": ratio,
-        "target": target,
-        "met": ratio <= target,
-        "detail": detail,
-    }
+    shortfall = f"the aim is a ratio of at most {target:.2g}" if ratio > target else ""
+    return Row(work, "Ratio", ratio, detail, shortfall)
