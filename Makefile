@@ -4,8 +4,9 @@ PYTHON ?= python3
 VENV ?= .venv
 # The exact version of every package that any target installs.
 LOCK ?= constraints.txt
-# Or the path of clinc150.json, to spare the download.
-CLINC150 ?= clinc150
+# For `make quotes`: a folder with stroke.csv, and with clinc150.json to spare its download.
+DATA ?=
+CLINC150 := $(firstword $(wildcard $(DATA:%=%/clinc150.json)) clinc150)
 RUN := "$(VENV)/bin/python" -m
 INSTALL := $(RUN) pip install --quiet --constraint "$(LOCK)"
 PYTEST := $(RUN) pytest --numprocesses=auto --maxprocesses=4 --dist=loadfile --no-loadscope-reorder
@@ -40,16 +41,16 @@ bench: $(VENV)/.has-extras $(VENV)/.has-benchmarks
 docs: $(VENV)/.has-product
 	$(RUN) tools.reference
 	$(RUN) tools.claims_pages
+	$(RUN) benchmarks.page
 
 # Builds the manual as a site, in the folder `site`.
 site: $(VENV)/.has-product $(VENV)/.has-docs
-	$(RUN) mkdocs build --strict --quiet
+	$(RUN) mkdocs build --strict
 
-quotes: figures $(VENV)/.has-extras $(VENV)/.has-test
-	rm -rf results/quoted
-	"$(VENV)/bin/python" tests/tutorials.py results/quoted
-	$(RUN) transferbounds certify --example --out results/quoted/example
-	$(RUN) transferbounds fewshot $(CLINC150) --out results/quoted/clinc
+# Rewrites the output, numbers, pictures and verdicts that the manual quotes, from real runs.
+quotes: figures $(VENV)/.has-extras
+	$(RUN) transferbounds fewshot "$(CLINC150)" --out results/quoted/clinc150/run
+	$(RUN) tools.quotes $(DATA:%=--data "%")
 	$(RUN) tools.claims_pages results/claims.parquet
 
 # Derives the lock and environment.yml from pyproject.toml. Pins move only with OPTIONS=--upgrade.

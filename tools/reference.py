@@ -1,7 +1,10 @@
-"""Writes the reference of commands, kinds and settings: `python -m tools.reference`."""
+"""Writes the reference of commands, functions, formulas, kinds and settings from the code.
+
+Run it as `python -m tools.reference`.
+"""
 
 import inspect
-import re
+import textwrap
 from collections.abc import Iterable, Iterator
 from dataclasses import fields, is_dataclass
 from pathlib import Path
@@ -10,9 +13,9 @@ from typing import Any
 from pydantic import BaseModel
 
 import transferbounds
+from tools.generated import rewritten, table
 from transferbounds.cli.main import COMMANDS, build_app
 from transferbounds.core.specs import BoundsSpec, FactorySpec, SourceSpec, TargetSpec
-from transferbounds.learners.protocols import Support
 from transferbounds.pipeline.figures.specs.checks import CheckSpec
 from transferbounds.pipeline.figures.specs.figures import PanelSpec
 from transferbounds.pipeline.figures.specs.numbers import NamedNumber
@@ -22,20 +25,10 @@ from transferbounds.pipeline.planner.describe import meaning, nested, notes, own
 from transferbounds.pipeline.planner.presentation import ClaimLayout, FigureLayout, FindingLayout
 from transferbounds.pipeline.planner.settings import Limits, RunSettings
 from transferbounds.pipeline.planner.studies import StudyFile
-from transferbounds.tasks.rows import Tasks
 from transferbounds.theory.catalogue import FORMULAS
 from transferbounds.theory.inputs import INPUTS
 
-MARK = "<!-- `make docs` writes everything below from the specs. -->\n"
 _STAGES = (FactorySpec, SourceSpec, TargetSpec, BoundsSpec, PanelSpec, CheckSpec)
-
-
-def _table(*heads: str, rows: Iterable[Iterable[str]]) -> str:
-    lines = [heads, ["---"] * len(heads), *rows]
-    return "\n".join(
-        "| " + " | ".join(" ".join(cell.split()).replace("|", "\\|") for cell in line) + " |"
-        for line in lines
-    )
 
 
 def _argument_rows(name: str) -> Iterator[tuple[str, str]]:
@@ -52,38 +45,44 @@ def _argument_rows(name: str) -> Iterator[tuple[str, str]]:
 
 
 def _commands() -> Iterator[str]:
-    yield "## Commands"
     for name, command in COMMANDS.items():
-        yield f"### transferbounds {name}"
+        yield f"## transferbounds {name}"
         yield command.summary
-        yield _table("Argument", "Meaning", rows=_argument_rows(name))
+        if rows := list(_argument_rows(name)):
+            yield table("Argument", "Meaning", rows=rows)
 
 
-def _call(function: Any) -> str:
+def _help(function: Any) -> str:
+    """A function's call and its docstring, much as Python's `help` shows them."""
     parameters = inspect.signature(function).parameters.values()
-    bare = inspect.Signature([each.replace(annotation=each.empty) for each in parameters])
-    return f"`{function.__name__}{bare}`"
+    bare = [each.replace(annotation=each.empty) for each in parameters if each.name != "self"]
+    call = f"{function.__name__}{inspect.Signature(bare)}"
+    folded = textwrap.fill(call, 100, subsequent_indent="    ")
+    return f"```text\n{folded}\n\n{inspect.getdoc(function) or ''}".rstrip() + "\n```"
+
+
+def public_methods(cls: type) -> list[Any]:
+    members = [each for name, each in inspect.getmembers(cls) if not name.startswith("_")]
+    return [each for each in members if inspect.isroutine(each) and callable(each)]
+
+
+def _class_entry(cls: type) -> Iterator[str]:
+    yield str(inspect.getdoc(cls))
+    if is_dataclass(cls):
+        rows = [(f"`{each.name}`", meaning(cls, each.name)) for each in fields(cls) if each.repr]
+        yield table("Field", "Holds", rows=rows)
+    if not issubclass(cls, Exception):
+        yield from map(_help, public_methods(cls))
 
 
 def _python() -> Iterator[str]:
-    yield "## Python"
+    """Each entry stands between two comments, where the site has mkdocstrings typeset it."""
     public = [getattr(transferbounds, name) for name in transferbounds.__all__]
-    for function in filter(inspect.isfunction, public):
-        yield from (f"### {function.__name__}", _call(function))
-        yield re.sub(r"(?ms)^>>> .*", r"```pycon\n\g<0>\n```", str(inspect.getdoc(function)))
-        result = inspect.signature(function).return_annotation
-        if isinstance(result, type) and is_dataclass(result):
-            yield f"#### {result.__name__}"
-            yield str(inspect.getdoc(result))
-            rows = [(f"`{f.name}`", meaning(result, f.name)) for f in fields(result) if f.repr]
-            if any(text for _, text in rows):
-                yield _table("Field", "Holds", rows=rows)
-    for cls in (*filter(inspect.isclass, public), Tasks, Support):
-        yield from (f"### {cls.__name__}", str(inspect.getdoc(cls)))
-        if cls in public and not issubclass(cls, Exception):
-            methods = [each for name, each in inspect.getmembers(cls) if not name.startswith("_")]
-            rows = [(_call(each), str(inspect.getdoc(each))) for each in methods]
-            yield _table("Method", "Meaning", rows=rows)
+    for each in (*filter(inspect.isfunction, public), *filter(inspect.isclass, public)):
+        yield f"## Class {each.__name__}" if inspect.isclass(each) else f"## {each.__name__}"
+        yield f"<!-- ::: {each.__module__}.{each.__name__} -->"
+        yield from _class_entry(each) if inspect.isclass(each) else [_help(each)]
+        yield "<!-- end -->"
 
 
 def _summary(function: Any) -> str:
@@ -91,24 +90,23 @@ def _summary(function: Any) -> str:
 
 
 def _formulas() -> Iterator[str]:
-    yield "## Formulas"
     rows = [
         (f"`{name}`", variant, ", ".join(inspect.signature(each).parameters), _summary(each))
         for name, known in FORMULAS.items()
         for variant, each in known.items()
     ]
-    yield _table("Name", "Variant", "Inputs", "Bounds", rows=rows)
-    yield "### Inputs"
+    yield table("Name", "Variant", "Inputs", "Bounds", rows=rows)
+    yield "## Inputs"
     yield "Lists are written as JSON. Each entry of a per-task list is an equal share of the tasks."
     inputs = [(f"`{name}`", text) for name, (_, text) in sorted(INPUTS.items())]
-    yield _table("Input", "Meaning", rows=inputs)
+    yield table("Input", "Meaning", rows=inputs)
 
 
 def _settings_table(
     model: type[BaseModel], skipped: Iterable[type[BaseModel]] = ()
 ) -> Iterator[str]:
     if rows := settings_of(model, skipped):
-        yield _table("Key", "Takes", "Default", "Meaning", rows=rows)
+        yield table("Key", "Takes", "Default", "Meaning", rows=rows)
 
 
 def _entry(title: str, model: type[BaseModel], *skipped: type[BaseModel]) -> Iterator[str]:
@@ -151,21 +149,18 @@ def _config() -> Iterator[str]:
     yield from _entry("### Its figure", FigureLayout)
     yield from _entry("### Its claims", ClaimLayout)
     for block in _entry("### Its numbers", NamedNumber, Selection):
-        yield block.replace("(#selection)", "(../docs/kinds.md#selection)")
+        yield block.replace("(#selection)", "(../docs/reference/kinds.md#selection)")
     yield from _entry("### Its finding", FindingLayout)
-
-
-def rewritten(path: Path, blocks: Iterable[str]) -> str:
-    """The page as it should be: what stands above the mark, and then the generated part."""
-    return path.read_text("utf-8").partition(MARK)[0] + MARK + "\n" + "\n\n".join(blocks) + "\n"
 
 
 def pages(root: Path) -> dict[Path, str]:
     """The text that each generated page should have."""
     parts = {
         root / "config/README.md": _config(),
-        root / "docs/kinds.md": _kinds(),
-        root / "docs/reference.md": [*_commands(), *_python(), *_formulas()],
+        root / "docs/reference/kinds.md": _kinds(),
+        root / "docs/reference/commands.md": _commands(),
+        root / "docs/reference/python.md": _python(),
+        root / "docs/reference/formulas.md": _formulas(),
     }
     return {path: rewritten(path, blocks) for path, blocks in parts.items()}
 
