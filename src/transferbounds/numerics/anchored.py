@@ -161,17 +161,15 @@ def prediction_limit(loss: Loss, kappa_sq: float, alpha: float, offset: float = 
     It holds for an anchor made of a ridge μ‖w‖² and, if alpha < 1, a square loss on source labels.
     Below, t is a prediction, labels lie in [−1, 1], and A is the curvature that defines κ².
 
-    For the square loss, give each target example the weight α/n and each source example (1 −
-    α)/n_s.
-    These sum to 1. Scaling w cannot improve a minimiser, so
+    For the square loss, give each target example the weight α/n and each source example
+    (1 − α)/n_s. These sum to 1. Scaling w cannot improve a minimiser, so
 
         Σ weight·t² + μ‖w‖² = Σ weight·y·t ≤ √(Σ weight·t²),
 
     and the left side is at most 1. It is also at least ‖w‖²_A/2. Hence U = √(2κ²).
 
     For the logistic loss, the anchor's own minimiser has ‖w‖²_A ≤ 2(1 − α) by the same argument,
-    and a
-    loss whose slope is at most 1 moves it by at most ακ. Hence U = √(2(1 − α)κ²) + ακ².
+    and a loss whose slope is at most 1 moves it by at most ακ. Hence U = √(2(1 − α)κ²) + ακ².
 
     An offset of at most O acts like labels of size 1 + O. It multiplies the roots by that, and adds
     O.

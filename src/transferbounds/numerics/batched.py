@@ -85,8 +85,7 @@ def in_fastest_order(x: Tensor, layers: Sequence[Layer]) -> Tensor:
     """The same x (tasks, samples, width), stored in the memory order that `forward` reads quickest.
 
     This pays off if x is used many times. A narrow first layer multiplies by the transpose of x,
-    which
-    takes MKL up to ten times as long if x is stored sample by sample.
+    which takes MKL up to ten times as long if x is stored sample by sample.
     """
     if len(layers) == 2 and not layers[0].image and layers[0].units <= _NARROW:
         return x.permute(2, 0, 1).contiguous().permute(1, 2, 0)

@@ -51,8 +51,7 @@ class Objective:
     """The function wᵀ·quadratic·w − 2·linearᵀw + Σ share·ln(1 + exp(−y⟨w, x⟩)) of the weights w.
 
     Start with `Objective.penalty`, and add risks with `plus`. Square losses are folded into the
-    first
-    two terms, so only the rows of logistic losses are kept.
+    first two terms, so only the rows of logistic losses are kept.
 
     Attributes:
         quadratic: (inputs, inputs).

@@ -34,8 +34,7 @@ def all_heads(width: int) -> tuple[NDArray, NDArray]:
     """Every distinct linear head on `width` sign features.
 
     There are 2, 4, 14, 104 and 1882 of them for the widths 0 to 4. The second half of the list
-    negates
-    the first, in reverse order. No head puts a pattern exactly on its boundary.
+    negates the first, in reverse order. No head puts a pattern exactly on its boundary.
 
     Returns:
         The weights (heads, width + 1), with the intercept last, and the label (heads, 2^width) that

@@ -56,11 +56,9 @@ def least_squares_on_l1_ball(gram: np.ndarray, linear: np.ndarray, radius: float
         correlation[unfinished] -= step[:, None] * drift
         level[unfinished] -= step
         goes_on = (step < to_end) & (level[unfinished] > lowest_level[unfinished])
-        unfinished, atom, new_sign = (
-            unfinished[goes_on],
-            atom[goes_on],
-            next_signs[rows, atom][goes_on],
-        )
+        # In the problems that go on, one atom now enters or leaves.
+        new_sign = next_signs[rows, atom][goes_on]
+        unfinished, atom = unfinished[goes_on], atom[goes_on]
         signs[unfinished, atom] = new_sign
         codes[unfinished, atom] = 0.0
     # Rounding must not carry a code past the radius, which stability bounds rely on.
@@ -101,13 +99,12 @@ def _next_events(
     """For each atom, the length of step after which it enters or leaves, and its sign from then on.
 
     An unused atom enters when its correlation rises to the level or falls to minus the level. An
-    atom
-    in use leaves when its coefficient reaches 0.
+    atom in use leaves when its coefficient reaches 0.
     """
     with np.errstate(divide="ignore", invalid="ignore"):
         up = np.where(drift < 1 - 1e-9, (level[:, None] - correlation) / (1 - drift), np.inf)
         down = np.where(drift > 1e-9 - 1, (level[:, None] + correlation) / (1 + drift), np.inf)
         leave = np.where(signs * direction < 0, np.abs(codes / direction), np.inf)
-    idle = signs == 0
-    steps = np.where(idle, np.maximum(np.minimum(up, down), 0), leave)
-    return steps, np.where(up <= down, 1.0, -1.0) * idle
+    unused = signs == 0
+    steps = np.where(unused, np.maximum(np.minimum(up, down), 0), leave)
+    return steps, np.where(up <= down, 1.0, -1.0) * unused

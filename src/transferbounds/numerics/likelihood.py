@@ -16,8 +16,7 @@ def targets(y: np.ndarray, classes: int) -> tuple[np.ndarray, np.ndarray]:
     """What the predictions should be (..., outputs), and whether each label is known (...).
 
     With two classes, a label is −1 or +1, and 0 if it is unknown. With more, it is the number of
-    the
-    class, and negative if it is unknown.
+    the class, and negative if it is unknown.
     """
     if classes == 0:
         return y[..., None].astype(float), np.ones(y.shape, bool)

@@ -39,8 +39,7 @@ def learn_bases(
     """Learns sparse-coding bases, by alternating exact updates of the codes and of each atom.
 
     The reconstruction error never rises. The problem is not convex, so the minimum may be local,
-    but
-    no theorem here needs the global one.
+    but no theorem here needs the global one.
 
     Args:
         x: The unlabelled inputs (rows, inputs).

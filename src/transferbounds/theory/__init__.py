@@ -2,8 +2,8 @@
 
 Most come from two papers: Galanti, Wolf and Hazan on deep transfer learning, and Liu, Yang and Tao
 on the stability of transfer. A function named `..._printed` is a formula as its paper has it, even
-where that is wrong. One named `..._sound` is the repaired or tighter form that docs/proofs.md
-proves.
+where that is wrong. One named `..._sound` is the repaired or tighter form that
+docs/background/proofs.md proves.
 
 The docstrings use these letters throughout:
 

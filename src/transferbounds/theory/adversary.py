@@ -49,8 +49,7 @@ def thm4_expected_gap_sound(
     """The expected largest gap, over biases, between true and estimated compatibility error.
 
     This repairs Theorem 4. Here `log_growth_tasks` counts only the distinct vectors of errors that
-    the
-    biases have on 2k tasks, so it is at most the logarithm of the number of biases.
+    the biases have on 2k tasks, so it is at most the logarithm of the number of biases.
     """
     return total(
         {

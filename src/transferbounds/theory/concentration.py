@@ -66,10 +66,9 @@ def split_term(items: int, log_patterns: float) -> float:
     """V(n, L) = √((n+1)·L)/n: how far true means can exceed sample means in a class of functions.
 
     Take functions with values in [0, 1] that show at most N patterns of values on any 2n points. On
-    n
-    i.i.d. items, the largest excess of a true mean over its sample mean is at most V(n, ln N) in
+    n i.i.d. items, the largest excess of a true mean over its sample mean is at most V(n, ln N) in
     expectation, and at most V(n, ln N + ln(1/δ)) with probability 1−δ. For the absolute difference,
-    use ln 2N. This is the split lemma of docs/proofs.md.
+    use ln 2N. This is the split lemma of docs/background/proofs.md.
     """
     return sqrt((items + 1) * log_patterns) / items
 
@@ -91,8 +90,7 @@ def monte_carlo_upper(*, empirical: float, draws: int, delta: float) -> Bound:
     """An upper bound on a posterior's mean loss in [0, 1], from independent draws of the weights.
 
     It holds with probability 1−δ if the draws are made after the posterior is final. If another
-    bound
-    takes this value as its training loss, the two values of δ add up.
+    bound takes this value as its training loss, the two values of δ add up.
     """
     budget = -log(delta) / draws
     return Bound(kl_upper(empirical, budget), {"budget": budget})

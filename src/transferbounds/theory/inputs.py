@@ -146,6 +146,7 @@ INPUTS: dict[str, tuple[Domain, str]] = {
 
 
 def _at_most(name: str, value: float, other: str, limit: float) -> None:
+    """Refuses the input `name` if its value is above the `limit` that the input `other` sets."""
     if value > limit:
         raise InputError(f"{name} ({value:g}) cannot exceed {other} ({limit:g}).")
 

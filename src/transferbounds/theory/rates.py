@@ -53,7 +53,6 @@ def pac_bayes_rate(*, kl: float, epsilon: float, delta: float = 1.0) -> float:
     """The size that a PAC-Bayes term needs in order to fall to ε.
 
     With the KL of the shared weights it is k, by Equation 8. With the KL of all weights and the
-    default
-    δ it is m, by Equation 7.
+    default δ it is m, by Equation 7.
     """
     return (kl - log(delta * epsilon)) / epsilon**2

@@ -41,10 +41,8 @@ def lemma1_labels(*, dimension: int, epsilon: float, delta: float) -> Bound:
     """Lemma 1's N_u(ε, δ): enough labels for ERM to come within ε of the best concept of a class.
 
     The class has the VC `dimension` u. The paper gives no formula for the number. Here half of δ
-    goes
-    to `thm1_certificate`, with Sauer's bound on τ, and half to Hoeffding's inequality for the one
-    best
-    concept.
+    goes to `thm1_certificate`, with Sauer's bound on τ, and half to Hoeffding's inequality for the
+    one best concept.
     """
     confidence = log(2) - log(delta)
 
@@ -78,11 +76,10 @@ def one_model_pac_bayes(
     """A bound on the 0-1 error of one linear head w that was trained on all n labels.
 
     It holds with probability 1−δ. The posterior is N(w, 1) and the prior is N(w0, 1), so
-    `distance_sq`
-    is ‖w − w0‖². Neither w0 nor the features φ may depend on these labels. `empirical` is the
-    posterior's training error, which is the mean of Φ(−y⟨w, φ⟩/‖φ‖). Wherever w is wrong, at least
-    half
-    of the posterior is too, so the bound is twice that on the posterior's error.
+    `distance_sq` is ‖w − w0‖². Neither w0 nor the features φ may depend on these labels.
+    `empirical` is the posterior's training error, which is the mean of Φ(−y⟨w, φ⟩/‖φ‖). Wherever w
+    is wrong, at least half of the posterior is too, so the bound is twice that on the posterior's
+    error.
     """
     gibbs = pac_bayes_kl(empirical, distance_sq / 2, labels, delta)
     return Bound(2 * gibbs.value, {"gibbs": gibbs.value, **gibbs.terms})

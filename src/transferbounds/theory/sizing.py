@@ -20,12 +20,9 @@ def k_restriction_sound(*, delta: float, epsilon: float) -> Bound:
     """The least number of tasks that the proofs of Theorems 5, 8, 9, 12 and 13 really need.
 
     The proofs have k independent events, each of probability ε/2. They need at most a share ε of
-    these
-    to occur, except with probability δ/2. By Chernoff's bound that takes ln(2/δ)/kl(ε‖ε/2) tasks.
-    The
-    term `hoeffding` is what the paper's own inequality, exp(−kε²/2) ≤ δ/2, needs. It is a quarter
-    of
-    what the paper asks for.
+    these to occur, except with probability δ/2. By Chernoff's bound that takes ln(2/δ)/kl(ε‖ε/2)
+    tasks. The term `hoeffding` is what the paper's own inequality, exp(−kε²/2) ≤ δ/2, needs. It is
+    a quarter of what the paper asks for.
     """
     confidence = log(2) - log(delta)
     chernoff = ceil(confidence / binary_kl(epsilon, epsilon / 2))

@@ -29,8 +29,7 @@ def thm1_zero_one(
     """Theorem 1 for the 0-1 error, from the training ramp loss at a margin fixed beforehand.
 
     The ramp loss is 1 for a mistake, and falls linearly to 0 at the margin. `pred_stability` is
-    β/σ,
-    the most that a prediction moves when one example is replaced.
+    β/σ, the most that a prediction moves when one example is replaced.
     """
     beta = pred_stability / margin
     return thm1(empirical=empirical, beta=beta, loss_max=1, labels=labels, delta=delta)
@@ -50,12 +49,9 @@ def weighted_beta(*, alpha: float, lipschitz: float, kappa_sq: float, labels: in
     """β of the learner that minimises α·(target risk) + (1−α)·(source risk) + μ‖w‖².
 
     The weights may be confined to any fixed convex set. `kappa_sq` is the supremum of xᵀA⁻¹x over
-    the
-    domain, where A = c(1−α)·XᵀX/n_s + 2μ·Id is the curvature that the source and the ridge give.
-    Here X
-    holds the source's inputs, and c is the least curvature of its loss. The sound forms of Theorems
-    2
-    to 4 are special cases of this one.
+    the domain, where A = c(1−α)·XᵀX/n_s + 2μ·Id is the curvature that the source and the ridge
+    give. Here X holds the source's inputs, and c is the least curvature of its loss. The sound
+    forms of Theorems 2 to 4 are special cases of this one.
     """
     return Bound(2 * alpha * lipschitz**2 * kappa_sq / labels, {"kappa_sq": kappa_sq})
 
@@ -110,8 +106,7 @@ def thm4_beta_sound(
     """β of learning with a dictionary, if only the code that source and target share is refitted.
 
     The dictionary and both tasks' offsets must be frozen, and independent of the target's sample.
-    This
-    is Theorem 3 at α = ½.
+    This is Theorem 3 at α = ½.
     """
     return Bound(2 * source_samples * lipschitz**2 * r2**2 / (convexity * labels))
 
@@ -136,8 +131,7 @@ def square_loss_certificate(
     """A bound on the target's square loss, with probability 1−δ, with all constants from κ².
 
     It needs labels in [−1, 1], a ridge that is centred at 0, and no constraint or frozen offset.
-    Then
-    predictions stay within U = √(2κ²), which gives σ = 2(1 + U) and M = (1 + U)².
+    Then predictions stay within U = √(2κ²), which gives σ = 2(1 + U) and M = (1 + U)².
     """
     prediction_max = sqrt(2 * kappa_sq)
     lipschitz, loss_max = 2 * (1 + prediction_max), (1 + prediction_max) ** 2

@@ -127,8 +127,7 @@ def thm11_certificate(
     """A bound on the transfer risk of all shared sign layers at once, with probability 1−δ.
 
     `empirical` is the training error of any heads of J weights. They need not be the best ones,
-    since
-    other heads only raise the bound.
+    since other heads only raise the bound.
     """
     return thm10_certificate(
         empirical=empirical,

@@ -80,8 +80,8 @@ def test_any_part_of_the_network_can_be_shared(tmp_path, sharing, stored):
     source = JointErm(network=network, steps=100, learning_rate=0.03)
     model = learn(tmp_path, teacher, source)
     assert sorted(name for name in model.arrays[0] if "." in name) == stored.split()
-    for kind in (Frozen, Full):
-        assert risk(measure(tmp_path, teacher, source, kind(**NEW))) < 0.35
+    for target in (Frozen(learning_rate=0.03, **NEW), Full(learning_rate=0.01, **NEW)):
+        assert risk(measure(tmp_path, teacher, source, target)) < 0.35
 
 
 def test_exact_risk_on_the_pool_agrees_with_many_queries(tmp_path):

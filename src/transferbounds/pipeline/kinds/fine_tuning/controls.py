@@ -30,6 +30,7 @@ def control_layout(job: Job[Control]) -> Layout:
 
 
 def _zero_head(layout: Layout) -> np.ndarray:
+    """A matrix of zeros in the shape of the last layer."""
     return np.zeros(layout.layers[-1].shared.shape)
 
 

@@ -64,6 +64,7 @@ def descend(
 
 
 def _clear_frozen_gradients(weights: Sequence[Weights], frozen: Sequence[Weights | None]) -> None:
+    """Sets the gradient of every frozen weight to 0, so that Adam leaves it as it is."""
     for weight_and_bias, masks in zip(weights, frozen, strict=True):
         if masks is None:
             continue

@@ -27,6 +27,7 @@ _POOL_ROWS = 1000
 
 
 def _layer_costs(network: Network, cell: Upstream) -> list[LayerCost]:
+    """The cost of each layer of `network` on the inputs of this cell's factory."""
     assert cell.factory is not None, "a cell with a learner has a factory"
     return layer_costs(network, cell.factory.features_seen())
 
@@ -91,9 +92,8 @@ class NetworkTarget(TargetSpec):
     """What all neural targets share. Each measures `risk`, the error rate on every new task.
 
     If tasks are drawn from a pool, a truth task's risk is exact, and `risk_unseen` leaves out the
-    rows
-    that the task was fitted on. Where a setting lists several values, the validation tasks choose
-    one.
+    rows that the task was fitted on. Where a setting lists several values, the validation tasks
+    choose one.
     """
 
     needs: ClassVar[tuple[str, ...]] = BINARY

@@ -48,6 +48,7 @@ def compatibility(job: Job[Compatibility]) -> pd.DataFrame:
 def _compatibility_rows(
     job: Job[Compatibility], environment: FiniteTasks | Disks
 ) -> Iterator[_Row]:
+    """For each replicate: the numbers that the theorems need, and then the errors of every bias."""
     samples = job.tasks().replicate(0).y.shape[1]
     log_growth = environment.log_growth(2 * samples)
     bias_log_growths = cache(environment.bias_log_growths)

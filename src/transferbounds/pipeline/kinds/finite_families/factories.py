@@ -102,6 +102,7 @@ def _environment(
 
 
 def _finite_family(spec: specs.FiniteFamily) -> Family:
+    """A built-in family from the catalogue, or the user's own from its table."""
     match spec:
         case specs.Boolean():
             return catalogue.boolean(spec.variables)

@@ -25,8 +25,7 @@ class HeldoutMean(HeldoutBound):
     """An upper bound on each learner's mean error on a new task, from the certificate tasks.
 
     There is a row for each method, and each row may fail with probability δ. To report the smaller
-    of
-    two rows, or the best of several learners, divide δ by their number.
+    of two rows, or the best of several learners, divide δ by their number.
     """
 
     kind = "heldout_mean"
@@ -108,9 +107,8 @@ class HeldoutQuantile(QueryBound):
     """A level that the learned head's true error exceeds on at most a share `tail` of new tasks.
 
     The share is over tasks together with their labelled samples. A task's queries must be
-    independent
-    draws. If the truth tasks' risks are themselves measured on queries, that noise raises the
-    `truth`.
+    independent draws. If the truth tasks' risks are themselves measured on queries, that noise
+    raises the `truth`.
     """
 
     kind = "heldout_quantile"

@@ -27,8 +27,7 @@ def all_units(x: NDArray) -> NDArray:
     """The weights (splits / 2, inputs + 1) of a unit for each split of x (points, inputs).
 
     Of two opposite splits, only one is listed. Each split arises from a hyperplane through `inputs`
-    of
-    the points, tilted slightly so that those points fall on either side. The list is known to be
+    of the points, tilted slightly so that those points fall on either side. The list is known to be
     complete, since its length is checked against Cover's count.
 
     Raises:

@@ -32,8 +32,7 @@ def every_bias(x: NDArray, width: int) -> NDArray | None:
     """Every distinct layer on the points x, as (biases, width, inputs + 1); None if too many.
 
     Any real weight matrix acts on x as one of these does, up to the order and the signs of its
-    units.
-    Those make no difference, since a head can undo them.
+    units. Those make no difference, since a head can undo them.
     """
     points, inputs = x.shape
     if comb(cover_count(points, inputs) // 2 + width - 1, width) > _MOST_LISTED:
@@ -123,8 +122,7 @@ def descend(starts: NDArray, x: NDArray, mass: NDArray, weights: NDArray, steps:
 
     A sign has no gradient, so each unit is replaced by a random sign whose mean is a tanh. The tanh
     grows sharper with every step. Each step refits the heads exactly, and then moves the layer by
-    Adam.
-    The search proves nothing, so score its results with `mean_errors`.
+    Adam. The search proves nothing, so score its results with `mean_errors`.
 
     Args:
         starts: The layers (count, width, inputs + 1) to start from.

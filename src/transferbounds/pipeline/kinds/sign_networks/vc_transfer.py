@@ -44,6 +44,7 @@ class _Theorem(NamedTuple):
 
 
 def _sizes(cell: Cell) -> dict[str, int]:
+    """The inputs k, m and I, which all the formulas here take."""
     return {
         "tasks": cell.factory["tasks"],
         "samples": cell.factory["samples"],
@@ -65,6 +66,7 @@ def _head_gap(cell: Cell) -> float | None:
 
 
 def _theorem_10(cell: Cell) -> _Theorem:
+    """Theorem 10 for this cell. It applies only if the heads' ε(m) is known."""
     head_gap, reason = _head_gap(cell), why_inapplicable(cell)
     if head_gap is None and not reason:
         reason = "it needs ε(m), which is known here only for linear heads on at most 4 features"
@@ -82,7 +84,10 @@ def _theorem_10(cell: Cell) -> _Theorem:
 
 
 def _theorem_11(cell: Cell) -> _Theorem:
-    """Its certificate holds for any heads, but its gap only for those of least training error."""
+    """Theorem 11 for this cell.
+
+    Its certificate holds for any heads, but its gap only for those with the least training error.
+    """
     reason = why_no_gap = why_inapplicable(cell)
     if cell.source_meta.get("head_rule") == "half_sample" and not reason:
         why_no_gap = "it needs ERM heads"
@@ -159,6 +164,7 @@ def run(job: Job[VcTransfer]) -> Iterator[Row]:
 
 
 def _why_no_equation_6(cell: Cell) -> str:
+    """Why Equation 6 does not cover this source; empty if it does."""
     if cell.source_meta["head_weights"]:
         return "it needs every weight to be shared, as with head_rule: pooled"
     if not cell.source_meta.get("exact"):

@@ -136,6 +136,7 @@ def fit_candidate(candidate: Candidate, draws: Draws, draw: int, trained: np.nda
 
 
 def _leave_one_out_loss(trial: Trial) -> float:
+    """The mean loss on each training example when it is left out. Tuning minimises this."""
     learner, y = trial.candidate.learner, trial.draws.y[trial.trained]
     predictions = learner.left_out(trial.candidate.features[trial.trained], y, trial.fit.weights)
     if learner.loss == "square":

@@ -83,8 +83,7 @@ def learn_dictionary(
     """Minimises the tasks' mean risk over atoms and codes: problem (15), or (16) for two tasks.
 
     It alternates exact steps in the codes and in each atom. The risk never rises, but the problem
-    is
-    not convex, so the minimum may be local.
+    is not convex, so the minimum may be local.
 
     Args:
         tasks: The moments of the tasks' samples.
@@ -152,8 +151,8 @@ def shared_code(
     """The part of problem (16) for which Theorem 4 holds: it refits only the shared code γ0.
 
     Each task's code is γ0 plus its own frozen offset. The learner minimises the mean of the
-    source's
-    and the target's risks, plus ridge·‖γ0‖². The weights that it fits are the target's whole code.
+    source's and the target's risks, plus ridge·‖γ0‖². The weights that it fits are the target's
+    whole code.
 
     Args:
         source_x: The source's inputs (samples, inputs).

@@ -17,8 +17,7 @@ def source_prior(job: Job[SourcePriorCertificate]) -> Iterator[dict[str, Any]]:
     """PAC-Bayes bounds on the error of the weights, and on that of the posterior around them.
 
     δ is divided among the priors that were tried, and the best is reported. Both rows follow from
-    the
-    same inequality, so together they fail with probability at most δ.
+    the same inequality, so together they fail with probability at most δ.
     """
     for grid in grids(fits(job.cell, "distance_sq")):
         bounds = [

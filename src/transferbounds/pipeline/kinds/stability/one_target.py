@@ -36,9 +36,8 @@ class Draws:
         """The mean of each loss over a draw's test points, with its standard error.
 
         The standard error is named `<name>_error`. If the test points are the whole population,
-        they
-        include the points that were `trained` on, and `risk_outside_support` is the risk on the
-        others.
+        they include the points that were `trained` on, and `risk_outside_support` is the risk on
+        the others.
         """
         scores = {}
         for name, each in losses.items():

@@ -54,16 +54,14 @@ class Neighbours:
         self.objective = learner.objective(features, y)
         self.fit = self.objective.minimise(start)
         self.share = learner.alpha / len(y)
-        self._scaled_inverse_hessian = self.share * inverse(
-            self.objective.hessian(self.fit.weights)
-        )
+        hessian = self.objective.hessian(self.fit.weights)
+        self._scaled_inverse_hessian = self.share * inverse(hessian)
 
     def _terms(self, features: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, ...]:
         """For each example: the loss's slope and curvature, its influence, and its leverage.
 
         The influence (examples, features) is how the weights move for each unit of the example's
-        slope.
-        The leverage is how the example's own prediction then moves.
+        slope. The leverage is how the example's own prediction then moves.
         """
         slope, curvature = derivatives(self.learner.loss, y, features @ self.fit.weights)
         influence = features @ self._scaled_inverse_hessian
@@ -84,8 +82,7 @@ class Neighbours:
         """The largest change in loss over the test points, for each position and each replacement.
 
         It takes one Newton step, with a rank-two update of the Hessian. That is exact for the
-        square loss.
-        For the logistic loss it is only good enough to rank the pairs.
+        square loss. For the logistic loss it is only good enough to rank the pairs.
 
         Args:
             positions: The indices of the examples to replace, one at a time.
@@ -96,9 +93,8 @@ class Neighbours:
         Returns:
             The changes (positions, replacements), which are infinite where the update is singular.
         """
-        slope, curvature, influence, leverage = self._terms(
-            self.features[positions], self.y[positions]
-        )
+        old, old_y = self.features[positions], self.y[positions]
+        slope, curvature, influence, leverage = self._terms(old, old_y)
         new_slope, new_curvature, new_influence, new_leverage = self._terms(new, new_y)
         slope, curvature, cross = slope[:, None], curvature[:, None], influence @ new.T
         # The weights move along the influences of the old and the new example. By Woodbury's
@@ -152,8 +148,7 @@ class Stability:
     """What the search for the worst replaced example found."""
 
     drawn: float
-    """The worst change in the first round, with the sample as it was drawn and the starting
-    points."""
+    """The worst change in the first round, which uses the sample as it was drawn."""
     searched: float
     """The worst change in any round. It is at least `drawn`."""
     prediction_max: float
@@ -173,9 +168,9 @@ def measure_stability(
     """Searches for the largest change in loss when one example of a sample is replaced.
 
     The first round tries `points`, with both labels, as replacements and as test points. Each
-    further
-    round keeps the worst replacement in the sample, and tries points at the edge of the domain. In
-    every round a quick update ranks the replacements, and the best few are then refitted exactly.
+    further round keeps the worst replacement in the sample, and tries points at the edge of the
+    domain. In every round a quick update ranks the replacements, and the best few are then refitted
+    exactly.
 
     Args:
         learner: The learner whose stability is measured.
@@ -212,6 +207,7 @@ def measure_stability(
         if domain.points is not None:
             points = domain.points
         else:
+            # The inputs of the worst replacement, and of the point where it changed the loss most.
             best = points[[chosen[pair] % len(points), test]]
             points = _proposals(learner, best, 0.7**round_number, rng, probes=round_number == 0)
     return Stability(worst_by_round[0], max(worst_by_round), float(prediction_max), residual)
@@ -223,8 +219,7 @@ def _proposals(
     """The inputs to try next: the `best` so far, and points on the edge of the domain's ball.
 
     Those lie in the directions of the best points, in random directions about `step` away from
-    them,
-    and with `probes` in the directions where the learner's anchor is weakest.
+    them, and with `probes` in the directions where the learner's anchor is weakest.
     """
     inputs, norms = best.shape[1], np.linalg.norm(best, axis=1, keepdims=True)
     noise = step / np.sqrt(inputs) * rng.standard_normal((_PROPOSALS // 2, *best.shape))

@@ -52,9 +52,9 @@ def self_taught(job: Job[SelfTaught]) -> Measurements:
             Candidate({"penalty": penalty}, learner, features)
             for penalty, learner in zip(spec.penalty, learners, strict=True)
         ]
-        duality_gap = sparse_coding.encode(
-            domain.clip(draws.x[draws.support[0]]), bases, r1
-        ).residual
+        # The codes of the first sample show how exactly the encoder solves its problem.
+        first_sample = domain.clip(draws.x[draws.support[0]])
+        duality_gap = sparse_coding.encode(first_sample, bases, r1).residual
         return CandidateGrid(
             candidates=lambda labels: candidates,
             extra_quantities=lambda trial: _objective(trial) | {"code_residual": duality_gap},

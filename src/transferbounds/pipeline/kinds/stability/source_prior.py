@@ -37,11 +37,13 @@ def train_posterior(signed: np.ndarray, prior: np.ndarray) -> np.ndarray:
     labels = len(signed)
 
     def objective(w: np.ndarray) -> tuple[float, np.ndarray]:
+        """The bound at w, and its gradient."""
         margins, from_prior = signed @ w, w - prior
         error = ndtr(-margins).mean()
         budget = (from_prior @ from_prior / 2 + log(2 * sqrt(labels))) / (2 * labels)
         error_slope = -np.exp(-(margins**2) / 2) @ signed / (labels * sqrt(2 * pi))
-        outer, inner, budget_slope = sqrt(error + budget), sqrt(budget), from_prior / (2 * labels)
+        budget_slope = from_prior / (2 * labels)
+        outer, inner = sqrt(error + budget), sqrt(budget)
         slope = (error_slope + budget_slope) / outer + budget_slope / inner
         return (outer + inner) ** 2, (outer + inner) * slope
 
@@ -58,6 +60,7 @@ def run(job: Job[SourcePriorHead]) -> Measurements:
         direction = ridge.plus("square", source.x, source.y, 1.0).minimise().weights
         direction = direction / (np.linalg.norm(direction) or 1.0)
         lengths = np.linalg.norm(draws.x, axis=1, keepdims=True)
+        # With inputs of length 1, a draw from the posterior errs with probability Φ(−margin).
         signed = draws.y[:, None] * draws.x / np.where(lengths > 0, lengths, 1.0)
         for labels in job.spec.labels:
             for draw, trained in enumerate(draws.support[:, :labels]):

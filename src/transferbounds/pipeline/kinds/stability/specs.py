@@ -183,11 +183,9 @@ class WeightedAdaptation(TunedTarget):
 
     It also measures `structure_match`, a score from 0 to 1 of how well the source's inputs span the
     target's. The score is 1 − μ·tr((Σ_s + μ)⁻¹Σ_t)/tr(Σ_t), where Σ_s and Σ_t are the second
-    moments of
-    the source and the target, and μ is a tenth of Σ_t's mean eigenvalue. It reads no labels, so it
-    says
-    how strongly the source affects the fit, and not whether that helps. If the source's labels are
-    wrong, the best-matched source does the most harm.
+    moments of the source and the target, and μ is a tenth of Σ_t's mean eigenvalue. It reads no
+    labels, so it says how strongly the source affects the fit, and not whether that helps. If the
+    source's labels are wrong, the best-matched source does the most harm.
     """
 
     kind = "weighted_adaptation"
@@ -233,8 +231,7 @@ class SourcePriorHead(LinearTarget):
     """A linear classifier that minimises a PAC-Bayes bound, with a prior from the source.
 
     The posterior over its weights is N(w, 1). The prior is N(w0, 1), where w0 points in the
-    direction
-    of a ridge fit to the source.
+    direction of a ridge fit to the source.
     """
 
     kind = "source_prior_head"
@@ -262,8 +259,7 @@ class TwoTaskDictionary(LinearTarget):
     """Learns one dictionary for the first source task and the target (Liu et al.'s problem 16).
 
     Each of the two tasks has its own code. It also measures how much the loss changes when one
-    label
-    of the target is flipped.
+    label of the target is flipped.
     """
 
     kind = "two_task_dictionary"

@@ -35,10 +35,8 @@ def worst_target(distances: np.ndarray, rng: np.random.Generator, evidence: int)
     """Picks the pair of one source and one target that most misleads a learner.
 
     Every pair is tried. Each bias is weighted by the chance that its best concept agrees with all
-    the
-    `evidence` labels that the learner sees of the source. A pair's score is the weighted error of
-    the
-    biases on its target.
+    the `evidence` labels that the learner sees of the source. A pair's score is the weighted error
+    of the biases on its target.
     """
     survival = np.clip(1 - distances, 0, 1) ** evidence
     belief = survival / survival.sum(axis=1, keepdims=True)

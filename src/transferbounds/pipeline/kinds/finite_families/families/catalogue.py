@@ -48,8 +48,7 @@ def strips(count: int) -> Family:
     """The first biases of Theorem 6's infinite family.
 
     The points are divided into strips of 0, 1, ..., `count` points. Bias n labels the n points of
-    strip
-    n in every way, and all other points −1.
+    strip n in every way, and all other points −1.
     """
     points = count * (count + 1) // 2
     require_size(2 ** (count + 1), points)

@@ -83,6 +83,7 @@ def largest_dimension(classes: Iterable[np.ndarray], what: str) -> int:
 
 
 def _shatters_some_set(table: np.ndarray, size: int) -> bool:
+    """Whether the class labels some set of `size` points in every possible way."""
     return any(counts.max() == 2**size for counts in _pattern_counts(table, size))
 
 
@@ -95,8 +96,7 @@ def _essential(concepts: np.ndarray) -> np.ndarray:
     """The table without what cannot change a count.
 
     That is a repeated concept, a point that all concepts label alike, and a point whose labels copy
-    or
-    negate those of another.
+    or negate those of another.
     """
     table = distinct_rows(concepts)[0]
     columns = distinct_rows((table ^ table[0]).T)[0]
@@ -107,10 +107,8 @@ def _greedy_counts(table: np.ndarray) -> Iterator[int]:
     """Yields the number of labellings on 0, 1, 2, ... greedily chosen points.
 
     Concepts that agree on the points so far form a cell, and the next point is the one that splits
-    the
-    cells most evenly. The counts are lower bounds on the growth function. They often reach its
-    upper
-    bound, which settles it without a search.
+    the cells most evenly. The counts are lower bounds on the growth function. They often reach its
+    upper bound, which settles it without a search.
     """
     cells = np.zeros(len(table), dtype=int)
     yield 1

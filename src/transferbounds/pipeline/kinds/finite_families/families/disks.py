@@ -81,10 +81,8 @@ class Disks(Environment):
     """Tasks on disks. A task's latent vector is (standard deviation, radius, subject).
 
     Inputs are Gaussian, with a standard deviation that each task draws. A plane has no Gaussian
-    mass,
-    so some inputs are put on the planes, equally on each. Unlabelled inputs therefore do not reveal
-    the
-    subject. A narrowed class is a span, as `positive_span` returns it.
+    mass, so some inputs are put on the planes, equally on each. Unlabelled inputs therefore do not
+    reveal the subject. A narrowed class is a span, as `positive_span` returns it.
 
     Attributes:
         planes: How many of the first planes of `normals()` have mass.

@@ -31,8 +31,7 @@ class Environment(ABC):
     """A family together with a distribution over tasks, for which every true risk is known exactly.
 
     The argument `narrowed` is the array with which a narrowing describes the class that it kept.
-    Each
-    environment has its own format for it. None stands for the whole class.
+    Each environment has its own format for it. None stands for the whole class.
     """
 
     @abstractmethod

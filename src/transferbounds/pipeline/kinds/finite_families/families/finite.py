@@ -84,10 +84,8 @@ class Family:
         """The compatibility errors (..., biases): how badly each can miss the subject.
 
         It is the largest, over the subject's concepts, of the distance to the nearest concept of
-        the bias.
-        With a distribution (..., points) as `weights` it is the paper's err_p, and with the
-        frequencies in
-        a sample it is err_o.
+        the bias. With a distribution (..., points) as `weights` it is the paper's err_p, and with
+        the frequencies in a sample it is err_o.
         """
         worst = np.zeros((*weights.shape[:-1], len(self.biases)))
         for concept in self.concepts[self.biases[subject]]:

@@ -59,8 +59,7 @@ class FiniteTasks(Environment):
     """Tasks on a finite family. A task's latent vector is (distribution, concept, subject).
 
     Each task takes one of a list of input distributions, with equal chances, so a mean over all
-    tasks
-    is a finite sum. A narrowed class is a mask (concepts,), as `Family.mask` returns it.
+    tasks is a finite sum. A narrowed class is a mask (concepts,), as `Family.mask` returns it.
 
     Attributes:
         family: The class and its biases.

@@ -68,8 +68,7 @@ def least_candidate(family: Family, samples: int) -> int:
     """The least n ≥ 1 for which (k, samples, n) is a w-candidate (Definition 9).
 
     It is the same for every k ≥ 1, because a set stays transfer shattered if a source is dropped,
-    and
-    also if one is repeated. So it is enough to search over a single source.
+    and also if one is repeated. So it is enough to search over a single source.
     """
     if samples > family.points:
         raise InputError(

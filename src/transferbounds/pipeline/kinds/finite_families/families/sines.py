@@ -30,8 +30,7 @@ class Sines(Environment):
     """Tasks on waves and their partners. The loss is half the squared error.
 
     A concept is a pair (member, subject), and so is a task's latent vector. A narrowed class is
-    such a
-    pair too, in which the subject UNKNOWN means that member of every bias.
+    such a pair too, in which the subject UNKNOWN means that member of every bias.
 
     Attributes:
         points: The number of inputs besides the origin.
@@ -87,8 +86,7 @@ class Sines(Environment):
         """The narrowing of Lemma 2, from the examples of the source tasks.
 
         The target differs from the sources, so it is the other member of their bias. If the sources
-        are the
-        partner, they also reveal h.
+        are the partner, they also reveal h.
         """
         member, subject = self._fit(x.ravel(), y.ravel())
         return np.array([PARTNER, UNKNOWN] if member == WAVE else [WAVE, subject])

@@ -42,8 +42,7 @@ class SparseSets:
         """The largest gap between a concept's error on uniform inputs and on the sample x.
 
         A concept errs exactly on its set. The worst set consists either of the points that the
-        sample
-        shows most often, or of those that it shows least often or never.
+        sample shows most often, or of those that it shows least often or never.
         """
         counts = np.sort(np.unique(x, return_counts=True)[1])
         excess = counts / x.size - 1 / self.points

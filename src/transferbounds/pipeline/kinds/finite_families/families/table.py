@@ -29,6 +29,7 @@ def read_family(path: str | Path) -> Family:
 
 
 def _family_in(frame: pd.DataFrame) -> Family:
+    """The family in a table that has been read. Its messages leave out the file's name."""
     bias_column = find_column("bias", frame)
     not_points = {bias_column, match_column("concept", frame), *row_labels(frame)}
     points = [name for name in frame if name not in not_points]

@@ -32,8 +32,7 @@ class TransferGap(BoundsSpec):
     """Galanti et al.'s Theorem 7, beside the exact values that `worst_transfer_gap` measures.
 
     It bounds the expected largest gap between a bias's transfer risk and its training error. It
-    also
-    gives a certificate for the bias with the fewest mistakes.
+    also gives a certificate for the bias with the fewest mistakes.
     """
 
     kind = "transfer_gap"
@@ -70,8 +69,7 @@ class PerturbedCompatibility(BoundsSpec):
     """Galanti et al.'s Theorem 5, beside the exact values that `compatibility` measures.
 
     It is a PAC-Bayes bound on the compatibility error of a posterior over biases. The printed form
-    is
-    evaluated at its best ε, which does not depend on the data.
+    is evaluated at its best ε, which does not depend on the data.
     """
 
     kind = "perturbed_compatibility"
@@ -111,8 +109,7 @@ class WDimension(BoundsSpec):
     """Galanti et al.'s Theorem 14, which bounds the VC dimension, beside the dimension itself.
 
     It is evaluated at the least w-candidate for the factory's numbers of tasks and samples. The
-    target
-    `counts` must measure both `vc_dimension` and `w_candidate`.
+    target `counts` must measure both `vc_dimension` and `w_candidate`.
     """
 
     kind = "w_dimension"
@@ -128,10 +125,8 @@ class LabelsNeeded(BoundsSpec):
     """The labels that each learner needed, beside the rates of Galanti et al.'s Corollary 1.
 
     The row's `truth` is the least of the target's `labels` from which on the excess risk is above ε
-    in
-    at most a share δ of the draws. It is infinite if there is none. The rates' unknown constants
-    are
-    set to 1.
+    in at most a share δ of the draws. It is infinite if there is none. The rates' unknown constants
+    are set to 1.
     """
 
     kind = "labels_needed"

@@ -140,8 +140,7 @@ class DiskFamily(Settings):
     """Flat disks about the origin of R³, where a bias is a plane (Galanti et al.'s Example 1).
 
     Coordinates are whole multiples of 2⁻³², and planes have integer normals, so whether a point
-    lies on
-    a plane is decided exactly. Risks are those of the continuous distribution.
+    lies on a plane is decided exactly. Risks are those of the continuous distribution.
     """
 
     kind: Literal["disks"]
@@ -176,9 +175,8 @@ class NamedAdversary(Settings):
     """An adversary with no settings.
 
     `benign` picks the target's concept at random, and lets the sources have any other.
-    `pathological`,
-    from the paper's section 4.2, picks the target that other biases fit worst, and the sources that
-    they fit best.
+    `pathological`, from the paper's section 4.2, picks the target that other biases fit worst, and
+    the sources that they fit best.
     """
 
     kind: Literal["benign", "pathological"]
@@ -244,8 +242,7 @@ class AdversaryFactory(FamilyFactory):
     """Tasks with random input distributions, whose concepts an adversary picks from one bias.
 
     All new tasks of a replicate have the same concept, which no source task has. Galanti et al.
-    call
-    this a K-factory (Definition 3).
+    call this a K-factory (Definition 3).
     """
 
     kind = "adversary"

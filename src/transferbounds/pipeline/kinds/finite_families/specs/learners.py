@@ -17,8 +17,7 @@ class ClassErm(SourceSpec):
     """Keeps the first bias whose best concepts make the fewest mistakes on the source tasks.
 
     Galanti et al. call this C-ERM. On the families of their Lemma 3 and Theorem 6, it is the
-    procedure
-    of the proofs.
+    procedure of the proofs.
     """
 
     kind = "class_erm"
@@ -100,8 +99,7 @@ class TErm(Erm):
     """Picks a concept with the fewest training mistakes from the class that the source kept.
 
     This is T-ERM, Galanti et al.'s Algorithm 1. It measures what `erm` does, and `narrowing_loss`,
-    the
-    excess risk of the best concept that was kept.
+    the excess risk of the best concept that was kept.
     """
 
     kind = "t_erm"
@@ -113,10 +111,8 @@ class GuessedSources(ExactTarget):
     """Learns without reading any source label, by running `class_erm` on every possible labelling.
 
     Within each bias that results, it fits a concept to the first half of the target's labels. The
-    other
-    half then chooses among those. This is the reduction behind Galanti et al.'s Theorem 3. The
-    sources
-    may have at most 20 samples in all.
+    other half then chooses among those. This is the reduction behind Galanti et al.'s Theorem 3.
+    The sources may have at most 20 samples in all.
     """
 
     kind = "guessed_sources"
@@ -141,10 +137,8 @@ class PairCases(ExactTarget):
     """The learner in the proof of Galanti et al.'s Lemma 2, followed case by case as printed.
 
     It works on waves that are paired with lines. Two different samples of one source task tell a
-    wave
-    from a line, and samples that fit none of the cases count as a wave's. If there are no two
-    different
-    samples, it predicts the target's first label everywhere.
+    wave from a line, and samples that fit none of the cases count as a wave's. If there are no two
+    different samples, it predicts the target's first label everywhere.
     """
 
     kind = "pair_cases"
@@ -183,8 +177,7 @@ class TransferRisk(OnSources):
     """Measures the exact `transfer_risk` of the bias that the source chose.
 
     That is the mean risk of the bias's best concept on a new task. `excess_transfer_risk` is how
-    far it
-    lies above that of the best bias.
+    far it lies above that of the best bias.
     """
 
     kind = "transfer_risk"
@@ -211,8 +204,7 @@ class WorstGap(OnSources):
     """Measures `worst_gap`, the largest gap between any concept's true and training error.
 
     It uses the first source task. On a finite family it also gives the `training_error` and the
-    `risk`
-    of the concept with the fewest mistakes.
+    `risk` of the concept with the fewest mistakes.
     """
 
     kind = "worst_gap"
@@ -225,8 +217,7 @@ class WorstTransferGap(OnSources):
     """Measures `worst_gap`, the largest gap between any bias's transfer risk and training error.
 
     On a finite family it also gives the `training_error` and the `transfer_risk` of the bias with
-    the
-    fewest mistakes.
+    the fewest mistakes.
     """
 
     kind = "worst_transfer_gap"
@@ -254,11 +245,9 @@ class Compatibility(OnSources):
     """Measures each bias's compatibility error: how badly it can miss a concept of the subject.
 
     `err_p` is that error under one task's input distribution, and `err_o` is the error on the
-    task's
-    sample. `compatibility` is the mean of `err_p` over all tasks, and `empirical_compatibility` is
-    the
-    mean of `err_o` over the source tasks. It also measures both means for a Gibbs posterior over
-    biases.
+    task's sample. `compatibility` is the mean of `err_p` over all tasks, and
+    `empirical_compatibility` is the mean of `err_o` over the source tasks. It also measures both
+    means for a Gibbs posterior over biases.
 
     On sparse sets the subject is chosen after the sample is drawn, which is the counter-example to
     Galanti et al.'s Theorem 5.
@@ -281,14 +270,13 @@ class MutualErrors(OnSources):
     """Measures the exact left sides of Galanti et al.'s Equations 9 to 11.
 
     On the first source task, it compares the true disagreement of two concepts with that on the
-    sample.
-    `pair_gap` is the largest gap between a concept of one bias and a concept of the subject, and
-    `pair_excess` is the largest for any two concepts. It also measures the compatibility error of a
-    Gibbs posterior over biases, averaged over all tasks and over the source tasks' distributions.
+    sample. `pair_gap` is the largest gap between a concept of one bias and a concept of the
+    subject, and `pair_excess` is the largest for any two concepts. It also measures the
+    compatibility error of a Gibbs posterior over biases, averaged over all tasks and over the
+    source tasks' distributions.
 
     On sparse sets the bias is the whole class, the subject is the zero function, and only
-    `pair_gap` is
-    measured.
+    `pair_gap` is measured.
     """
 
     kind = "mutual_errors"
@@ -309,19 +297,14 @@ class Counts(OnSources):
 
     `growth` is the most labellings that the class gives to m points. `transfer_growth` and
     `adversary_growth` are the counts in Galanti et al.'s Theorems 7 and 4. They assume that ERM
-    returns
-    the first best concept in lexical order. `w_candidate` is the least n ≥ 1 for which k labelled
-    source
-    sets of m distinct points always rule out some labelling of any n target points.
+    returns the first best concept in lexical order. `w_candidate` is the least n ≥ 1 for which k
+    labelled source sets of m distinct points always rule out some labelling of any n target points.
 
     The search for the growth function at m reads C(points, m) × concepts × m labels, unless a
-    greedy
-    choice of points already shows every possible labelling. The VC dimension is searched one size
-    at a
-    time, and each size must be within the limit. Past the limit, bounds use the number of concepts
-    or
-    biases in place of a growth function. That keeps them valid, and Theorem 7's rows then have
-    `exact_growth` false.
+    greedy choice of points already shows every possible labelling. The VC dimension is searched one
+    size at a time, and each size must be within the limit. Past the limit, bounds use the number of
+    concepts or biases in place of a growth function. That keeps them valid, and Theorem 7's rows
+    then have `exact_growth` false.
     """
 
     kind = "counts"

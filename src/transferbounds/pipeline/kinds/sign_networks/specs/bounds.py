@@ -70,8 +70,8 @@ class SizeNeeded(BoundsSpec):
     """The number of tasks or samples that brings its term of Galanti et al.'s Theorem 11 down to ε.
 
     This is a heuristic, since weights are counted as if every unit were a sign unit. If the study
-    sweeps
-    that size and measures `quantity`, the row's `truth` is the size from which on it stays below ε.
+    sweeps that size and measures `quantity`, the row's `truth` is the size from which on it stays
+    below ε.
     """
 
     kind = "size_needed"
@@ -92,9 +92,8 @@ class BudgetSplit(BoundsSpec):
     """How Galanti et al.'s Theorems 11 and 13 would divide a budget of k·m samples among tasks.
 
     Each case of the study is one division of the budget, and the row's `truth` is the m whose
-    measured
-    risk was least. A theorem's recommendation is the m that minimises its terms in k and m. Theorem
-    13's restriction on k is ignored.
+    measured risk was least. A theorem's recommendation is the m that minimises its terms in k and
+    m. Theorem 13's restriction on k is ignored.
     """
 
     kind = "budget_split"
@@ -116,10 +115,8 @@ class NetworkRates(BoundsSpec):
     """The data that the formulas ask for on dense sign networks with a linear head.
 
     It gives the rates of Galanti et al. and of Baxter, with every unknown constant set to 1. It
-    also
-    gives the fewest samples in all that bring Theorem 11 and Equation 6 down to ε. Nothing is
-    trained,
-    so it needs no other stage.
+    also gives the fewest samples in all that bring Theorem 11 and Equation 6 down to ε. Nothing is
+    trained, so it needs no other stage.
     """
 
     kind = "network_rates"
@@ -140,19 +137,14 @@ class SizeLaws(BoundsSpec):
     """The rates of Galanti et al.'s section 6.3, each beside the exact size that its bound needs.
 
     It uses formulas alone. Each `law` lets one size grow. The others stay at 100 shared and 100
-    head
-    weights, m = 10,000, ε = 0.1 and a KL of 0.5 for each weight. The row's `truth` is the exact
-    size,
-    and `terms.ratio` is that size divided by the rate. A rate is right, whatever its constant, if
-    the
-    ratio neither grows nor falls with the size.
+    head weights, m = 10,000, ε = 0.1 and a KL of 0.5 for each weight. The row's `truth` is the
+    exact size, and `terms.ratio` is that size divided by the rate. A rate is right, whatever its
+    constant, if the ratio neither grows nor falls with the size.
 
     The sizes are huge because the ratios level off slowly. For I shared weights, Theorem 11's task
-    term
-    is at most ε exactly when k ≥ (4 + √(I·ln(e·mk)))²/(2ε²). So the least k, divided by I·ln I,
-    tends to
-    1/(2ε²) only as fast as ln(m·ln I/ε²)/ln I vanishes. For the rate ln m, m runs from 10⁶⁰ to
-    10³⁰⁰.
+    term is at most ε exactly when k ≥ (4 + √(I·ln(e·mk)))²/(2ε²). So the least k, divided by I·ln
+    I, tends to 1/(2ε²) only as fast as ln(m·ln I/ε²)/ln I vanishes. For the rate ln m, m runs from
+    10⁶⁰ to 10³⁰⁰.
     """
 
     kind = "size_laws"

@@ -37,10 +37,8 @@ class SignTeacher(FactorySpec):
     """Tasks from finitely many sign networks on finitely many Gaussian points, with exact risks.
 
     A concept is a layer of sign units with a random head. Concepts come in families. A concept's
-    layer
-    is a perturbed copy of its family's layer, which is a perturbed copy of one root layer. Each
-    task
-    draws a family, and then one of its concepts.
+    layer is a perturbed copy of its family's layer, which is a perturbed copy of one root layer.
+    Each task draws a family, and then one of its concepts.
     """
 
     kind = "sign_teacher"
@@ -169,11 +167,9 @@ class BestHead(TargetSpec):
     It also gives the `training_error` of exact heads, and the difference of the two as `gap`.
 
     On a `sign_teacher` the risk is exact, and `best_head_risk_seen` covers only the source's
-    families.
-    After `c_erm` it then adds `excess`, how much worse the layer is than the best of all. On other
-    factories, each truth task fits a head to its labels and scores it on its queries, which
-    slightly
-    overestimates the risk.
+    families. After `c_erm` it then adds `excess`, how much worse the layer is than the best of all.
+    On other factories, each truth task fits a head to its labels and scores it on its queries,
+    which slightly overestimates the risk.
     """
 
     kind = "best_head"
@@ -242,10 +238,8 @@ class CountPatterns(SourceSampleTarget):
     """Counts how many different things a layer of sign units can do on the source sample.
 
     `log_encodings` is the logarithm of the number of different outputs of a layer.
-    `log_predictions` is
-    the same for the labels that the best heads then give. A growth function is the largest such
-    count
-    over all samples, so both are lower estimates of one.
+    `log_predictions` is the same for the labels that the best heads then give. A growth function is
+    the largest such count over all samples, so both are lower estimates of one.
     """
 
     kind = "count_patterns"

@@ -60,7 +60,7 @@ class ClassTable(Settings):
     """
 
     path: DataFile
-    """The file, in any format of docs/tables.md."""
+    """The file, in any format of docs/reference/tables.md."""
     label: str
     """The column that names a row's class."""
     features: tuple[str, ...] | None = None

@@ -69,8 +69,7 @@ class ScrambledDigits(DomainShift):
 
     The source has other images of digits, in which a share 1 − `match` of the pixels have changed
     places. Samples are drawn with replacement. All images are centred, and scaled so that the
-    source's
-    have a mean squared norm of 1.
+    source's have a mean squared norm of 1.
     """
 
     kind = "scrambled_digits"
