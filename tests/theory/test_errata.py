@@ -1,4 +1,4 @@
-"""The numbers of the errata, and of docs/bounds.md."""
+"""The numbers of the errata, and of docs/background/bounds.md."""
 
 import re
 from itertools import product
@@ -101,7 +101,8 @@ def test_every_decimal_of_the_errata_is_computed():
     }
     for shown, value in values.items():
         assert f"{value:.{len(shown.partition('.')[2])}f}" == shown
-    pages = [REPOSITORY / "docs/proofs.md", *(REPOSITORY / "docs").glob("errata*.md")]
+    background = REPOSITORY / "docs/background"
+    pages = [background / "proofs.md", *background.glob("errata*.md")]
     text = " ".join(page.read_text("utf-8") for page in pages)
     text = re.sub(r"[Ss]ections? [\d.]+(, [\d.]+ and [\d.]+)?", "", text)
     text = re.sub(r"arXiv [\d.]+", "", text)

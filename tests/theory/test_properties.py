@@ -10,7 +10,7 @@ from mpmath import mp, mpf
 from scipy import stats
 
 from transferbounds import bound
-from transferbounds.theory import heldout, pac_bayes, single_task, sizing, uniform
+from transferbounds.theory import heldout, pac_bayes, rivals, single_task, sizing, uniform
 from transferbounds.theory.concentration import binary_kl, kl_upper, split_term
 
 rates = st.floats(0, 1)
@@ -90,6 +90,19 @@ def test_amit_meir_by_hand():
     inputs = {"task_empirical": [0.1], "head_kl": [2], "kl": 3, "tasks": 11, "samples": 51}
     expected = 0.1 + sqrt((5 + log(11220)) / 100) + sqrt((3 + log(220)) / 20)
     assert bound("amit_meir", **inputs, delta=0.1).value == pytest.approx(expected, rel=1e-12)
+
+
+@pytest.mark.parametrize(
+    "name", ["pentina_lampert", "pacoh", "guan_lu", "guan_lu_catoni", "zakerinia", "nested_kl"]
+)
+def test_a_rival_bound_can_be_called_by_its_name(name):
+    inputs = {"task_empirical": [0.1], "head_kl": [2], "kl": 3, "tasks": 11, "samples": 51}
+    assert bound(name, **inputs, delta=0.1) == getattr(rivals, name)(**inputs, delta=0.1)
+
+
+def test_the_code_length_bound_at_zero_error_has_a_closed_form():
+    result = bound("code_length", errors=0, n=1000, bits=100, delta=0.05)
+    assert result.value == pytest.approx(1 - (0.05 / 2**100) ** (1 / 1000), rel=1e-11)
 
 
 def test_pac_bayes_at_zero_error_has_a_closed_form():

@@ -12,10 +12,12 @@ from typing import Any
 from transferbounds.core.errors import InputError, suggest
 from transferbounds.theory import (
     adversary,
+    code_length,
     concentration,
     growth,
     heldout,
     pac_bayes,
+    rivals,
     single_task,
     sizing,
     stability,
@@ -74,6 +76,14 @@ _PAIRS: dict[str, tuple[Formula | None, Formula | None]] = {
     "liu_eq29_beta": (stability.eq29_beta, None),
     "liu_square_loss_certificate": (None, stability.square_loss_certificate),
     "amit_meir": (pac_bayes.amit_meir, pac_bayes.amit_meir),
+    # These six were derived anew from their papers' ideas, so none has a printed form.
+    "pentina_lampert": (None, rivals.pentina_lampert),
+    "pacoh": (None, rivals.pacoh),
+    "guan_lu": (None, rivals.guan_lu),
+    "guan_lu_catoni": (None, rivals.guan_lu_catoni),
+    "zakerinia": (None, rivals.zakerinia),
+    "nested_kl": (None, rivals.nested_kl),
+    "code_length": (None, code_length.coded_error),
     "episodic_pac_bayes": (None, pac_bayes.episodic_pac_bayes),
     "one_model_pac_bayes": (None, single_task.one_model_pac_bayes),
     "heldout_mean_kl": (None, heldout.mean_kl_histogram),
