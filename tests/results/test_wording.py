@@ -25,6 +25,8 @@ def test_bounds_are_rounded_away_from_their_promise():
         (["HOSPNUM"], "HOSPNUMs"),
         (["site", "ward"], "site/wards"),
         (["3"], "tasks"),
+        (["ID"], "tasks"),
+        (["person"], "people"),
     ],
 )
 def test_tasks_are_called_by_their_columns_name(columns, many):

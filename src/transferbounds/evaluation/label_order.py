@@ -21,7 +21,8 @@ from transferbounds.tasks.rows import Tasks
 from transferbounds.tasks.splitting import ROLES
 
 DRIFT_RATIO = 1.1
-"""First rows as labels must raise the loss by at least this factor to count as drift."""
+"""First rows as labels must clearly raise the loss by this factor or more to count as drift. A
+questionnaire's fixed order can cost about that much, and one seed's luck must not stop it."""
 FALSE_ALARMS = 0.005
 """About this share of tables without drift seem to show a clear rise, over all orders together."""
 _MOST_TASKS, _QUERIES, _RANDOM_SETS = 400, 128, 6
@@ -85,7 +86,7 @@ def check_drift(
         pairs = [_on_same_tasks(*pair) for pair in zip(with_first, with_random, strict=True)]
         first, random = pairs[0]
         clear = any(len(pair[0]) > 1 and clearly_above(*pair, level) for pair in pairs)
-        if clear and len(first) and first.mean() >= DRIFT_RATIO * random.mean():
+        if clear and len(first) > 1 and clearly_above(first, DRIFT_RATIO * random):
             checks.fail("drift", _drift_message(column, labels, loss, first, random))
 
 

@@ -31,11 +31,11 @@ from transferbounds.results.wording import (
 
 FEW_TASKS = 8
 """With fewer, the share of tasks won is not worth stating."""
-# For each standing, the words before the first baseline and between two of them.
+# For each standing, the words before the baselines and before the last of them.
 _VERDICT_WORDS = {
-    "better": ("clearly better than ", " and than "),
-    "worse": ("clearly worse than ", " and than "),
-    "unclear": ("not clearly different from ", " or from "),
+    "better": ("clearly better than ", "and"),
+    "worse": ("clearly worse than ", "and"),
+    "unclear": ("not clearly different from ", "or"),
 }
 
 
@@ -213,7 +213,7 @@ class Sentences:
         for name in rivals:
             groups[self._standing(name)].append(name)
         clauses = [
-            opening + connective.join(baseline_words(name, self.task) for name in groups[standing])
+            opening + joined([baseline_words(n, self.task) for n in groups[standing]], connective)
             for standing, (opening, connective) in _VERDICT_WORDS.items()
             if groups[standing]
         ]

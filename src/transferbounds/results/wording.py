@@ -12,6 +12,7 @@ from transferbounds.evaluation.loss_names import RATES
 UP, DOWN, NEAREST = ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_EVEN
 """A limit is rounded away from what it promises, and an estimate to the nearest value."""
 _LONGEST_TASK_WORD = 24
+_IRREGULAR_PLURALS = {"person": "people", "child": "children", "woman": "women", "man": "men"}
 
 
 @dataclass(frozen=True)
@@ -24,8 +25,10 @@ class TaskWord:
     @classmethod
     def of(cls, columns: Sequence[str]) -> "TaskWord":
         name = "/".join(columns)
-        if not name[:1].isalpha() or len(name) > _LONGEST_TASK_WORD:
+        if not name[:1].isalpha() or len(name) > _LONGEST_TASK_WORD or name.casefold() == "id":
             return cls()
+        if name in _IRREGULAR_PLURALS:
+            return cls(name, _IRREGULAR_PLURALS[name])
         if name.endswith(("ss", "x", "z", "ch", "sh")):
             return cls(name, f"{name}es")
         if name.endswith("y") and name[-2:-1] not in "aeiou":
@@ -72,9 +75,9 @@ def percent(share: float, rounding: str = NEAREST) -> str:
     return f"{Decimal(f'{100 * share:.10f}').quantize(Decimal(1), rounding)}%"
 
 
-def joined(parts: Sequence[str]) -> str:
+def joined(parts: Sequence[str], connective: str = "and") -> str:
     """As a sentence lists things: a, b and c."""
-    return parts[0] if len(parts) == 1 else f"{', '.join(parts[:-1])} and {parts[-1]}"
+    return parts[0] if len(parts) == 1 else f"{', '.join(parts[:-1])} {connective} {parts[-1]}"
 
 
 def wrapped(groups: Iterable[Iterable[str]]) -> str:

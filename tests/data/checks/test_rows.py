@@ -248,3 +248,10 @@ def test_raters_who_meet_an_item_again_by_chance_and_answer_alike_have_no_copies
     )
     assert frame.duplicated().mean() > 0.08 and failed(frame) is None
     assert failed(pd.concat([frame, frame.sample(frac=0.3, random_state=0)])) == "repeated_rows"
+
+
+def test_tasks_that_each_read_one_binary_feature_their_own_way_have_no_copies():
+    rng, task = np.random.default_rng(0), np.repeat(np.arange(40), 10 + 3 * np.arange(40))
+    a, flipped = rng.choice([-1, 1], len(task)), rng.random(len(task)) < 0.15
+    frame = pd.DataFrame({"task": task, "a": a, "y": (a > 0) ^ flipped ^ (task % 2 > 0)})
+    assert failed(frame) is None

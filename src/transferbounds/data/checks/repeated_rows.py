@@ -148,7 +148,11 @@ def _agree_too_often(rows: CodedRows, keys: np.ndarray) -> bool:
         return float((counts[0] + 1) / (counts[1] + 1))
 
     expected = (both[1] + 5) * odds(only_task) * odds(only_features) / odds(neither)
-    return bool(both[0] > 2 * expected and both[0] - expected > max(20, 0.1 * len(rows)))
+    excess = both[0] - expected
+    # Tasks that each answer in a way of their own also agree more often. But only copies make
+    # equal features more common within tasks than across them.
+    extra_pairs = both.sum() - _pairs_by_chance(rows, int(only_features.sum()))
+    return bool(excess > max(expected, 20, 0.1 * len(rows)) and extra_pairs > excess / 2)
 
 
 def _pairs_by_task(rows: CodedRows, keys: np.ndarray) -> np.ndarray:

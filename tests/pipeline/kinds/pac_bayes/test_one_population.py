@@ -26,8 +26,6 @@ def table(folder, frame=None, **settings):
         frame = pd.DataFrame({"task": task, "a": a, "y": (a > 0) ^ flipped ^ (task % 2 > 0)})
     frame.to_csv(folder / "t.csv", index=False)
     factory = {"kind": "table", "path": folder / "t.csv", "task": "task", "target": "y"}
-    # With one feature of two values, rows cannot but repeat.
-    factory |= {"allow": ["repeated_rows"]}
     return factory | {"population": "source", "tasks": 40, "samples": 30} | settings
 
 
