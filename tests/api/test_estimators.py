@@ -11,7 +11,7 @@ from sklearn.base import BaseEstimator, RegressorMixin, clone
 from sklearn.compose import ColumnTransformer, make_column_selector
 from sklearn.ensemble import StackingRegressor
 from sklearn.frozen import FrozenEstimator
-from sklearn.linear_model import Ridge
+from sklearn.linear_model import LinearRegression, Ridge
 from sklearn.model_selection import GridSearchCV, GroupKFold
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, StandardScaler
@@ -89,6 +89,7 @@ def test_an_inner_search_gets_the_tasks_as_groups():
     assert run(frame, inner, labels=4).estimate < 1.3
 
 
+@pytest.mark.slow
 def test_another_process_predicts_from_the_folder_once_its_types_are_trusted(tmp_path):
     stays().to_csv(tmp_path / "old.csv", index=False)
     new = stays(3, seed=1)
@@ -182,7 +183,9 @@ class ByBatch(Plain):
 
 def test_a_duck_typed_estimator_works_or_is_refused_clearly():
     frame, trained = stays(), Plain()
-    assert run(frame, Plain()).estimate == pytest.approx(run(frame, Ridge(1e-6)).estimate, rel=1e-3)
+    assert run(frame, Plain()).estimate == pytest.approx(
+        run(frame, LinearRegression()).estimate, rel=1e-3
+    )
     trained.fit(np.eye(5), np.ones(5))
     for model, cause in [
         (trained, "predicts before it is fitted"),

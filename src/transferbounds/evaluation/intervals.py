@@ -88,8 +88,9 @@ class IntervalRule:
             return usual
         own = np.where(np.isnan(rows.own_error), usual, rows.own_error)
         mixed = (1 - self.own_share) * usual + self.own_share * own
-        # An error far above the usual one is no luck, even if training had no such task.
-        return np.asarray(np.maximum(mixed, own - usual))
+        # An error far above the usual one is no luck, even if training had no such task. It then
+        # rests on a few labels that the model has fitted, so it is taken half as large again.
+        return np.asarray(np.maximum(mixed, 1.5 * own - 2 * usual))
 
     def floors(self, rows: PredictedRows) -> np.ndarray:
         """No interval reaches below these. A task's own labels can lower them, or remove them."""

@@ -198,7 +198,8 @@ class UnitsCheck:
             UsualNumbers(**each | {key: size(each[key]) for key in ("size", "relative_size")})
             for each in stored["numbers"]
         ]
-        return cls(**stored | {"numbers": numbers, "label_size": size(stored["label_size"])})
+        parts: dict[str, Any] = {"numbers": numbers, "label_size": size(stored["label_size"])}
+        return cls(**stored | parts)
 
     def without(self, columns: set[str]) -> "UnitsCheck":
         return replace(
