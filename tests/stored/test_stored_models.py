@@ -41,3 +41,15 @@ def test_a_fewshot_model_with_no_calibration_gives_no_sets():
     given = pd.read_csv(stored / "learned_metric.csv").drop(columns="prediction")
     with pytest.raises(InputError, match="Run `fewshot` again"):
         predict(stored / "learned_metric.parquet", given, coverage=0.9)
+
+
+@pytest.mark.filterwarnings("ignore::transferbounds.api.predict.PredictionWarning")
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.InconsistentVersionWarning")
+@pytest.mark.parametrize("name", ["amounts", "classes", "ordered", "pipeline"])
+def test_a_table_model_of_version_4_predicts_and_withholds_as_it_did(name):
+    """Of each table's four tasks, one has no labels and one has a column in other units."""
+    stored = Path(__file__).parent / "table4" / name
+    then = pd.read_csv(stored / "predictions.csv")
+    now = predict(stored, then.iloc[:, : then.columns.get_loc("prediction")], coverage=0.8)
+    assert now.iloc[:, -2].isna().groupby(now["site"]).all().sum() == 1
+    pd.testing.assert_frame_equal(now, then, check_dtype=False, rtol=1e-4, atol=1e-4)
