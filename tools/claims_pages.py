@@ -2,8 +2,7 @@
 
     python -m tools.claims_pages [results/claims.parquet]
 
-Verdicts, quoted numbers and pictures stay as they are, unless a run's table is named: then those
-that the run has are taken from it.
+Verdicts stay as they are, unless a run's table is named: then those that it has are taken from it.
 """
 
 import re
@@ -13,7 +12,6 @@ from pathlib import Path
 
 import pandas as pd
 
-from tools import quotes
 from transferbounds.core.artifacts.files import read_frame
 from transferbounds.core.errors import InputError
 from transferbounds.pipeline.figures.scope import subject_order
@@ -22,8 +20,8 @@ from transferbounds.pipeline.planner.documents import read_yaml
 from transferbounds.pipeline.planner.presentation import claim_layout
 from transferbounds.pipeline.snakemake.expected import COLUMNS, FILE, read_expected, study_digest
 
-# A part of a page that is generated. A name with a dot is a quoted number, and any other a block.
-MARKED = re.compile(r"(<!-- make docs: ([\w.-]+) -->)(.*?)(<!-- end -->)", re.DOTALL)
+# A part of a page that is generated.
+MARKED = re.compile(r"(<!-- make docs: (\w+) -->)(.*?)(<!-- end -->)", re.DOTALL)
 
 
 def _claims(config: Path, verdicts: Mapping[str, str]) -> Iterator[Claim]:
@@ -93,15 +91,12 @@ def _studies_tables(config: Path) -> str:
     )
 
 
-def pages(
-    root: Path, accepted: Mapping[str, str], numbers: Mapping[str, str] | None = None
-) -> dict[Path, str]:
+def pages(root: Path, accepted: Mapping[str, str]) -> dict[Path, str]:
     """The text that each file should have.
 
     Args:
         root: The repository.
         accepted: Verdicts to take in place of the stored ones, by claim.
-        numbers: Quoted numbers to take in place of the stored ones, by name.
     """
     config = root / "config"
     claims = expected_claims(config, accepted)
@@ -115,9 +110,7 @@ def pages(
 
     def filled(found: re.Match[str]) -> str:
         start, name, text, end = found.groups()
-        if "." in name:
-            text = (numbers or {}).get(name, text)
-        elif name in blocks:
+        if name in blocks:
             text = f"\n{blocks[name]}\n"
         return f"{start}{text}{end}"
 
@@ -129,14 +122,11 @@ def pages(
 
 def main(tables: Sequence[Path]) -> None:
     """Rewrites the files of the working directory, from these runs' `claims.parquet`."""
-    verdicts, numbers = {}, {}
+    verdicts = {}
     for table in tables:
         verdicts |= {row.claim: row.verdict for row in read_frame(table).itertuples()}
-        numbers |= quotes.numbers(table.parent)
-    for page, text in pages(Path(), verdicts, numbers).items():
+    for page, text in pages(Path(), verdicts).items():
         page.write_text(text, "utf-8")
-    for table in tables:
-        quotes.copy_pictures(table.parent, Path())
 
 
 if __name__ == "__main__":
