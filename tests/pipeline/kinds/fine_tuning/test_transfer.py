@@ -3,9 +3,10 @@
 import numpy as np
 import pytest
 import torch
-from stages import draw, learn, measure, tasks_of
+from stages import draw, experiment, learn, measure, tasks_of
 
 from transferbounds.core.artifacts import tasks as task_files
+from transferbounds.core.artifacts.files import read_record
 from transferbounds.core.artifacts.tasks import TaskFile
 from transferbounds.core.job import Job
 from transferbounds.core.specs import Size
@@ -137,6 +138,26 @@ def test_interrupted_fine_tuning_keeps_its_finished_replicates(tmp_path, fuse):
     resumed = run(tmp_path, checkpoint_seconds=0)
     assert fuse.left == 1
     assert resumed.equals(run(tmp_path / "whole"))
+
+
+def test_two_replicates_and_then_a_third_equal_three_at_once(tmp_path):
+    new = {"labels": [12], "tasks": {"validation": 4, "certificate": 0, "truth": 8}}
+    kinds = (
+        Teacher(inputs=12, network=NARROW, tasks=8, samples=20),
+        JointErm(network=NARROW, steps=20),
+        Full(steps=4, **new),
+        Scratch(steps=4, **new),
+        Pooled(training={"steps": 5}, **new),
+    )
+    experiment(tmp_path, *kinds, replicates=2)
+    grown = experiment(tmp_path, *kinds, replicates=3)
+    fresh = experiment(tmp_path / "fresh", *kinds, replicates=3)
+    assert [read_record(path)["reused"]["replicates"] for path in grown.paths.values()] == [2] * 4
+    assert grown.measurements.equals(fresh.measurements)
+    # Replicates train side by side in one tensor, whose size may change the rounding.
+    for ours, theirs in zip(grown.model.arrays, fresh.model.arrays, strict=True):
+        assert ours.keys() == theirs.keys()
+        assert all(np.allclose(ours[name], theirs[name], atol=1e-5) for name in ours)
 
 
 def test_streamed_training_learns_as_well(tmp_path, monkeypatch):

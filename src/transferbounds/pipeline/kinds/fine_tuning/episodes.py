@@ -7,7 +7,7 @@ which gives its exact risk.
 
 import json
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import asdict, replace
+from dataclasses import replace
 from functools import cache
 from math import ceil
 from typing import Any, NamedTuple
@@ -212,13 +212,15 @@ def _measure_role(
 
 def _measure_replicate(
     job: Job[NetworkTarget], replicate: int, candidates: Sequence[Candidate]
-) -> Iterator[tuple[dict[str, Any], pd.DataFrame]]:
-    """For each number of labels, what validation chose and the measurements made with it."""
+) -> pd.DataFrame:
+    """One replicate's measurements at every number of labels. The job's log says what was
+    chosen."""
 
     @cache
     def new_tasks(role: str, candidate: int) -> NewTasks:
         return NewTasks(job.tasks(role), replicate, candidates[candidate].learner)
 
+    frames: list[pd.DataFrame] = []
     for labels in job.spec.labels:
         best, settings = 0, candidates[0].grid[0]
         if "validation" in job.roles:
@@ -228,35 +230,34 @@ def _measure_replicate(
             ]
             best = int(np.argmin([total for total, _ in tuned]))
             _, settings = tuned[best]
-        frames: list[pd.DataFrame] = []
+        print(f"replicate {replicate}, {labels} labels: {settings}", flush=True)
         for role in job.roles:
             frames += _measure_role(new_tasks(role, best), role, labels, settings)
-        chosen = {"replicate": replicate, "labels": labels, **asdict(settings)}
-        yield chosen, pd.concat(frames).assign(replicate=replicate)
+    return pd.concat(frames).assign(replicate=replicate)
 
 
 @torch.no_grad()
 def measure(
     job: Job[NetworkTarget], candidates: Callable[[int], Sequence[Candidate]]
 ) -> Measurements:
-    """Tunes and measures a target in every replicate, and resumes from the job's checkpoint.
+    """Tunes and measures a target in each new replicate, and resumes from the job's checkpoint.
 
     Args:
         job: The target's job.
         candidates: Gives the learners that validation chooses among, from a replicate's number.
 
     Returns:
-        Each task's error rate at each number of labels. The entry `chosen` of its `meta` lists the
-        hyperparameters that were used.
+        Each task's error rate at each number of labels.
     """
     # A checkpoint holds only arrays, so each finished replicate is kept as the bytes of its JSON.
     finished = job.checkpoint.load() if job.checkpoint else {}
-    for replicate in range(len(finished), job.replicates):
-        results = _measure_replicate(job, replicate, candidates(replicate))
-        text = json.dumps([(chosen, frame.to_dict("list")) for chosen, frame in results])
+    for replicate in job.new_replicates:
+        if str(replicate) in finished:
+            continue
+        table = _measure_replicate(job, replicate, candidates(replicate))
+        text = json.dumps(table.to_dict("list"))
         finished[str(replicate)] = np.frombuffer(text.encode(), np.uint8)
         if job.checkpoint and job.checkpoint.due():
             job.checkpoint.save(finished)
-    pairs = [pair for stored in finished.values() for pair in json.loads(stored.tobytes())]
-    table = pd.concat([pd.DataFrame(columns) for _, columns in pairs], ignore_index=True)
-    return Measurements(table, {"chosen": [chosen for chosen, _ in pairs]})
+    tables = [pd.DataFrame(json.loads(stored.tobytes())) for stored in finished.values()]
+    return Measurements(pd.concat(tables, ignore_index=True))

@@ -29,11 +29,14 @@ def run(job: Job[JointErm]) -> Model:
     network = job.spec.network
     layout = layout_of(network, job.tasks("source").meta)
     meta = {"network": network.model_dump(mode="json"), **layout.facts()}
-    return Model(train_jointly(job, layout, job.spec), meta)
+    return Model(list(train_jointly(job, layout, job.spec).values()), meta)
 
 
-def train_jointly(job: Job[Spec], layout: Layout, schedule: JointSchedule) -> list[Arrays]:
-    """Trains shared weights and a head for each source task, in every replicate.
+def train_jointly(job: Job[Spec], layout: Layout, schedule: JointSchedule) -> dict[int, Arrays]:
+    """Trains shared weights and a head for each source task, in each of the job's new replicates.
+
+    Replicates that train side by side do not affect each other, except through rounding: torch may
+    add up the same numbers in another order when its tensors have another size.
 
     Args:
         job: Gives the source tasks, the random streams, the device and the checkpoint.
@@ -41,13 +44,13 @@ def train_jointly(job: Job[Spec], layout: Layout, schedule: JointSchedule) -> li
         schedule: The settings of the optimiser.
 
     Returns:
-        For each replicate, the arrays of `JointTrainer.weights`, the training error of each task as
+        By replicate, the arrays of `JointTrainer.weights`, the training error of each task as
         `task_errors`, and the loss at each step as `loss_curve`.
     """
     saved = job.checkpoint.load() if job.checkpoint else {}
     finished = part_of("finished", saved)
     group_size = _replicates_side_by_side(job.tasks("source"), layout, schedule)
-    for first in range(0, job.replicates, group_size):
+    for first in job.new_replicates[::group_size]:
         if part_of(str(first), finished):
             continue
         group = range(first, min(first + group_size, job.replicates))
@@ -55,7 +58,7 @@ def train_jointly(job: Job[Spec], layout: Layout, schedule: JointSchedule) -> li
         for index, replicate in enumerate(group):
             own = {name: values[index] for name, values in arrays.items()}
             finished |= prefixed(str(replicate), own)
-    return [part_of(str(replicate), finished) for replicate in range(job.replicates)]
+    return {replicate: part_of(str(replicate), finished) for replicate in job.new_replicates}
 
 
 def _replicates_side_by_side(file: TaskFile, layout: Layout, schedule: JointSchedule) -> int:

@@ -70,6 +70,7 @@ class JointErm(JointSchedule, SourceSpec):
     needs = BINARY
     gives = ("network",)
     trains = True
+    separate_replicates = True
 
     network: Network = Network()
     """The architecture, and which of its weights the tasks share."""
@@ -99,6 +100,7 @@ class NetworkTarget(TargetSpec):
     needs: ClassVar[tuple[str, ...]] = BINARY
     gives: ClassVar[tuple[str, ...]] = ("risk",)
     trains = True
+    separate_replicates = True
 
     penalty: Grid[Positive] = (0.01, 0.1, 1, 10)
     """The ridge penalties to try for the logistic head. Its features are first scaled to a mean
