@@ -81,7 +81,8 @@ class RandomisedLearner:
         with torch.no_grad():
             for name, tensor in state_of(module).items():
                 tensor.copy_(torch.tensor(arrays[f"state.{name}"]))
-        shared = Prior(*(torch.tensor(arrays[f"posterior.{p}"]) for p in ("mean", "deviation")))
+        posterior = part_of("posterior", arrays)
+        shared = Prior(torch.tensor(posterior["mean"]), torch.tensor(posterior["deviation"]))
         scales = {name: torch.tensor(array) for name, array in part_of("scales", arrays).items()}
         network, weight = Network(module, rows), float(arrays["kl_weight"])
         return cls(network, shared, OffsetScales(**scales), weight)
