@@ -18,8 +18,7 @@ from transferbounds.cli.main import COMMANDS, build_app
 from transferbounds.core.specs import BoundsSpec, FactorySpec, SourceSpec, TargetSpec
 from transferbounds.pipeline.figures.specs.checks import CheckSpec
 from transferbounds.pipeline.figures.specs.figures import PanelSpec
-from transferbounds.pipeline.figures.specs.numbers import NamedNumber
-from transferbounds.pipeline.figures.specs.selection import Selection
+from transferbounds.pipeline.figures.specs.selection import NamedNumber, Selection
 from transferbounds.pipeline.planner.capabilities import CAPABILITIES, promise_lines
 from transferbounds.pipeline.planner.describe import meaning, nested, notes, own_kinds, settings_of
 from transferbounds.pipeline.planner.presentation import ClaimLayout, FigureLayout, FindingLayout

@@ -13,7 +13,7 @@ from transferbounds.pipeline.figures.checks.claims import Kind, verdict_of
 from transferbounds.pipeline.figures.data import StudyData
 from transferbounds.pipeline.figures.names import value_text
 from transferbounds.pipeline.figures.selection import EmptySelection, grouped
-from transferbounds.pipeline.figures.specs.numbers import PLACEHOLDER, NamedNumber
+from transferbounds.pipeline.figures.specs.selection import PLACEHOLDER, NamedNumber
 
 _MOST_DESCRIBED_SERIES = 6
 

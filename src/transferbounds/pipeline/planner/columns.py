@@ -9,8 +9,7 @@ from pydantic import BaseModel
 from transferbounds.core.columns import COLUMNS, MEASURED, MEASURED_DEFAULTS, POPULATION
 from transferbounds.core.errors import suggest
 from transferbounds.pipeline.figures.specs.columns import DERIVED, OPEN_PREFIXES, cell_columns
-from transferbounds.pipeline.figures.specs.numbers import NamedNumber
-from transferbounds.pipeline.figures.specs.selection import Selection
+from transferbounds.pipeline.figures.specs.selection import NamedNumber, Selection
 from transferbounds.pipeline.planner.documents import KeyProblem
 from transferbounds.pipeline.planner.modules import is_ours
 from transferbounds.pipeline.planner.planned import PlannedJob

@@ -9,9 +9,8 @@ from pydantic import BeforeValidator, Field, model_validator
 from transferbounds.core.errors import suggest
 from transferbounds.core.specs import Count, Number, Settings, Several
 from transferbounds.pipeline.figures.specs.checks import CheckSpec
-from transferbounds.pipeline.figures.specs.figures import PanelSpec
-from transferbounds.pipeline.figures.specs.numbers import PLACEHOLDER, NamedNumber
-from transferbounds.pipeline.figures.specs.schematics import Schematic
+from transferbounds.pipeline.figures.specs.figures import PanelSpec, Schematic
+from transferbounds.pipeline.figures.specs.selection import PLACEHOLDER, NamedNumber
 from transferbounds.pipeline.planner.documents import KeyProblem, validate
 from transferbounds.pipeline.planner.kinds import build
 

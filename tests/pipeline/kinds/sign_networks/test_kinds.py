@@ -18,7 +18,7 @@ from transferbounds.core.specs import Upstream
 from transferbounds.numerics.layout import dense_features
 from transferbounds.pipeline.figures.data import StudyData
 from transferbounds.pipeline.figures.plots import schematic
-from transferbounds.pipeline.figures.specs.schematics import Schematic
+from transferbounds.pipeline.figures.specs.figures import Schematic
 from transferbounds.pipeline.kinds.fine_tuning.specs import JointErm
 from transferbounds.pipeline.kinds.sign_networks import (
     network_rates,

@@ -13,7 +13,7 @@ from transferbounds.numerics.architecture import Network
 from transferbounds.numerics.layout import Layout, layout_of
 from transferbounds.pipeline.figures.data import StudyData
 from transferbounds.pipeline.figures.plots.style import GUESS, MEANINGS
-from transferbounds.pipeline.figures.specs.schematics import Schematic
+from transferbounds.pipeline.figures.specs.figures import Schematic
 
 Point = tuple[float, float]
 _MOST_DRAWN = 6

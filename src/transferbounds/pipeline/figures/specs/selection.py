@@ -1,10 +1,14 @@
-"""How figures and checks pick numbers from a study's tables."""
+"""How figures, checks and findings pick numbers from a study's tables."""
 
-from typing import Any, Self
+import re
+from typing import Any, Literal, Self
 
-from pydantic import model_validator
+from pydantic import Field, model_validator
 
 from transferbounds.core.specs import Settings, Several
+
+# How a finding's words ask for a named number.
+PLACEHOLDER = re.compile(r"\{([A-Za-z][\w-]*)\}")
 
 
 class Selection(Settings):
@@ -34,3 +38,15 @@ class Selection(Settings):
         if self.measured is not None and self.bounds is not None:
             raise ValueError("Give `measured` or `bounds`, not both")
         return self
+
+
+class NamedNumber(Selection):
+    """One entry of a study's `numbers`: a selection's mean over replicates.
+
+    It is missing at a scale that lacks those rows.
+    """
+
+    groups: Literal["one", "greatest", "least"] = "one"
+    """Whether the rows must form one group, or else which group's mean to take."""
+    format: str = Field(default=".3g", pattern=r"^,?\.\d[feg%]$")
+    """How it is written, as in Python: `.3g`, `.1%` or `,.0f`. Certificates round outwards."""
