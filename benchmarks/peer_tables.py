@@ -27,7 +27,7 @@ def peer_tables(folder: Path | None) -> Iterator[PeerTable]:
         fields = pd.read_csv(folder / "landmine.csv.gz")
         yield PeerTable("Landmine", fields, TableColumns(["task"], "mine"), "auc")
         tenth = pd.read_csv(folder / "spi.csv.gz").query("task % 10 == 0")
-        yield PeerTable("SPI", tenth, TableColumns(["task"], "agree"), "error", most_splits=3)
+        yield PeerTable("SPI", tenth, TableColumns(["task"], "agree"), "error", most_splits=2)
     tests = data("medicaldata", "covid_testing").query("result != 'invalid'")
     # `ct_result` gives the target away.
     columns = TableColumns(["clinic_name"], "result", ignore=["rownames", "ct_result"])
@@ -35,4 +35,4 @@ def peer_tables(folder: Path | None) -> Iterator[PeerTable]:
     columns = TableColumns(
         ["userId"], "rating", ignore=["rownames"], categorical=["movieId"], target_type="number"
     )
-    yield PeerTable("MovieLens", data("dslabs", "movielens"), columns, "absolute", most_splits=3)
+    yield PeerTable("MovieLens", data("dslabs", "movielens"), columns, "absolute", most_splits=2)

@@ -141,7 +141,7 @@ def test_a_class_that_only_certificate_tasks_have_is_a_mistake_and_stops_nothing
     held = [(site, site % 3) for site in range(6, 12)]
     options = {"task": ["site", "ward"], "holdout": held, "labels": 0, "against": "mine"}
     c = run(frame, **options, model=LogisticRegression())
-    assert c.baselines["against"] == pytest.approx(4 / 120)
+    assert c.baselines["against"] == pytest.approx(1 / 120)
     assert c.cross_validated is not None
 
 

@@ -119,3 +119,9 @@ def test_one_class_leaves_a_loss_undefined_and_certainty_is_floored():
     for loss in ("auc", "balanced"):
         assert np.isnan(measure(loss, TWO, [1.0, -1.0], [1, 1]))
     assert measure("log", TWO, [-50.0], [1]) == pytest.approx(np.log(1000))
+
+
+def test_the_balanced_error_is_never_lowered_by_merging_unseen_classes():
+    scores = 5 * np.eye(3)[[0, 1, 0, 0]]
+    assert measure("balanced", THREE, scores, [0, 1, -1, -1]) == pytest.approx(2 / 4)
+    assert measure("balanced", TWO, [-5, 5, 5, 5, 5], [-1, 1, 0, 0, 0]) == pytest.approx(3 / 5)

@@ -46,9 +46,14 @@ class Candidate:
     own: Callable[[Target], Learner] | None = None
     """Makes a learner of the user's own model, once it is known how the target is encoded."""
 
+    @property
+    def is_rival(self) -> bool:
+        """Whether it is the other model that the user wants a comparison with."""
+        return self.name == "against"
+
     def view_of(self, split: TableSplit) -> TableSplit:
         """The split, with the further inputs that only this candidate reads."""
-        seen = split.with_predictions(self.predictions, self.certificate_only)
+        seen = split.with_predictions(self.predictions, self.certificate_only, self.is_rival)
         return seen.with_own_columns(self.own_columns)
 
 

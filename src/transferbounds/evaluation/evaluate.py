@@ -67,7 +67,8 @@ def evaluate(
 
     def view(candidate: Candidate) -> tuple[TableSplit, Trainer]:
         """Candidates that read the same columns share one trainer."""
-        key = candidate.predictions, candidate.certificate_only, candidate.own_columns
+        columns = candidate.predictions, candidate.own_columns
+        key = *columns, candidate.certificate_only, candidate.is_rival
         if key not in views:
             seen = candidate.view_of(split)
             # With no task to train on, guessing is fitted to the certificate tasks, and gets no

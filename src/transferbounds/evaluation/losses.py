@@ -141,7 +141,8 @@ class Loss:
             return 1 - _auc(scores[..., 0], queries & (y > 0), queries & (y < 0))
         if self.name == "balanced":
             wrong = _wrong(rebalanced(scores, class_shares), y, len(self.target.classes))
-            return _balanced(wrong, y, queries)
+            _, known = likelihood.targets(y, len(self.target.classes))
+            return _balanced(wrong, y, queries & known, unseen=(queries & ~known).sum(-1))
         return _mean(self.of_rows(scores, y), queries)
 
 
@@ -172,8 +173,14 @@ def _auc(scores: np.ndarray, positive: np.ndarray, negative: np.ndarray) -> np.n
     return np.asarray(((ranks * positive).sum(-1, dtype=float) - ups * (ups + 1) / 2) / pairs)
 
 
-def _balanced(wrong: np.ndarray, y: np.ndarray, queries: np.ndarray) -> np.ndarray:
-    """The mean error within each class that the queries hold, if they hold two or more."""
+def _balanced(
+    wrong: np.ndarray, y: np.ndarray, queries: np.ndarray, unseen: np.ndarray
+) -> np.ndarray:
+    """The mean error within each class that the queries hold, if they hold two or more.
+
+    Classes that training never saw share one code, and are always wrong. Each of their `unseen`
+    rows counts as a class of its own, so that the result is never too low.
+    """
     errors = np.stack([_mean(wrong, queries & (y == label)) for label in np.unique(y)])
-    present = np.isfinite(errors).sum(0)
-    return np.asarray(np.nansum(errors, axis=0) / np.where(present > 1, present, np.nan))
+    present = np.isfinite(errors).sum(0) + unseen
+    return np.asarray((np.nansum(errors, axis=0) + unseen) / np.where(present > 1, present, np.nan))

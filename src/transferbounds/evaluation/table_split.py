@@ -48,20 +48,56 @@ class TableSplit(Split):
     """One for each column of texts or images."""
     encoder: Joined
     """All of those together, which turn rows into the features of `pool`."""
+    loss: str | None = None
+    """The loss that the user asked for, if any."""
 
-    def with_predictions(self, column: str | None, certificate_only: bool = False) -> "TableSplit":
+    def with_predictions(
+        self, column: str | None, certificate_only: bool = False, rival: bool = False
+    ) -> "TableSplit":
         """With a column's predictions after the other features, if a column is named.
 
-        With `certificate_only`, the other tasks need no predictions, and get zeros there.
+        With `certificate_only`, the other tasks need no predictions, and get zeros there. A
+        `rival` gets the credit for rightly naming a class that training never saw.
         """
         if column is None:
             return self
         encoder = GivenScores(column, self.target)
         places = np.concatenate([self.places[role] for role in ROLES])
         needed = np.sort(self.places["certificate"] if certificate_only else places)
+        frame = self.rows.frame.iloc[needed]
+        exact = encoder.compact(encoder.for_scoring(frame))
         scores = np.zeros((len(self.rows.frame), encoder.compact_width), np.float32)
-        scores[needed] = encoder.compact(encoder.for_scoring(self.rows.frame.iloc[needed]))
-        return self._with_inputs(Joined([self.encoder, encoder]), scores)
+        scores[needed] = encoder.expand(exact)
+        if self.loss in AMOUNTS:
+            loss = Loss(cast("LossName", self.loss), self.target)
+            _check_rounding(frame[column], loss, exact, scores[needed], self.target.encode(frame))
+        split = self._crediting_unseen_classes(encoder, scores) if rival else self
+        return split._with_inputs(Joined([self.encoder, encoder]), scores)
+
+    def _crediting_unseen_classes(self, given: GivenScores, scores: np.ndarray) -> "TableSplit":
+        """Where `given` rightly names an unseen class, both it and the target become a seen one.
+
+        No score can stand for an unseen class, and counting those rows as mistakes would overstate
+        the gain over a rival. This changes `scores` in place. An AUC leaves such rows out anyway.
+        """
+        tasks, places = self.certificate, self.places["certificate"]
+        if not tasks.classes or self.loss == "auc":
+            return self
+        frame = self.rows.frame.iloc[places]
+        right = given.rightly_names_unseen(frame)
+        if not right.any():
+            return self
+        if self.loss == "balanced":
+            raise InputError(
+                f"{cell_at(frame[given.name], frame.index[right.argmax()])} rightly names a class "
+                "that no training task has, so the balanced error of this column cannot be "
+                "compared fairly. Choose the loss error, merge the rare classes, or leave out "
+                "--against."
+            )
+        seen = pd.DataFrame(dict.fromkeys([given.name, self.target.name], self.target.classes[:1]))
+        scores[places[right]] = given.compact(seen)
+        y = np.where(right, self.target.encode(seen), tasks.y)
+        return replace(self, certificate=replace(tasks, y=y))
 
     def with_own_columns(self, encoder: Encoder | None) -> "TableSplit":
         """With the inputs of this encoder after the other features, if one is given."""
@@ -242,6 +278,7 @@ def encode_roles(
         effects=effects,
         projections=projections,
         encoder=encoder,
+        loss=rule.loss,
     )
 
 
@@ -265,6 +302,23 @@ def _check_amounts(column: pd.Series, loss: Loss, y: np.ndarray) -> None:
             f"{cell_at(column, column.index[undefined.argmax()])} cannot be scored, since "
             f"{loss.domain}; that is so for {counted(int(undefined.sum()), 'target')} in all. "
             f"Name a code for a gap in --missing, or choose the loss {other}."
+        )
+
+
+def _check_rounding(
+    column: pd.Series, loss: Loss, exact: np.ndarray, rounded: np.ndarray, y: np.ndarray
+) -> None:
+    """Predictions are held in single precision, which is too coarse for the tiniest of amounts."""
+    true_losses = loss.of_rows(exact, y)
+    changes = np.abs(loss.of_rows(rounded, y) - true_losses)
+    # The last term lets perfect predictions through, whose losses are all rounding.
+    spoiled = changes > 0.01 * (true_losses + true_losses.mean()) + 1e-4
+    if spoiled.any():
+        raise InputError(
+            f"{cell_at(column, column.index[spoiled.argmax()])} is so small beside the mean of "
+            f"{loss.target.name!r} that rounding would change its loss by more than 1%. Certify "
+            "tasks of such different sizes apart, or score each task yourself and use "
+            "`transferbounds certify-scores`."
         )
 
 

@@ -33,17 +33,28 @@ class GivenScores:
         return [self.name] * self.compact_width
 
     def expand(self, compact: np.ndarray) -> np.ndarray:
-        return compact.astype(np.float32)
+        rounded = compact.astype(np.float32)
+        if self.target.classes:
+            return rounded
+        # A prediction of 0 must not be rounded up, which would lower its deviance greatly.
+        lifted = (compact == self.target.zero) & (rounded > compact)
+        return np.where(lifted, np.nextafter(rounded, np.float32(-np.inf)), rounded)
 
     def names_classes(self, column: pd.Series) -> bool:
         """Whether it holds classes, and not probabilities or values."""
         names = target_text(column)
         return bool(names.isin([*self.target.classes, ""]).all() and self.target.classes)
 
+    def rightly_names_unseen(self, frame: pd.DataFrame) -> np.ndarray:
+        """Whether each row has a class that training never saw, and is predicted to have it."""
+        names, truth = (target_text(frame[name]) for name in (self.name, self.target.name))
+        right = (names == truth) & ~truth.isin(self.target.classes)
+        return np.asarray(right, bool)
+
     def for_scoring(self, frame: pd.DataFrame) -> pd.DataFrame:
         """With a wrong class in place of one that the target has only outside the training tasks.
 
-        No score can stand for such a class, and a row that has it counts as a mistake anyway.
+        No score can stand for such a class, and `predict` cannot give it.
         """
         if not (classes := self.target.classes):
             return frame
