@@ -3,10 +3,8 @@ subject: Do the certificates keep their promise?
 bounds: {kinds: [certify_redraws], delta: 0.2}
 cases:
   20 tasks: {bounds.table_tasks: 20}
-  150 tasks: {bounds.table_tasks: 150}
   a few very bad tasks: {bounds.population: few_bad}
   unequal sizes: {bounds.population: unequal_sizes}
-  heavy tails: {bounds.population: heavy_tails}
   rare noisy tasks: {bounds.population: rare_noisy}
   rare noisy tasks in a range: {bounds.population: rare_noisy_in_range}
   rare huge tasks: {bounds.population: rare_large}
@@ -58,13 +56,15 @@ numbers:
   allowed: {bounds: *together, over: [case, stopped, tasks], y: delta, format: .0%}
 finding:
   text: >-
-    Over twelve kinds of table, some guarantee that certify printed was false in {missed} of the redraws,
+    Over all kinds of table, some guarantee that certify printed was false in {missed} of the redraws,
     and for no kind in more than the {allowed} that it allows.
   verdicts: {certify-coverage: supported}
 scales:
   smoke: {replicates: 2, bounds.truth_tasks: 20}
   full:
     replicates: 2000
+    cases.200 tasks: {bounds.table_tasks: 200}
+    cases.heavy tails: {bounds.population: heavy_tails}
     bounds.truth_tasks: 10000
     bounds.candidates:
       [pooled_intercept, gaussian_prior, weighted_source, self_taught, dictionary, joint_erm, shared_network, boosted_trees]

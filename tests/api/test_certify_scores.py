@@ -114,7 +114,7 @@ def test_without_a_range_only_the_means_have_no_limit():
     assert found.wins["against"]["estimate"] == 1
     assert found.typical < found.estimate
     assert "--score-range" in said(found)
-    assert "the next task's score is at least -1,000,036" in said(found)
+    assert "new is at least -1,000,036 on the next task" in said(found)
 
 
 @pytest.mark.parametrize(
@@ -138,7 +138,7 @@ def test_equal_scores_are_ties_and_have_no_spread():
     assert found.wins["against"] == {"estimate": 0, "lower": 0, "tied": 1, "lost": 0}
     assert found.spread is None
     assert found.limit == pytest.approx(0.3 * found.delta_spent["mean"] ** (1 / 12))
-    assert "the next task's score is at least 0.300" in said(found)
+    assert "chance is at least 90% that new is at least 0.300" in said(found)
 
 
 def test_two_tasks_get_what_two_tasks_can_show():

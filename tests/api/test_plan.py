@@ -66,7 +66,7 @@ def test_the_command(capsys):
     answer = json.loads(capsys.readouterr().out)
     assert (answer["status"], answer["certified"]) == ("reachable", None)
     assert main([*words, "--empirical", "0.25"]) == 0
-    assert "is unreachable" in capsys.readouterr().out
+    assert "unreachable" in capsys.readouterr().out
 
 
 @pytest.mark.parametrize(
@@ -170,7 +170,7 @@ def test_a_plan_from_a_run_keeps_certified_and_extrapolated_apart(run):
     assert answer.certified["upper"] == run.upper > goal >= answer.extrapolated["upper"]
     assert answer.status == "reachable" and answer.extrapolated["tasks"] > 40
     assert answer.extrapolated["low"] < goal < answer.extrapolated["high"]
-    assert re.search(r"meets your\s+goal is about 5\d%", str(answer))
+    assert re.search(r"meets\s+your\s+goal is about 5\d%", str(answer))
     assert (run.out / "model.parquet").read_bytes() == model
 
 

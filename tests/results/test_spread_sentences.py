@@ -24,9 +24,9 @@ def found(ratio=UNCLEAR, slope=UNCLEAR):
 def test_a_spread_is_called_an_estimate_and_uses_the_word_for_a_task():
     spread = Spread(0.79, 0.78, 0.8, 0.73, 0.85)
     text = " ".join(spread_sentences(spread, "AUC", "ward", "{:.2f}".format))
-    assert "a new ward's true AUC is likely to lie between 0.73 and 0.85" in text
+    assert "a new ward's true AUC between 0.73 and 0.85" in text
     assert "about 0.79 (95% interval 0.78 to 0.80)" in text
-    assert "random-effects estimates, not guarantees" in text
+    assert "random-effects estimate, which is no guarantee" in text
 
 
 @pytest.mark.parametrize(

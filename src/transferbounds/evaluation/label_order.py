@@ -115,8 +115,8 @@ def _drift_message(
         order = f"--order {column}"
     name = "1 − AUC" if loss.name == "auc" else LOSS_WORDS[loss.name]
     return (
-        f"The tasks drift. On {len(first):,} training tasks, a quick model's mean {name} is "
-        f"{first.mean():.3g} if a task's labels are its first {labels:,} rows {where}, and "
-        f"{random.mean():.3g} if they are drawn at random. A guarantee for random labels would not "
-        f"hold for a new task whose labels are its earliest rows. For such tasks, give {order}."
+        f"Rows drift within tasks. On {len(first):,} training tasks, a quick model's mean "
+        f"{name} is {first.mean():.3g} if a task's labels are its first {labels:,} rows {where}, "
+        f"and {random.mean():.3g} if they are drawn at random. A guarantee for random labels would "
+        f"not hold for a new task whose labels are its earliest rows. For such tasks, give {order}."
     )

@@ -77,7 +77,8 @@ class Caveats:
     def special_conditions(self) -> Iterator[str]:
         """What this run's guarantee assumes beyond the usual, and nothing here can check."""
         settings, many = self.findings.settings, self.task.many
-        if settings.columns.given:
+        # The headline has said so of the certified predictions, but not how to mend it.
+        if settings.columns.against or (settings.columns.predictions and not settings.holdout):
             advice = (
                 "" if settings.holdout else f" Name the {many} that it did not see in --holdout."
             )

@@ -104,7 +104,12 @@ def _draw_losses(c: Certificate, findings: Findings, axes: Axes) -> None:
     for level, colour, style, label in (
         (c.estimate, "black", "-", "mean"),
         (c.upper, LIMIT_COLOUR, "--", "guaranteed limit on the mean"),
-        (c.next_task["level"], LIMIT_COLOUR, "-.", f"next one's limit ({chance} chance)"),
+        (
+            c.next_task["level"],
+            LIMIT_COLOUR,
+            "-.",
+            f"next {_word(findings).one:.10}'s limit ({chance})",
+        ),
         (c.trivial, GUESS_COLOUR, ":", "guessing"),
     ):
         if level is not None:

@@ -18,7 +18,7 @@ from transferbounds.learners.episodic.catalogue import DESCRIPTIONS
 from transferbounds.results.fewshot_certificate import FewshotCertificate, rivals
 from transferbounds.results.page import GUESS_COLOUR, LIMIT_COLOUR, MODEL_COLOUR, chart, render_page
 from transferbounds.results.result import Summary
-from transferbounds.results.wording import DOWN, UP, amount, at_worst, percent, sure
+from transferbounds.results.wording import DOWN, UP, amount, at_worst, percent, sure, weaker_promise
 
 _HARDEST_CLASSES = 5
 
@@ -98,20 +98,23 @@ class FewshotReport:
         if c.added_class_upper is not None and c.added_class_estimate is not None:
             known = c.classes["source"] + c.classes["validation"]
             yield (
-                f"If one new class joins {c.ways - 1} of the {known:,} classes that trained or "
-                f"chose the model, the mean error on its examples is "
+                f"If one new class must be told from {counted(c.ways - 1, 'class', 'classes')} "
+                f"drawn at random from the {known:,} that the model knows, whose labelled examples "
+                f"come from your data, the mean error on such new classes is "
                 f"{self._limit(c.added_class_upper)}. The measured error was "
                 f"{_rate(c.added_class_estimate)}."
             )
         yield (
-            f"On the {c.classes['certificate']:,} tested classes themselves, with the examples "
-            f"that you gave, the mean error is {self._limit(c.upper)}."
+            f"On the {c.classes['certificate']:,} tested classes themselves, and only on the very "
+            f"examples that you gave, the mean error is {self._limit(c.upper)}."
         )
         yield f"You can be {sure(c.delta)} that all these limits on the mean hold together."
         yield (
-            f"With a chance of {percent(c.next_task['probability'], DOWN)}, your next task of new "
-            f"classes has an error, measured on {self.checked.size.queries} examples, of "
-            f"{self._limit(c.next_task['level'])}. Otherwise it may be far worse."
+            f"{weaker_promise(c.delta)}, the chance is at least "
+            f"{percent(c.next_task['probability'], DOWN)} that your next {c.ways} new classes "
+            f"will have a measured error of {self._limit(c.next_task['level'])}. That is for "
+            "classes with as many examples as yours, measured on up to "
+            f"{self.checked.size.queries // c.ways} of each. "
         )
 
     def _limit(self, limit: float) -> str:
@@ -143,7 +146,7 @@ class FewshotReport:
         if is_clinc and c.encoder == DEFAULTS["text"]:
             yield (
                 "This encoder became the default partly for its results on CLINC150, and the "
-                "limits do not pay for that choice."
+                "limits do not allow for that choice, so they may be a little too low."
             )
         elif c.encoder != NO_ENCODER:
             yield (

@@ -6,7 +6,7 @@ from typing import Any
 
 from transferbounds.core.words import counted
 from transferbounds.evaluation.loss_names import LOSS_WORDS
-from transferbounds.results.wording import amount, at_worst, span, wrapped
+from transferbounds.results.wording import amount, at_worst, span, sure, wrapped
 
 
 @dataclass(frozen=True)
@@ -37,43 +37,45 @@ class Plan:
         return wrapped([self._certified(), self._extrapolated(), self.assumptions])
 
     def _certified(self) -> Iterator[str]:
-        if not (run := self.certified):
-            yield "Certified: nothing, as no data were used."
+        run = self.certified
+        if not run:
+            yield "No data were used, so nothing is certified."
             return
-        met = self.error is not None and run["upper"] <= self.error and run["delta"] <= self.delta
         yield (
-            f"Certified: {_sizes(run)} gave a mean {LOSS_WORDS[self.loss]} of about "
-            f"{amount(run['estimate'], self.loss)}, and "
-            f"{at_worst(run['upper'], self.loss)} at δ = {run['delta']:g}."
-            + (" That already meets your goal." if met else "")
+            f"Your run had {_sizes(run)}, not counting tasks that are too small to test on. It "
+            f"measured a mean {LOSS_WORDS[self.loss]} of {amount(run['estimate'], self.loss)}, "
+            f"and guarantees {at_worst(run['upper'], self.loss)} ({sure(run['delta'])})."
         )
+        if self.error is not None and run["upper"] <= self.error and run["delta"] <= self.delta:
+            yield "That already meets your goal."
 
     def _extrapolated(self) -> Iterator[str]:
         plan = self.extrapolated
-        bound = f"a bound of about {amount(plan['upper'], self.loss)} at δ = {self.delta:g}"
-        if plan.get("low") is not None:
-            bound += f" (with an 80% chance, {span(plan['low'], plan['high'], self.loss)})"
+        guarantee = f"a guarantee of about {amount(plan['upper'], self.loss)} ({sure(self.delta)})"
         if self.status == "unreachable":
             yield (
-                f"Extrapolated, not certified: a bound of {amount(self.error or 0, self.loss)} is "
-                f"unreachable. The best is {bound}, even with {_sizes(plan).rstrip(',')}."
+                f"By this forecast, a guarantee of {amount(self.error or 0, self.loss)} is "
+                f"unreachable. Even {_sizes(plan)} would give only {guarantee}."
             )
+        else:
+            yield f"The forecast is that {_sizes(plan)} would give {guarantee}."
+            cheapest = ", the least that was found" if self.status == "reachable" else ""
+            yield f"That costs {plan['cost']:,.10g}{cheapest}."
+        if not self.certified:
             return
-        estimate = amount(plan["estimate"], self.loss)
-        bound += f", from an estimate of {estimate}" if self.certified else ""
-        yield (
-            f"Extrapolated, not certified: {_sizes(plan)} would give {bound}. "
-            f"That costs {plan['cost']:,.10g}"
-            + (", the least that was found." if self.status == "reachable" else ".")
-        )
-        if self.certified and plan["low"] is None:
+        if plan["low"] is None:
             yield "The run's tasks are too few, or too alike, to say how far off this may be."
-        elif self.certified and self.status == "reachable":
-            yield f"The chance that such a run meets your goal is about {plan['chance']:.0%}."
+            return
+        yield (
+            "By the luck of the tasks, four such runs in five would end with a guarantee from "
+            f"{span(plan['low'], plan['high'], self.loss)}."
+        )
+        if self.status == "reachable":
+            yield f"The chance that one meets your goal is about {plan['chance']:.0%}."
 
 
 def _sizes(sizes: dict[str, Any]) -> str:
     return (
-        f"{counted(sizes['tasks'], 'task')} of {counted(sizes['samples'], 'sample')}, "
-        f"and {counted(sizes['labels'], 'label')} from the new task,"
+        f"{counted(sizes['tasks'], 'task')} of {counted(sizes['samples'], 'row')} and "
+        f"{counted(sizes['labels'], 'label')} from the new task"
     )

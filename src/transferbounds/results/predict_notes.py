@@ -52,12 +52,12 @@ class Notes:
         if mismatch.cause == "size":
             ratio = max(mismatch.factor, 1 / mismatch.factor)
             direction = "larger" if mismatch.factor > 1 else "smaller"
-            beside = " tasks with labels of that size" if mismatch.beside_labels else ""
+            beside = " tasks whose labels are of a like size" if mismatch.beside_labels else ""
             either = " or the target" if mismatch.beside_labels else ""
             return (
-                f"Column {column!r} seems to have other units in {tasks}. {example} is in a task "
-                f"whose values are about {float(f'{ratio:.2g}'):,g} times {direction} than in "
-                f"training{beside}.",
+                f"Column {column!r} seems to have other units in {tasks}. {example} belongs to a "
+                f"task in which this column is about {float(f'{ratio:.2g}'):,g} times "
+                f"{direction} than in training{beside}.",
                 f"Convert the column{either} to the certified units.",
             )
         if mismatch.cause == "gap_code":

@@ -122,9 +122,9 @@ class Report:
         show, one = "{:z,.2f}".format, self.sentences.task.one
         ratio, slope = self.calibration.observed_over_expected, self.calibration.slope
         sentences = [
-            f"The rows that are {self.certificate.event!r}, divided by the number that the model "
-            f"expects, should come to 1. For the typical {one} that ratio is "
-            f"{with_interval(ratio, show)}, and for a new {one} it is likely to lie between "
+            f"Observed over expected cases of {self.certificate.event!r} should be 1. It is "
+            f"estimated at {with_interval(ratio, show)} for the typical {one}, and for a new "
+            f"{one} it is likely to lie between "
             f"{show(ratio.new_task_low)} and {show(ratio.new_task_high)}."
         ]
         if slope is not None:

@@ -11,7 +11,15 @@ from transferbounds.evaluation.spread_model import Spread
 from transferbounds.results.result import Summary
 from transferbounds.results.scores_certificate import ScoresCertificate
 from transferbounds.results.spread_sentences import spread_sentences, with_interval
-from transferbounds.results.wording import DOWN, NEAREST, UP, TaskWord, percent, sure
+from transferbounds.results.wording import (
+    DOWN,
+    NEAREST,
+    UP,
+    TaskWord,
+    percent,
+    sure,
+    weaker_promise,
+)
 
 
 @dataclass(frozen=True)
@@ -49,10 +57,7 @@ class ScoresSentences:
     def single_tasks(self) -> list[str]:
         """The guarantees on the score of one task."""
         found, word = self.certificate, self.task_word
-        sentences = [
-            f"With a chance of {percent(found.next_task['probability'], DOWN)} or more, the next "
-            f"{word.one}'s score is {self._at_worst(found.next_task['level'])}."
-        ]
+        sentences = []
         for share, level in (("half", found.typical), ("90%", found.most_tasks)):
             if level is None:
                 sentences.append(
@@ -60,10 +65,15 @@ class ScoresSentences:
                 )
                 break
             sentences.append(
-                f"On {share} of all new {word.many} or more, the score is {self._at_worst(level)} "
-                f"({sure(found.delta)})."
+                f"On {share} of all new {word.many} or more, {found.score} is "
+                f"{self._at_worst(level)} ({sure(found.delta)})."
             )
-        return sentences
+        next_task = (
+            f"{weaker_promise(found.delta)}, the chance is at least "
+            f"{percent(found.next_task['probability'], DOWN)} that {found.score} is "
+            f"{self._at_worst(found.next_task['level'])} on the next {word.one}."
+        )
+        return [*sentences, next_task]
 
     def spread(self) -> list[str]:
         """The random-effects estimate, and what it did about the luck of the rows."""
@@ -88,7 +98,7 @@ class ScoresSentences:
             f"A new {word}'s score is likely to lie between "
             f"{self.number(spread.new_task_low)} and {self.number(spread.new_task_high)} (95% "
             f"prediction interval). That mixes true differences with the luck of the rows. {why}",
-            f"The typical {word}'s is {with_interval(spread, self.number)}. These are "
+            f"The median {word}'s is {with_interval(spread, self.number)}. These are "
             "random-effects estimates, not guarantees.",
         ]
 
@@ -113,7 +123,7 @@ class ScoresSentences:
         elif gain["low"] is not None and gain["low"] > 0:
             sentences.append(
                 f"That is an estimate. A guarantee would have to rule out rare {many} on which it "
-                "does far worse, and these scores cannot."
+                f"does far worse, and {found.tasks:,} are too few for that."
             )
         record = (
             f"Of these {many}, {found.score} wins on {won:,}, ties on {tied:,} and loses on "

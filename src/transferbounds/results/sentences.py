@@ -14,7 +14,7 @@ from transferbounds.core.words import counted
 from transferbounds.evaluation.differences import clearly_above
 from transferbounds.evaluation.findings import Findings
 from transferbounds.evaluation.guarantees import won
-from transferbounds.evaluation.loss_names import LOSS_WORDS
+from transferbounds.evaluation.loss_names import LOSS_WORDS, NUMERIC
 from transferbounds.results.certificate import Certificate
 from transferbounds.results.wording import (
     DOWN,
@@ -27,16 +27,11 @@ from transferbounds.results.wording import (
     rounded,
     span,
     sure,
+    weaker_promise,
 )
 
 FEW_TASKS = 8
 """With fewer, the share of tasks won is not worth stating."""
-# For each standing, the words before the baselines and before the last of them.
-_VERDICT_WORDS = {
-    "better": ("clearly better than ", "and"),
-    "worse": ("clearly worse than ", "and"),
-    "unclear": ("not clearly different from ", "or"),
-}
 
 
 class Claim(NamedTuple):
@@ -52,8 +47,8 @@ class Sentence(NamedTuple):
 
 def baseline_words(name: str, task: TaskWord) -> str:
     return {
-        "guess": "guessing",
-        "target_only": f"each {task.one}'s own labels alone",
+        "guess": "guessing one answer for all",
+        "target_only": f"learning from each {task.one}'s own labels alone",
         "pooled": f"one linear model for all {task.many}",
         "last_label": f"repeating each {task.one}'s last label",
         "against": "the other model",
@@ -79,8 +74,9 @@ class Sentences:
         if self.certificate.upper is None:
             lines.append(
                 Sentence(
-                    "The mean gets a guarantee only with --target-range LOW HIGH, a range that "
-                    "must be known beforehand and never read off the table."
+                    "Rare, huge errors could move the mean anywhere, so it gets a guarantee only "
+                    "with --target-range LOW HIGH, a range that must be known beforehand and never "
+                    "read off the table."
                 )
             )
         return lines
@@ -92,7 +88,7 @@ class Sentences:
             yield Sentence(f"You can also be {sure(c.delta)} that {levels.text}.", levels.claims)
         if c.upper is not None or self._levels():
             following = self._next_task()
-            yield Sentence(f"The {following.text}.", following.claims)
+            yield Sentence(f"{weaker_promise(c.delta)}, {following.text}.", following.claims)
         if c.status == "vacuous" and self._clearly_worse("guess", c.learner):
             yield Sentence(
                 f"So few {self.task.many} cannot rule out rare, very bad ones. The limit on the "
@@ -133,7 +129,7 @@ class Sentences:
         if c.upper is not None:
             body = (
                 f"you can be {sure(c.delta)} that the model's mean {self.loss_name} over new "
-                f"{self.task.many} is {at_worst(c.upper, c.loss)}"
+                f"{self._covered()} is {at_worst(c.upper, c.loss)}"
             )
             if c.status == "vacuous":
                 body += ", a limit that is no better than guessing"
@@ -142,9 +138,11 @@ class Sentences:
             body, claims = f"you can be {sure(c.delta)} that {levels.text}", levels.claims
         else:
             following = self._next_task()
-            body, claims = f"the {following.text}", following.claims
-        one_run = "This holds for one run, not for the best of several."
-        return Sentence(f"{self._labels()}, {body}. {one_run}", claims)
+            body, claims = following.text, following.claims
+        conditions = "This holds for one run: not if you try several settings and keep the best"
+        if column := self.findings.settings.columns.predictions:
+            conditions += f", nor if the model behind {column!r} saw the {self.task.many} tested"
+        return Sentence(f"{self._labels()}, {body}. {conditions}.", claims)
 
     def _labels(self) -> str:
         c, one = self.certificate, self.task.one
@@ -162,22 +160,33 @@ class Sentences:
             ("typical", c.typical, "half"),
             ("most_tasks", c.most_tasks, "90%"),
         ):
-            if level is not None:
-                whom = "them" if parts else f"new {self.task.many}"
-                parts.append(f"{at_worst(level, c.loss)} for {share} of {whom}")
-                claims.append(self._limit(statement, level))
-        if not parts:
-            return None
-        return Sentence(f"the model's {self.loss_name} is {', and '.join(parts)}", tuple(claims))
+            if level is None:
+                continue
+            limit = at_worst(level, c.loss)
+            first = f"{share} of new {self._covered()} will have {self._measured_loss()} of {limit}"
+            parts.append(f"{share} of them {limit}" if parts else first)
+            claims.append(self._limit(statement, level))
+        return Sentence(", and ".join(parts), tuple(claims)) if parts else None
 
     def _next_task(self) -> Sentence:
-        """A clause that follows "the"."""
+        """A clause about one new task."""
         c, level = self.certificate, self.certificate.next_task["level"]
         return Sentence(
-            f"chance is at least {percent(c.next_task['probability'], DOWN)} that the model's "
-            f"{self.loss_name} on your next {self.task.one} is {at_worst(level, c.loss)}",
+            f"the chance is at least {percent(c.next_task['probability'], DOWN)} that your next "
+            f"{self.task.one} will have {self._measured_loss()} of {at_worst(level, c.loss)}",
             (self._limit("next_task", level),),
         )
+
+    def _covered(self) -> str:
+        """The tasks that a guarantee is about. Some losses are undefined on a task of one class."""
+        if self.certificate.excluded["undefined_tasks"]:
+            return f"{self.task.many} that have two classes"
+        return self.task.many
+
+    def _measured_loss(self) -> str:
+        """One task's loss, which includes the luck of its rows."""
+        mean = "mean " if self.certificate.loss in NUMERIC else ""
+        return f"a measured {mean}{self.loss_name}"
 
     def _rivals(self) -> list[str]:
         """The plainest baselines, and the one that the reader would most likely use otherwise."""
@@ -206,40 +215,49 @@ class Sentences:
 
     def _verdict(self) -> Sentence:
         c, rivals = self.certificate, self._rivals()
-        hurts = "target_only" in c.wins and self._clearly_worse(c.learner, "target_only")
+        hurts = "target_only" in c.wins and self._standing("target_only") == "worse"
         if hurts and "target_only" not in rivals:
             rivals.append("target_only")
-        groups: dict[str, list[str]] = {"better": [], "worse": [], "unclear": []}
-        for name in rivals:
-            groups[self._standing(name)].append(name)
-        clauses = [
-            opening + joined([baseline_words(n, self.task) for n in groups[standing]], connective)
-            for standing, (opening, connective) in _VERDICT_WORDS.items()
-            if groups[standing]
-        ]
-        text = f"That is {', but '.join(clauses)}." if clauses else ""
+        clauses, claims = [], []
+        for standing, words in self._verdict_words().items():
+            names = [name for name in rivals if self._standing(name) == standing]
+            if names:
+                connective = "or" if standing == "unclear" else "and"
+                them = joined([baseline_words(name, self.task) for name in names], connective)
+                clauses.append(words.format(them))
+            if standing != "unclear":
+                claims += [Claim(f"{standing}_than_{name}", 0.0) for name in names]
+        text = f"In that comparison, which is no guarantee, it {', but '.join(clauses)}."
         if hurts:
             text += f" Transfer hurts here: a new {self.task.one} is better off on its own."
-        elif (
-            c.learner in ("guess", "target_only", "last_label")
-            and len(self.findings.choice.compared) > 1
-        ):
+        elif c.learner in ("guess", "target_only", "last_label") and self.findings.choice.tasks:
             text += (
                 f" Learning from other {self.task.many} did not help when the learner was chosen, "
                 f"so the model is {baseline_words(c.learner, self.task)}."
             )
-        claims = [
-            Claim(f"{standing}_than_{name}", 0.0)
-            for standing in ("better", "worse")
-            for name in groups[standing]
-        ]
-        return Sentence(text.strip(), tuple(claims))
+        return Sentence(text if clauses else "", tuple(claims))
+
+    def _verdict_words(self) -> dict[str, str]:
+        if self.findings.largest_loss is None:
+            return {
+                "better": "wins clearly more often than it loses against {}",
+                "worse": "loses clearly more often than it wins against {}",
+                "unclear": "neither wins nor loses clearly more often against {}",
+            }
+        return {
+            "better": "is clearly better than {}",
+            "worse": "is clearly worse than {}",
+            "unclear": "is not clearly different from {}",
+        }
 
     def _comparison(self, other: str) -> Sentence:
         c, theirs, standing = self.certificate, self.findings.mean(other), self._standing(other)
         size = amount(abs(theirs - c.estimate), c.loss, gain=True)
         found = f"the model is {standing} by about {size} on average"
-        if standing == "unclear":
+        if self.findings.largest_loss is None:
+            side = "lower" if c.estimate < theirs else "higher"
+            found = f"the model's mean was {size} {side} on the {self.task.many} tested"
+        elif standing == "unclear":
             found = "the model shows no clear difference on average"
         text = f"Against {baseline_words(other, self.task)} ({amount(theirs, c.loss)}), {found}."
         claims = []
@@ -269,8 +287,14 @@ class Sentences:
         return "worse" if self._clearly_worse(self.certificate.learner, other) else "unclear"
 
     def _clearly_worse(self, first: str, second: str) -> bool:
-        losses = self.findings.test_losses
-        return clearly_above(losses[first].mean, losses[second].mean)
+        """By the mean loss; or, if that has no largest value, by the tasks won and lost.
+
+        A few huge losses that no tested task shows could reverse any difference of such means.
+        """
+        one, other = self.findings.test_losses[first], self.findings.test_losses[second]
+        if self.findings.largest_loss is None:
+            return clearly_above(won(other, one), won(one, other))
+        return clearly_above(one.mean, other.mean)
 
     def _limit(self, statement: str, limit: float) -> Claim:
         return Claim(statement, float(rounded(limit, self.certificate.loss, UP)))

@@ -36,7 +36,7 @@ def draw_calibration(axes: Axes, calibration: Calibration, word: TaskWord = _TAS
     top = min(1.0, 1.05 * max(predicted.max(), high.max()))
     axes.plot([0, top], [0, top], ":", color=GUESS_COLOUR, label="perfect calibration")
     axes.vlines(predicted, low, high, color=MODEL_COLOUR, linewidth=1)
-    label = "similar rows (95% interval)"
+    label = "grouped rows (95% interval)"
     axes.plot(
         predicted, observed, "o", color=MODEL_COLOUR, markersize=3, clip_on=False, label=label
     )

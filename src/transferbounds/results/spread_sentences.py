@@ -24,16 +24,14 @@ def spread_sentences(spread: Spread, measure: str, task_word: str, show: Show) -
 
     Example:
         >>> spread = Spread(0.79, 0.78, 0.80, 0.73, 0.85)
-        >>> print(spread_sentences(spread, "AUC", "hospital", "{:.2f}".format)[0])
-        Apart from the luck of its rows, a new hospital's true AUC is likely to lie between 0.73 \
-and 0.85 (95% prediction interval).
+        >>> print(spread_sentences(spread, "AUC", "hospital", "{:.2f}".format)[1])
+        It puts the median hospital's at about 0.79 (95% interval 0.78 to 0.80).
     """
     return [
-        f"Apart from the luck of its rows, a new {task_word}'s true {measure} is likely to lie "
-        f"between {show(spread.new_task_low)} and {show(spread.new_task_high)} "
-        "(95% prediction interval).",
-        f"The typical {task_word}'s is {with_interval(spread, show)}. These are random-effects "
-        "estimates, not guarantees.",
+        f"A random-effects estimate, which is no guarantee, takes out the luck of the rows. It "
+        f"puts a new {task_word}'s true {measure} between {show(spread.new_task_low)} and "
+        f"{show(spread.new_task_high)} (95% prediction interval).",
+        f"It puts the median {task_word}'s at {with_interval(spread, show)}.",
     ]
 
 

@@ -71,6 +71,11 @@ def sure(delta: float) -> str:
     return f"{100 * (1 - delta):.10g}% sure"
 
 
+def weaker_promise(delta: float) -> str:
+    """How a sentence about the next task starts. Its chance includes the luck of the table."""
+    return f"As a weaker promise, which is not {sure(delta)}"
+
+
 def percent(share: float, rounding: str = NEAREST) -> str:
     return f"{Decimal(f'{100 * share:.10f}').quantize(Decimal(1), rounding)}%"
 

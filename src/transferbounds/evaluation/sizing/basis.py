@@ -69,9 +69,10 @@ def search(
 def from_theorem(theorem: Theorem) -> Basis:
     noise = f" under weight noise, and a KL of {theorem.kl_per_weight:g} for each weight"
     assumptions = [
-        f"This inverts the sound form of Galanti's Theorem {theorem.name[-2:]} for a sign network "
-        f"with {theorem.shared_weights:,} shared weights and {theorem.head_weights:,} in each "
-        "head. The labels pay for the step from the best head to one fitted by exact ERM.",
+        f"The figure is from our corrected form of Galanti's Theorem {theorem.name[-2:]}, "
+        f"for a network of sign units with {theorem.shared_weights:,} shared weights and "
+        f"{theorem.head_weights:,} in each task's last layer. The theorem is about the best such "
+        "layer, so a term is added for learning it from the new task's labels.",
         f"It assumes a training error of {theorem.empirical:.1%}"
         f"{'' if theorem.name == 'galanti_thm11' else noise}. No amount of data takes the bound "
         "below that error.",
@@ -91,8 +92,8 @@ def from_run(forecast: Forecast, certificate: dict[str, Any]) -> Basis:
     method = "takes the model as it is, since it could not be refitted on fewer tasks"
     if was_refitted:
         method = (
-            f"refits the learner {certificate['learner']} on fewer tasks and rows, and lets its "
-            "loss fall as one over the root of the tasks"
+            "fits the model again to fewer tasks and rows, and lets whatever it lost there shrink "
+            "as one over the root of the tasks"
         )
     most = {name: high for name, (_, high) in spans.items()}
     assumptions = [
@@ -100,7 +101,7 @@ def from_run(forecast: Forecast, certificate: dict[str, Any]) -> Basis:
         f"{most['tasks']:,} tasks, {most['samples']:,} samples and {most['labels']:,} labels, "
         "beyond which this run says nothing.",
         "Its range and chance allow for the luck of the tasks, and not for noise in those "
-        "curves or for the assumptions being wrong. Only a new run can certify it.",
+        "fits or for the assumptions being wrong. Only a new run can certify it.",
     ]
     certified = sizes._asdict() | {key: certificate[key] for key in ("estimate", "upper", "delta")}
     return Basis(

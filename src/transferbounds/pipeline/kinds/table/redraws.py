@@ -76,7 +76,8 @@ def _redraw(job: Job[CertifyRedraws], replicate: int) -> Iterator[Row]:
 
     next_task = _statement_row("next_task", certificate, claims, {"truth": model.once[0]})
     yield next_task | {"delta": 1 - certificate.next_task["probability"]}
-    yield _count_row("clear_differences", _wrong_verdicts(claims, model, truths), WRONG_VERDICTS)
+    wrong = _wrong_verdicts(claims, model, truths, by_wins=findings.largest_loss is None)
+    yield _count_row("clear_differences", wrong, WRONG_VERDICTS)
     certified = CertifiedModel.of(evaluated).with_certificate(certificate.shared_fields())
     yield from _row_set(spec, certified, fresh, rng)
 
@@ -141,11 +142,13 @@ def _count_row(statement: str, misses: int, allowed: float) -> Row:
 
 
 def _wrong_verdicts(
-    claims: Mapping[str, float], model: TaskLosses, others: Mapping[str, TaskLosses]
+    claims: Mapping[str, float], model: TaskLosses, others: Mapping[str, TaskLosses], by_wins: bool
 ) -> int:
+    """The headline compares means, or for a loss with no largest value the tasks won and lost."""
     wrong = 0
     for name, other in others.items():
-        gain = float((other.mean - model.mean).mean())
+        gains = won(model, other) - won(other, model) if by_wins else other.mean - model.mean
+        gain = float(gains.mean())
         wrong += f"better_than_{name}" in claims and gain <= 0
         wrong += f"worse_than_{name}" in claims and gain >= 0
     return wrong
