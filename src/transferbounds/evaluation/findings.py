@@ -166,7 +166,8 @@ def _warnings(evaluated: EvaluatedInput) -> Iterator[str]:
     if unseen := int((~known).sum()):
         yield (
             f"{counted(unseen, 'row')} of the tasks tested have a class that no training task has. "
-            "The model cannot give it, so they count as mistakes; an AUC leaves them out."
+            "The model cannot give it, so they count as mistakes. An AUC leaves them out, and "
+            "the balanced error counts each as a class of its own."
         )
     readers = {each.predictions: each for each in evaluated.checked.candidates if each.predictions}
     for column, candidate in readers.items():

@@ -7,7 +7,7 @@ from transferbounds.core.pretrained_model import PLURAL
 from transferbounds.core.words import counted, listed
 from transferbounds.evaluation.findings import Findings
 from transferbounds.evaluation.loss_names import COUNTING, LOSS_WORDS
-from transferbounds.evaluation.losses import LOG_FLOOR
+from transferbounds.evaluation.losses import AMOUNT_FLOOR, LOG_FLOOR
 from transferbounds.learners.catalogue import LEARNERS
 from transferbounds.results.certificate import Certificate
 from transferbounds.results.wording import TaskWord, joined, percent, sure
@@ -130,12 +130,17 @@ class Caveats:
         )
 
     def readings_in_doubt(self) -> Iterator[str]:
-        """How columns were read where the user may have meant something else."""
+        """How columns and the loss were read, where the user may have meant something else."""
         column, classes = self.certificate.target["column"], self.findings.reading.classes
         if len(classes) > 2 and all(name.lstrip("-").isdigit() for name in classes):
             yield (
                 f"{column!r} was read as {len(classes)} classes. If it is a quantity, set the "
                 "target type to number."
+            )
+        if self.certificate.loss in ("poisson", "tweedie"):
+            yield (
+                "A prediction of 0 would have an infinite deviance, so a prediction counts as at "
+                f"least {AMOUNT_FLOOR:.6f} times its row's target."
             )
         for name in self.findings.reading.probabilities:
             yield f"{name!r} was read as the probability of {classes[-1]!r}."

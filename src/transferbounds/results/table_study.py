@@ -95,4 +95,5 @@ def _case(candidate: Candidate, learner: str) -> dict[str, Any]:
     if candidate.predictions is not None:
         case["factory.predictions"] = candidate.predictions
         case["factory.holdout_only"] = candidate.certificate_only
+        case["factory.rival"] = candidate.is_rival
     return case

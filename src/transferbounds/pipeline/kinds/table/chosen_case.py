@@ -20,7 +20,7 @@ from transferbounds.evaluation.task_losses import TaskLosses
 from transferbounds.pipeline.kinds.table.specs import ChosenCase
 from transferbounds.pipeline.kinds.table.stored import bound_row, quantity_of, read_losses, unit_of
 
-_OWN_COLUMNS = ("predictions", "holdout_only")
+_OWN_COLUMNS = ("predictions", "holdout_only", "rival")
 
 
 def run(job: Job[ChosenCase]) -> Iterator[dict[str, Any]]:

@@ -57,7 +57,7 @@ def _split(job: Job[Table]) -> TableSplit:
     frame = read_table(spec.path, [*columns.task, columns.target])
     embedded = list(_embedded(job, frame))
     split = split_table(check_table(frame, columns, Checks(spec.allow)), columns, rule, embedded)
-    return split.with_predictions(columns.resolve(frame).predictions, spec.holdout_only)
+    return split.with_predictions(columns.resolve(frame).predictions, spec.holdout_only, spec.rival)
 
 
 def run(job: Job[Table]) -> TaskSampler:

@@ -109,6 +109,8 @@ class Table(FactorySpec):
     """A column of predictions, for the learners `predictions` and `predictions_corrected`."""
     holdout_only: bool = False
     """Read the predictions of the certificate tasks alone."""
+    rival: bool = False
+    """The predictions are a baseline's, so they get credit for a class that training never saw."""
     population: Literal["new_tasks", "source"] = "new_tasks"
     """What bounds cover. `new_tasks`: tasks like the table's. `source`: the table's own tasks and
     rows, which every role draws with replacement; tasks then count equally."""
