@@ -95,6 +95,7 @@ def test_every_candidate_survives_tiny_tasks_with_no_usable_feature(y):
     assert all(0 <= loss(data, name, 2) <= np.ptp(y) for name in OURS)
 
 
+@pytest.mark.slow
 def test_school_is_within_a_hundredth_of_the_reference(shared):
     frame = read_table(shared / "data/school.csv")
     frame, ratios = frame.rename(columns={"task": "site", "score": "y"}), []
@@ -103,3 +104,10 @@ def test_school_is_within_a_hundredth_of_the_reference(shared):
         ours, guess = (loss(data, name, 10, "squared") for name in ("gaussian_prior", "guess"))
         ratios.append(ours / guess)
     assert np.mean(ratios) <= 0.651 + 0.01
+
+
+def test_a_prior_does_not_overfit_hundreds_of_idle_inputs():
+    rng, task = np.random.default_rng(0), np.repeat(np.arange(60), 20)
+    frame = pd.DataFrame(rng.normal(size=(1200, 250))).add_prefix("x").assign(site=task)
+    data = prepared(frame.assign(y=rng.normal(size=60)[task] + rng.normal(size=1200)))
+    assert loss(data, "gaussian_prior") < 1.03 * loss(data, "target_only")

@@ -67,6 +67,10 @@ class TuningProblem:
         problem.rng, problem.own = rng, own
         return problem
 
+    @property
+    def pooled_ridge(self) -> float:
+        return self._tuned_pooled()[0]
+
     def pooled(self, tasks: Tasks) -> np.ndarray:
         """The weights (1 + inputs, outputs) of one linear model for all rows of these tasks."""
         ridge, weights = self._tuned_pooled()

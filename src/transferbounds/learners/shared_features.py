@@ -21,6 +21,8 @@ UNITS = 64
 ROUNDS = 16
 PATIENCE = 2
 """Training stops after this many rounds without progress."""
+WIDE = 200
+"""More inputs than this, as from a pretrained encoder, call for stronger ridges."""
 WEAK_DECAY, STRONG_DECAY = 3.0, 40.0
 """The two ridges that may be tried on the shared weights."""
 
@@ -47,7 +49,7 @@ def shared_features(problem: TuningProblem, *, units: int, marginal: bool) -> Le
     attempts = [attempt(STRONG_DECAY if units else WEAK_DECAY)]
     if units and attempts[0].rounds > 2:
         attempts.append(attempt(WEAK_DECAY))
-    elif not units and attempts[0].rounds == 1:
+    elif not units and (attempts[0].rounds == 1 or _is_wide(problem)):
         attempts.append(attempt(STRONG_DECAY))
     best = min(attempts, key=lambda each: each.loss)
 
@@ -59,10 +61,15 @@ def shared_features(problem: TuningProblem, *, units: int, marginal: bool) -> Le
     return Recipe(fit)
 
 
+def _is_wide(problem: TuningProblem) -> bool:
+    return bool(problem.sample.shape[1] > WIDE)
+
+
 def _attempt(problem: TuningProblem, start: RidgeModel, decay: float, marginal: bool) -> _Attempt:
     decays = {"loading": decay}
     if marginal:
-        decays["mean"] = 1.0
+        # With many inputs, a weak ridge would let the mean overfit within the first round.
+        decays["mean"] = max(1.0, problem.pooled_ridge) if _is_wide(problem) else 1.0
     if start.hidden.size:
         decays["hidden"] = decay / 10
     models = train(start, problem.fitting, problem.rng, decays=decays, marginal=marginal)
