@@ -108,7 +108,7 @@ def test_the_headline_gives_the_guarantee_its_conditions_and_what_was_measured(r
     assert f"over new sites is at most {amount(run.upper, 'error', UP)}" in guarantee
     assert "8 randomly chosen labels" in guarantee and "for one run" in guarantee
     assert all(amount(value, "error") in measured for value in (run.estimate, run.trivial))
-    assert "clearly better than guessing" in verdict and not gap
+    assert "clearly better than each of them" in verdict and not gap
     assert set(list(run.reliance)[:2]) == {"1e3", "b"} and "lean most on" in str(run)
 
 

@@ -119,11 +119,11 @@ def test_the_headline_says_when_transfer_hurts():
         **COMMON | {"predictions": "mine", "learners": ["predictions", "pooled"]},
     )
     verdict = str(found).splitlines()[2]
-    assert "loses clearly more often" in verdict and "Transfer hurts" in verdict
+    assert "loses to" in verdict and "Transfer hurts" in verdict
 
 
 @pytest.mark.parametrize(
-    ("factor", "verdict"), [(1.02, "not clearly different from"), (2, "better than")]
+    ("factor", "verdict"), [(1.02, "not clearly different from"), (2, "clearly better than")]
 )
 def test_a_difference_is_stated_only_beyond_the_noise(factor, verdict):
     table, misses = sites(30), np.random.default_rng(1).normal(size=600)

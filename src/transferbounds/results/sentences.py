@@ -32,6 +32,14 @@ from transferbounds.results.wording import (
 
 FEW_TASKS = 8
 """With fewer, the share of tasks won is not worth stating."""
+# For a baseline that the sentence before has named in full.
+_SHORT_WORDS = {
+    "guess": "guessing",
+    "target_only": "learning from the labels alone",
+    "pooled": "the linear model",
+    "last_label": "the last label",
+    "against": "the other model",
+}
 
 
 class Claim(NamedTuple):
@@ -223,7 +231,9 @@ class Sentences:
             names = [name for name in rivals if self._standing(name) == standing]
             if names:
                 connective = "or" if standing == "unclear" else "and"
-                them = joined([baseline_words(name, self.task) for name in names], connective)
+                them = joined([_SHORT_WORDS[name] for name in names], connective)
+                if len(names) > 1 and names == self._rivals():
+                    them = "any of them" if standing == "unclear" else "each of them"
                 clauses.append(words.format(them))
             if standing != "unclear":
                 claims += [Claim(f"{standing}_than_{name}", 0.0) for name in names]
@@ -233,16 +243,16 @@ class Sentences:
         elif c.learner in ("guess", "target_only", "last_label") and self.findings.choice.tasks:
             text += (
                 f" Learning from other {self.task.many} did not help when the learner was chosen, "
-                f"so the model is {baseline_words(c.learner, self.task)}."
+                f"so the model amounts to {baseline_words(c.learner, self.task)}."
             )
         return Sentence(text if clauses else "", tuple(claims))
 
     def _verdict_words(self) -> dict[str, str]:
         if self.findings.largest_loss is None:
             return {
-                "better": "wins clearly more often than it loses against {}",
-                "worse": "loses clearly more often than it wins against {}",
-                "unclear": "neither wins nor loses clearly more often against {}",
+                "better": "beats {} clearly more often than it loses",
+                "worse": "loses to {} clearly more often than it wins",
+                "unclear": "is not clearly ahead of or behind {}",
             }
         return {
             "better": "is clearly better than {}",

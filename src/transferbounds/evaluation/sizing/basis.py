@@ -98,7 +98,7 @@ def from_run(forecast: Forecast, certificate: dict[str, Any]) -> Basis:
     most = {name: high for name, (_, high) in spans.items()}
     assumptions = [
         f"The forecast {method}. It certifies on the same share of the tasks, and goes up to "
-        f"{most['tasks']:,} tasks, {most['samples']:,} samples and {most['labels']:,} labels, "
+        f"{most['tasks']:,} tasks, {most['samples']:,} rows and {most['labels']:,} labels, "
         "beyond which this run says nothing.",
         "Its range and chance allow for the luck of the tasks, and not for noise in those "
         "fits or for the assumptions being wrong. Only a new run can certify it.",
