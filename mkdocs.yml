@@ -38,12 +38,16 @@ plugins:
           options:
             docstring_style: google
             docstring_section_style: list
-            filters: ["!^_"]
+            docstring_options:
+              returns_multiple_items: false
+              returns_named_value: false
+              warn_missing_types: false
+            extensions: [tools/site_hooks.py]
             heading_level: 3
             inherited_members: true
-            members_order: source
             separate_signature: true
             show_bases: false
+            show_if_no_docstring: true
             show_labels: false
             show_root_toc_entry: false
             show_source: false

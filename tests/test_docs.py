@@ -6,7 +6,7 @@ import json
 import re
 import runpy
 from contextlib import chdir
-from dataclasses import fields, is_dataclass
+from dataclasses import fields
 from difflib import SequenceMatcher
 
 import docstring_parser
@@ -28,6 +28,7 @@ README = REPOSITORY / "README.md"
 PAGES = [README, REPOSITORY / "config/README.md", *sorted(DOCS.rglob("*.md"))]
 PUBLIC = [getattr(transferbounds, name) for name in transferbounds.__all__]
 FUNCTIONS = [each for each in PUBLIC if inspect.isfunction(each)]
+RESULTS = [name for name in transferbounds.__all__ if name.endswith(("Certificate", "Plan"))]
 
 
 def text(page):
@@ -99,10 +100,11 @@ def test_the_example_of_a_public_function_runs(function, tmp_path):
         assert doctest.DocTestRunner().run(example).failed == 0
 
 
-@pytest.mark.parametrize("result", list(filter(is_dataclass, PUBLIC)), ids=lambda cls: cls.__name__)
-def test_every_field_is_described(result):
+@pytest.mark.parametrize("name", RESULTS)
+def test_every_field_of_a_result_is_described(name):
+    result = getattr(transferbounds, name)
     shown = [field.name for field in fields(result) if field.repr]
-    assert [name for name in shown if not meaning(result, name)] == []
+    assert [field for field in shown if not meaning(result, field)] == []
 
 
 def test_every_learner_of_ours_is_described():
@@ -130,6 +132,10 @@ def test_the_readme_has_no_typed_result():
     stored = json.loads(text(quotes.STORED))
     figures = re.findall(r"\d+\.\d+%?|\d+%", prose(README))
     assert set(figures) - set(stored.values()) == {"3.11", "95%"}
+
+
+def test_the_citation_names_this_version():
+    assert read_yaml(REPOSITORY / "CITATION.cff")["version"] == transferbounds.__version__
 
 
 def test_the_example_learner_finds_a_common_slope():

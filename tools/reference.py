@@ -28,6 +28,8 @@ from transferbounds.theory.catalogue import FORMULAS
 from transferbounds.theory.inputs import INPUTS
 
 _STAGES = (FactorySpec, SourceSpec, TargetSpec, BoundsSpec, PanelSpec, CheckSpec)
+# The methods of the public classes that are meant for users.
+_METHODS = ("fit", "adapt", "arrays", "restore", "predict", "certify_task", "load", "to_json")
 
 
 def _argument_rows(name: str) -> Iterator[tuple[str, str]]:
@@ -60,27 +62,31 @@ def _help(function: Any) -> str:
     return f"```text\n{folded}\n\n{inspect.getdoc(function) or ''}".rstrip() + "\n```"
 
 
-def public_methods(cls: type) -> list[Any]:
-    members = [each for name, each in inspect.getmembers(cls) if not name.startswith("_")]
-    return [each for each in members if inspect.isroutine(each) and callable(each)]
+def _fields(cls: type) -> list[str]:
+    """Those with a docstring. A class may describe the others in its own."""
+    names = [each.name for each in fields(cls) if each.repr] if is_dataclass(cls) else []
+    return [name for name in names if meaning(cls, name)]
 
 
-def _class_entry(cls: type) -> Iterator[str]:
-    yield str(inspect.getdoc(cls))
-    if is_dataclass(cls):
-        rows = [(f"`{each.name}`", meaning(cls, each.name)) for each in fields(cls) if each.repr]
-        yield table("Field", "Holds", rows=rows)
-    if not issubclass(cls, Exception):
-        yield from map(_help, public_methods(cls))
+def _methods(cls: type) -> list[str]:
+    return [name for name in _METHODS if hasattr(cls, name)]
 
 
 def _python() -> Iterator[str]:
     """Each entry stands between two comments, where the site has mkdocstrings typeset it."""
     public = [getattr(transferbounds, name) for name in transferbounds.__all__]
-    for each in (*filter(inspect.isfunction, public), *filter(inspect.isclass, public)):
-        yield f"## Class {each.__name__}" if inspect.isclass(each) else f"## {each.__name__}"
-        yield f"<!-- ::: {each.__module__}.{each.__name__} -->"
-        yield from _class_entry(each) if inspect.isclass(each) else [_help(each)]
+    for function in filter(inspect.isfunction, public):
+        yield f"## {function.__name__}"
+        yield f"<!-- ::: {function.__module__}.{function.__name__} [] -->"
+        yield from (_help(function), "<!-- end -->")
+    for cls in filter(inspect.isclass, public):
+        members = ", ".join([*_fields(cls), *_methods(cls)])
+        yield f"## Class {cls.__name__}"
+        yield f"<!-- ::: {cls.__module__}.{cls.__name__} [{members}] -->"
+        yield str(inspect.getdoc(cls))
+        if rows := [(f"`{name}`", meaning(cls, name)) for name in _fields(cls)]:
+            yield table("Field", "Holds", rows=rows)
+        yield from (_help(getattr(cls, name)) for name in _methods(cls))
         yield "<!-- end -->"
 
 

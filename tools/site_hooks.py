@@ -9,13 +9,26 @@ import re
 from pathlib import Path
 from typing import Any
 
+import griffe
 from mkdocs.structure.files import File, Files
 
 ROOT = Path(__file__).resolve().parents[1]
 DOCS, OUTSIDE = ROOT / "docs", "repository"
 _LINK = re.compile(r"(?<=\]\()(?!\w+:)[^)#\s]+")
-_PLAIN_ENTRY = re.compile(r"<!-- (::: [\w.]+) -->.*?<!-- end -->", re.DOTALL)
+_PLAIN_ENTRY = re.compile(r"<!-- (::: [\w.]+) (\[[\w, ]*\]) -->.*?<!-- end -->", re.DOTALL)
 _LANGUAGES = {".py": "python", ".yaml": "yaml", ".cff": "yaml", ".toml": "toml"}
+
+
+class PlainDocstrings(griffe.Extension):
+    """Adapts the functions for mkdocstrings, which reads them by griffe."""
+
+    def on_function(self, *, func: griffe.Function, **_: Any) -> None:
+        # The annotations name private validators. Each parameter's text says what it takes.
+        for parameter in func.parameters:
+            parameter.annotation = None
+        if func.docstring:
+            # Only under this heading does griffe read a doctest as code.
+            func.docstring.value = func.docstring.value.replace("\nExample:", "\nExamples:")
 
 
 def _address(path: Path) -> str:
@@ -39,7 +52,8 @@ def _for_the_site(text: str, page: Path) -> str:
             return link[0]  # MkDocs reports it.
         return os.path.relpath(_address(target), Path(_address(page)).parent)
 
-    return _LINK.sub(address, _PLAIN_ENTRY.sub(r"\1", text))
+    typeset = _PLAIN_ENTRY.sub(r"\1\n    options:\n      members: \2", text)
+    return _LINK.sub(address, typeset)
 
 
 def _as_page(path: Path) -> str:
