@@ -191,6 +191,8 @@ def test_a_table_needs_no_pipeline_snakemake_or_torch(table, tmp_path):
     ("change", "message"),
     [
         ({"labels": -1}, "labels must be a whole number"),
+        ({"labels": 10**400}, "labels must be a whole number"),
+        ({"export_study": "maybe"}, "export_study must be True or False"),
         ({"labels": True}, "labels must be a whole number"),
         ({"loss": "aux"}, "Did you mean 'auc'"),
         ({"model": "forest"}, "model must be a scikit-learn estimator"),

@@ -7,7 +7,7 @@ import pytest
 from transferbounds.core.errors import InputError
 from transferbounds.data.cells import as_text, parse_numbers
 from transferbounds.data.missing import blank_codes
-from transferbounds.data.target import fit_outcome
+from transferbounds.data.target import fit_target
 
 
 @pytest.mark.parametrize(
@@ -41,8 +41,8 @@ def test_other_cells_stay_as_they_are():
 def test_the_advice_on_a_word_in_the_target_works(word):
     frame = pd.DataFrame({"y": [*map(str, range(30)), word]})
     with pytest.raises(InputError, match="--missing") as refusal:
-        fit_outcome(frame, "y", "auto", None)
+        fit_target(frame, "y", "auto", None)
     code = shlex.split(str(refusal.value).split("--missing")[1])[0].removesuffix(".")
-    assert fit_outcome(blank_codes(frame, [code], [])[:30], "y", "auto", None).high == 29
+    assert fit_target(blank_codes(frame, [code], [])[:30], "y", "auto", None).high == 29
     assert blank_codes(frame, [code], [])["y"].iloc[-1] == ""
-    assert len(fit_outcome(frame, "y", "classes", None).classes) == 31
+    assert len(fit_target(frame, "y", "classes", None).classes) == 31

@@ -1,6 +1,6 @@
 """Checks a public function's arguments against its annotations, so that each is declared once.
 
-An annotation says what a value must be, and the message of a refusal repeats that.
+A bad value raises `InputError`, worded from the annotation's `description` or its choices.
 """
 
 from collections.abc import Callable, Iterable, Sequence
@@ -20,12 +20,13 @@ P = ParamSpec("P")
 R = TypeVar("R")
 T = TypeVar("T")
 _UNCHECKED = object()
+_LARGEST = 1e30
 _CONFIG = ConfigDict(allow_inf_nan=False, arbitrary_types_allowed=True)
 
 
 def _real(value: Any) -> Any:
     """Refuses True and "3", which pydantic would take for numbers."""
-    if isinstance(value, bool) or not isinstance(value, Real):
+    if isinstance(value, bool) or not isinstance(value, Real) or not abs(value) <= _LARGEST:
         raise ValueError("not a number")
     return int(value) if float(value).is_integer() else float(value)  # type: ignore[call-overload]
 
@@ -43,16 +44,16 @@ def _ascending(ends: Sequence[float]) -> tuple[float, float]:
 
 
 def whole(low: int, high: int) -> Any:
-    """Limits for `Annotated[Whole, ...]`."""
+    """An inclusive range of integers, for use as `Annotated[Whole, whole(low, high)]`."""
     return Field(ge=low, le=high, description=f"a whole number from {low} to {high:,}")
 
 
-Number = Annotated[float, BeforeValidator(_real), Field(ge=-1e30, le=1e30)]
+Number = Annotated[float, BeforeValidator(_real)]
 Whole = Annotated[int, BeforeValidator(_real)]
 Name = Annotated[str, BeforeValidator(str)]
 Names = Annotated[Sequence[str], BeforeValidator(_names)]
 """One name or several. The function gets a list."""
-Switch = Annotated[bool, BeforeValidator(bool)]
+Switch = Annotated[bool, Field(description="True or False")]
 Chance = Annotated[Number, Field(gt=0, lt=1, description="a number above 0 and below 1")]
 Range = Annotated[
     tuple[Number, Number],

@@ -50,7 +50,7 @@ def predict(
         coverage: Add intervals or sets that hold the truth with this chance, such as 0.9. A task
             with a column in other units or codes than in training gets none.
         out: A file to write the result to: a .csv, .tsv, .parquet or .xlsx.
-        allow: Checks of the data to go on past, by the names that their messages give.
+        allow: Names of data checks to override. A failed check's message gives its name.
         trust: The types in a stored scikit-learn estimator that skops may load beyond its own
             list. Loading a type can run its code, so name them only for a model that you trust.
         device: Where a pretrained encoder or a network runs.
@@ -109,7 +109,10 @@ def _predict_table(
     allow: Sequence[str],
     device: DeviceSetting,
 ) -> tuple[pd.DataFrame, pd.DataFrame, list[str]]:
-    """The result with a file's numbers as numbers, then with its cells as written, and notes."""
+    """Returns the result with numeric columns parsed, the same with the cells as read, and notes.
+
+    The second is for text files, so that they keep the input's own spelling of numbers.
+    """
     frame = read_given(table, [*model.facts.task, *model.facts.columns[:20]])
     added, notes = predictions(model, frame, coverage, folder_of(table), allow=allow, device=device)
     columns = {name: column.array for name, column in added.items()}
@@ -121,7 +124,7 @@ def _predict_table(
 
 
 def _write(result: pd.DataFrame, path: Path, ending: str, run_folder: Path) -> list[str]:
-    """Replaces no file that `predict` did not write. Returns notes."""
+    """Writes the result, but never over a file that `predict` did not write. Returns notes."""
     if any(name is not None and name not in result for name in result.index.names):
         result = result.reset_index()  # The tasks may be named there.
     with Folder(run_folder, "predict").writing(path) as temporary:

@@ -1,4 +1,4 @@
-"""Codes that a user declares to stand for a gap."""
+"""Replaces the user's missing-value codes, such as -99, with missing values."""
 
 from collections.abc import Collection, Sequence
 from contextlib import suppress
@@ -12,7 +12,7 @@ from transferbounds.data.cells import as_names, parse_numbers, plain_numbers
 
 
 def blank_codes(frame: pd.DataFrame, codes: Sequence[str], keep: Collection[str]) -> pd.DataFrame:
-    """The table with a gap for each code, in every column but those in `keep`.
+    """The table with every cell that holds a code blanked, except in the columns in `keep`.
 
     A code that is a number matches that number however it is written or stored.
     """

@@ -176,12 +176,12 @@ def _refuse_repeated_tasks(names: pd.Series) -> None:
 def _in_percent(
     frame: pd.DataFrame, numbers: dict[str, np.ndarray], limits: tuple[float, float] | None
 ) -> bool:
-    """Whether the scores carry percent signs. Refuses whatever could mean shares of 1 as well."""
-    signed = {name: _has_percent_sign(frame[name]) for name in numbers}
-    if not any(each.any() for each in signed.values()):
+    """Whether any score has a % sign. If so, refuses cells or a range that look like fractions."""
+    has_percent = {name: _has_percent_sign(frame[name]) for name in numbers}
+    if not any(each.any() for each in has_percent.values()):
         return False
     for name, values in numbers.items():
-        doubtful = ~signed[name] & (values != 0) & (np.abs(values) <= 1)
+        doubtful = ~has_percent[name] & (values != 0) & (np.abs(values) <= 1)
         if doubtful.any():
             raise InputError(
                 f"{cell_at(frame[name], frame.index[doubtful.argmax()])} has no percent sign, "

@@ -26,7 +26,11 @@ _AIMS: dict[str, Aim] = {
 
 @dataclass(frozen=True)
 class Loss:
-    """A loss for one target. No value is ever capped."""
+    """A loss for one target. Lower is better, so `auc` is 1 − AUC.
+
+    Predictions are clipped to the declared range, and floored as `LOG_FLOOR` and `AMOUNT_FLOOR`
+    say. The loss is not capped beyond that.
+    """
 
     name: LossName
     target: Target
@@ -73,7 +77,7 @@ class Loss:
         return f"the loss {self.name} needs targets {needed}"
 
     def undefined_for(self, values: np.ndarray) -> np.ndarray:
-        """Whether each target, in its own units, is one that this loss cannot score."""
+        """Whether this loss cannot score each target. Only signs matter, so any scale will do."""
         if self.name not in AMOUNTS:
             return np.zeros(values.shape, bool)
         return values <= 0 if self.name == "relative" else values < 0
@@ -92,8 +96,8 @@ class Loss:
     def of_rows(self, scores: np.ndarray, y: np.ndarray) -> np.ndarray:
         """Each row's loss, for `scores` (..., outputs) and labels `y` (...).
 
-        The AUC and the balanced error are no means over rows, and so have none. A class that
-        training never saw has the largest loss.
+        `y` is encoded as by `Target.encode`. The AUC and the balanced error have no per-row loss.
+        A class that training never saw has the largest loss.
         """
         classes = len(self.target.classes)
         if self.name in NUMERIC:
@@ -134,8 +138,8 @@ class Loss:
         """The loss (tasks, draws) on the queries, and NaN where it is undefined.
 
         `scores` is (tasks, draws, rows, outputs), `y` is (tasks, 1, rows), and `queries` is a mask
-        (tasks, draws, rows). For the balanced error, the answer is the class whose probability is
-        most above its entry in `class_shares`.
+        (tasks, draws, rows). For the balanced error, the predicted class is the one with the
+        largest ratio of its probability to its entry in `class_shares`.
         """
         if self.name == "auc":
             return 1 - _auc(scores[..., 0], queries & (y > 0), queries & (y < 0))
@@ -148,8 +152,8 @@ class Loss:
 
 def rebalanced(scores: np.ndarray, shares: np.ndarray) -> np.ndarray:
     """The scores if the classes, which have these shares, were equally common."""
-    odds = np.log(shares)
-    return np.asarray(scores - (odds[1] - odds[0] if len(shares) == 2 else odds))
+    logs = np.log(shares)
+    return np.asarray(scores - (logs[1] - logs[0] if len(shares) == 2 else logs))
 
 
 def _mean(values: np.ndarray, mask: np.ndarray) -> np.ndarray:

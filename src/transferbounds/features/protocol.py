@@ -27,7 +27,7 @@ class Encoder(Protocol):
         """How many numbers `compact` gives for a row."""
 
     def compact(self, frame: pd.DataFrame) -> np.ndarray:
-        """A few numbers for each row, equal where the features are."""
+        """The compact form (rows, compact_width). Rows with equal features are equal here too."""
 
     def expand(self, compact: np.ndarray) -> np.ndarray:
-        """The features (rows, inputs) of such rows, as float32."""
+        """Expands the output of `compact` to the features (rows, inputs), as float32."""

@@ -92,6 +92,7 @@ def best_heads(mass: NDArray) -> tuple[NDArray, NDArray]:
     for start in range(0, len(flat), step):
         agreement = half @ flat[start : start + step].T
         sizes = np.abs(agreement)
+        # Not `==`, so that a column with a NaN still gives a valid row.
         is_best = ~(sizes < sizes.max(axis=0))
         best = len(half) - (is_best * rank).max(axis=0)
         top = agreement[best, np.arange(len(best))]

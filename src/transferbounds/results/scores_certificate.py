@@ -56,7 +56,7 @@ class ScoresCertificate(RunResult):
     estimate: float
     """Their mean score. Each task counts once, whatever its number of rows."""
     limit: float | None
-    """The limit on a new task's mean score. It needs `score_range`."""
+    """The limit on the mean score over new tasks. It needs `score_range`."""
     typical: float | None
     """The limit on the median task's score."""
     most_tasks: float | None
@@ -67,8 +67,8 @@ class ScoresCertificate(RunResult):
     """A random-effects estimate, and no guarantee: the typical task's `estimate`, its 95% interval
     `low` to `high`, and the 95% prediction interval `new_task_low` to `new_task_high`."""
     luck: Luck | None
-    """How the spread tells true scores from the luck of the rows: the scores are `counts` over
-    their rows, or small tasks show more `scatter`. Otherwise the luck is `included`."""
+    """How `spread` treats sampling noise within a task: as binomial (`counts`), as estimated from
+    the extra scatter of small tasks (`scatter`), or not separated out (`included`)."""
     baselines: dict[str, float]
     """Under `against`, the other system's mean score."""
     gains: dict[str, Gain]
@@ -147,8 +147,8 @@ def _own_score(scores: Scores, level: float) -> float:
 def _gain(guarantee: Guarantee, differences: np.ndarray) -> Gain:
     gain = Gain(estimate=float(differences.mean()), lower=guarantee.limit, low=None, high=None)
     if can_show_spread(differences):
-        reach = margin(differences)
-        gain["low"], gain["high"] = gain["estimate"] - reach, gain["estimate"] + reach
+        half_width = margin(differences)
+        gain["low"], gain["high"] = gain["estimate"] - half_width, gain["estimate"] + half_width
     return gain
 
 

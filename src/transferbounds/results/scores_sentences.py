@@ -76,7 +76,7 @@ class ScoresSentences:
         return [*sentences, next_task]
 
     def spread(self) -> list[str]:
-        """The random-effects estimate, and what it did about the luck of the rows."""
+        """The random-effects estimate, and how it treats sampling noise within a task."""
         found, word = self.certificate, self.task_word.one
         if found.spread is None:
             return []
@@ -121,9 +121,12 @@ class ScoresSentences:
                 f"({sure(found.delta)})."
             )
         elif gain["low"] is not None and gain["low"] > 0:
+            lacking = f"{found.tasks:,} are too few for that"
+            if gain["lower"] is None:
+                lacking = "that takes --score-range"
             sentences.append(
                 f"That is an estimate. A guarantee would have to rule out rare {many} on which it "
-                f"does far worse, and {found.tasks:,} are too few for that."
+                f"does far worse, and {lacking}."
             )
         record = (
             f"Of these {many}, {found.score} wins on {won:,}, ties on {tied:,} and loses on "
@@ -157,13 +160,13 @@ class ScoresSentences:
         return _rounded(value, _places(value, 2), rounding) + unit
 
     def _at_worst(self, limit: float) -> str:
-        """Rounded away from what it promises."""
+        """The limit as "at least x" or "at most x", rounded so that the claim only weakens."""
         if self.certificate.higher_is_better:
             return f"at least {self.number(limit, DOWN)}"
         return f"at most {self.number(limit, UP)}"
 
     def _verdict(self) -> str:
-        """A difference is stated only where it passes the noise between tasks."""
+        """Calls the system better or worse only if the paired 95% interval excludes 0."""
         gain, name = self.certificate.gains["against"], self.certificate.score
         estimate, low, high = gain["estimate"], gain["low"], gain["high"]
         if low is None or high is None:

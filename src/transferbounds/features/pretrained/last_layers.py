@@ -20,14 +20,18 @@ def _called(network: nn.Module, run: Callable[[], object]) -> list[nn.Module]:
 
 
 def _size(modules: list[nn.Module]) -> int:
-    """Their weights, apart from tables of words, which may be most of a small text model."""
+    """Their parameter count, without embedding tables, which can dominate a small text model."""
     parts = {part for module in modules for part in module.modules()}
     counted = (part for part in parts if not isinstance(part, nn.Embedding))
     return sum(weights.numel() for part in counted for weights in part.parameters(recurse=False))
 
 
 def _blocks(called: list[nn.Module], network: nn.Module) -> list[nn.Module]:
-    """Stacked modules that have parts, from the finest level whose modules hold most weights."""
+    """The network's repeated blocks, in call order.
+
+    Candidates are the non-leaf children of a `ModuleList` or `Sequential`, grouped by depth. The
+    deepest group with over half as many parameters as the largest group is chosen.
+    """
     stacks = (each for each in network.modules() if isinstance(each, nn.ModuleList | nn.Sequential))
     stacked = {child for stack in stacks for child in stack.children() if any(child.children())}
     depths = {module: name.count(".") for name, module in network.named_modules()}

@@ -1,4 +1,4 @@
-"""Image models of timm, up to the features that their classifier reads."""
+"""Embeds images with a timm model whose classification head is removed."""
 
 from collections.abc import Sequence
 from pathlib import Path

@@ -34,15 +34,15 @@ class EpisodeTraining(Settings):
     """A network that embeds a row as a unit vector, and how it is trained on episodes."""
 
     channels: Several[Count] | None = None
-    """Of 3×3 convolutions, each but the last followed by max pooling. By default [16, 32, 64, 64]
-    for images; [] treats pixels as features."""
+    """Output channels of 3×3 convolutions, each but the last followed by max pooling. By default
+    [16, 32, 64, 64] for images; [] treats pixels as features."""
     hidden: Several[Count] | None = None
     """Units of dense layers. By default none after convolutions, and else [256], whose output is
     added to the features."""
     module: OwnNetwork | None = None
     """A network to use in place of those layers."""
     shots: Count = 1
-    """Support rows of each class in training. What is learned takes any number."""
+    """Support rows of each class in training. A new task may have any number."""
     queries: Count = 3
     """Query rows of each class in training."""
     ways: Annotated[Count, Field(ge=2)] = 32
@@ -64,6 +64,7 @@ class EpisodeTraining(Settings):
     def _one_network(self) -> Self:
         if self.module and (self.channels or self.hidden):
             raise ValueError("Give either module, or channels and hidden")
+        # A rough count: the data are not known yet, so assume 1 channel and 64 dense inputs.
         weights = sum(9 * a * b for a, b in pairwise((1, *(self.channels or ()))))
         if weights + sum(a * b for a, b in pairwise((64, *(self.hidden or ())))) > MOST_WEIGHTS:
             raise ValueError(f"This passes the limit of {MOST_WEIGHTS:,} weights. Use fewer units")
@@ -87,22 +88,23 @@ class EpisodeTraining(Settings):
 
 
 class InnerLoop(EpisodeTraining):
-    """Also how the head is fitted to a task, as in ANIL."""
+    """Adds the settings of an inner loop that fits only the head to a task, as in ANIL."""
 
     inner_steps: Count = 5
     """Steps of gradient descent on the support, in training and on a new task."""
     head_rate: Positive = 1
-    """Their rate for the head, which starts as the nearest class mean and so fits any ways."""
+    """The inner steps' learning rate for the head. The head starts as the nearest-class-mean
+    classifier, so it works for any number of classes."""
 
 
 class WholeInnerLoop(InnerLoop):
-    """Also how the whole network is fitted to a task, as in MAML."""
+    """Adds the settings of an inner loop that fits the whole network to a task, as in MAML."""
 
     ways: Annotated[Count, Field(ge=2)] = 16
     """Classes of a training episode, or all that there are."""
     inner_steps: Count = 2
     """Steps of gradient descent on the support, in training and on a new task."""
     body_rate: Positive = 0.01
-    """Their rate for the network below the head."""
+    """The inner steps' learning rate for the network below the head."""
     first_order: bool = False
     """Leave out the second derivatives, which is quicker."""

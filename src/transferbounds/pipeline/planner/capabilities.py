@@ -63,7 +63,7 @@ CAPABILITIES = {
     ),
     "one_target": _factory("A replicate has one target problem, of which truth tasks are samples."),
     "source_labels": _factory("The source's samples have labels."),
-    "independent_samples": _factory("The target's samples are drawn independently and alike."),
+    "independent_samples": _factory("The target's samples are drawn i.i.d."),
     "whole_tasks": _factory("Tasks are the groups of a table's rows, each of its own size."),
     "predictions": _factory("The table has a column of a model's predictions."),
     "exact risks": _factory("The risk of every concept can be computed exactly.", **_FINITE),
@@ -224,7 +224,7 @@ def promise_lines(name: str) -> Iterator[str]:
 
 
 def promise_warnings(jobs: Iterable[PlannedJob]) -> list[str]:
-    """Warns of each user's source that seems to lack what a built-in kind will read of it.
+    """Warns of each plugin source that seems to omit an array or `meta` key that it promises.
 
     What a source returns is known only after it has trained. So this looks for each name in the
     user's code, and only warns, since a name may be computed.

@@ -15,13 +15,14 @@ from transferbounds.pipeline.planner.modules import OWN_ROOT, files_at, user_mod
 from transferbounds.pipeline.planner.syntax import PACKAGE, sha, summarise
 
 _CACHE = Path(".snakemake/transferbounds-code.json")
-# What this process has parsed.
+# In-memory parse cache: a hash of a file's content -> (syntax digest, imported names).
 _PARSED: dict[str, tuple[str, list[str]]] = {}
 
 
 class CodeFile(NamedTuple):
     path: str
-    # The one kind of a plugin file that counts; empty if all of the file does.
+    # For a plugin file, the function of the kind being run: the digest skips other kinds that
+    # it does not use. Empty if the digest covers the whole file.
     kind: str
     bytes_digest: str
     # This one ignores comments, docstrings and layout.
@@ -83,6 +84,7 @@ class CodeDigests:
         with suppress(OSError, ValueError, TypeError):
             self._saved = dict(json.loads(_CACHE.read_bytes()))
         self._used: dict[str, tuple[str, list[str]]] = {}
+        # Part of every cache key, so that a change to the parser invalidates the cache.
         self._parser = Path(syntax.__file__).read_bytes()
         self._closure, self._reached = cache(self._find_closure), cache(self._find_reached)
         self._node, self._stems = cache(self._find_node), cache(user_module_paths)
@@ -131,7 +133,7 @@ class CodeDigests:
         return _Node(module, [file for file, _ in files], edges)
 
     def _module(self, module: str, folder: Path | None) -> list[tuple[CodeFile, list[str]]]:
-        """Its files with their imports; none for a library, or for a name that is no module."""
+        """The module's files, each with its imports. Empty for a library or a non-module name."""
         top, *rest = module.split(".")
         if top == PACKAGE:
             # The package's own __init__ holds the version, and computes nothing.
@@ -147,9 +149,9 @@ class CodeDigests:
 
     def _file(self, path: Path, package: str, kind: str) -> tuple[CodeFile, list[str]]:
         source = path.read_bytes()
-        name = sha(b"\0".join([self._parser, package.encode(), kind.encode(), source]))
-        known = _PARSED.get(name) or self._saved.get(name)
+        key = sha(b"\0".join([self._parser, package.encode(), kind.encode(), source]))
+        known = _PARSED.get(key) or self._saved.get(key)
         summary = known or summarise(path, source, package, kind)
-        _PARSED[name] = self._used[name] = summary
+        _PARSED[key] = self._used[key] = summary
         syntax_digest, imports = summary
         return CodeFile(str(path), kind, sha(source), syntax_digest), imports

@@ -1,4 +1,4 @@
-"""The look that all figures share. A word keeps its colour and marker in every figure."""
+"""The style that all figures share. A series named in `LOOKS` looks the same in each of them."""
 
 from collections.abc import Iterable
 from itertools import cycle
@@ -55,10 +55,11 @@ class Look(NamedTuple):
     """How a series is drawn."""
 
     colour: str
-    # What tells it from the others in grey.
+    # Tells series apart in greyscale print.
     marker: str
 
 
+# The grey of the chance-level baseline and of unlabelled reference lines.
 GUESS = "#8c8c8c"
 MARKERS = "os^vPXD<>*pdh"
 # Okabe and Ito's colours, and then Paul Tol's muted ones: both sets are colour-blind safe.
@@ -86,6 +87,7 @@ LOOKS = {
 # What `certify` calls learning from scratch.
 LOOKS["target_only"] = LOOKS["scratch"]
 LOOKS["pac_bayes_network"] = LOOKS["sound"]
+# The colours alone, by series name.
 MEANINGS = {word: look.colour for word, look in LOOKS.items()}
 # For words that have no fixed meaning; the legend names them. Each is far from those before it and
 # from the colours above, under simulated red and green blindness too.
@@ -102,7 +104,7 @@ _SPARE = (
 
 
 def number_looks(numbers: Iterable[Any]) -> dict[Any, Look]:
-    """Places on a ramp of colours. Its lightness rises steadily, so the order shows in grey."""
+    """A look for each number, spaced by rank along viridis, so the order shows in greyscale."""
     ordered = sorted(set(numbers))
     ramp = colormaps["viridis"](np.linspace(0.05, 0.85, len(ordered)))
     return {
@@ -112,7 +114,7 @@ def number_looks(numbers: Iterable[Any]) -> dict[Any, Look]:
 
 
 def spare_look(word: str, taken: list[str]) -> Look:
-    """The look of a word with no fixed one. `taken` lists such words of its figure, and grows."""
+    """A look for a name not in `LOOKS`. Adds it to `taken`, the figure's list of such names."""
     if word not in taken:
         taken.append(word)
     return _SPARE[taken.index(word) % len(_SPARE)]

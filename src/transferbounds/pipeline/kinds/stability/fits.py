@@ -47,7 +47,7 @@ class FitRecord:
 
     @property
     def labels(self) -> int:
-        """The number of labels that it was trained on, without any that were held out."""
+        """The number of training labels. Unlike `keys["labels"]`, it excludes held-out ones."""
         return int(self.values["trained_on"])
 
     @property
@@ -74,7 +74,7 @@ class FitRecord:
         )
 
     def why_inexact(self) -> str:
-        """Says that the solver stopped short of the minimiser, or is empty if it did not."""
+        """The reason to give if the solver stopped short of the minimiser, and otherwise ""."""
         if self.values["residual"] <= _LARGEST_RESIDUAL:
             return ""
         return f"the fit is no exact minimiser: its residual is {self.values['residual']:.1e}"
@@ -99,6 +99,7 @@ def fits(cell: Cell, having: str) -> Iterator[FitRecord]:
             key = tuple(row[name] for name in key_columns)
             if key not in records:
                 keys = {"learner": learner, **dict(zip(key_columns, key, strict=True))}
+                # An empty dict whose error for a missing quantity names the target.
                 values = facts({}, f"target {learner}", "`quantity`")
                 records[key] = FitRecord(keys, cell.targets[learner], exact, values)
             if pd.notna(row.get("margin")):

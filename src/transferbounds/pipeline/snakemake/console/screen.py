@@ -28,7 +28,7 @@ class Lines:
         print(text, file=self._stream, flush=True)
 
     def waiting_for(self, activity: str) -> None:
-        """Is told what Snakemake does before the first job."""
+        """Receives Snakemake's activity before the first job. Only `Bars` shows it."""
 
     def show(self, timeline: Timeline) -> None:
         """Is called whenever a job starts or ends."""
@@ -41,7 +41,7 @@ class Lines:
         self.say(f"{done.total():,} of {totals.total():,} jobs ({stages}){times}")
 
     def close(self) -> None:
-        """Removes all but what was said."""
+        """Clears the live display, if there is one. Lines printed by `say` remain."""
 
 
 class Bars(Lines):

@@ -1,4 +1,4 @@
-"""The function of the one kind of the embedding stage."""
+"""The embedding stage's job: runs a pretrained encoder over a set of texts or images."""
 
 from typing import Any, cast
 
@@ -12,8 +12,9 @@ from transferbounds.features.pretrained.embed import embed_examples
 
 
 def run(job: Job[Embedding]) -> tuple[np.ndarray, dict[str, Any]]:
+    """Returns the features and, as `cut`, the number of texts that the encoder truncated."""
     examples = read_examples(job.spec.examples)
     device = cast(DeviceSetting, job.device)
-    # The artifact is this job's cache.
+    # The pipeline stores this job's output, so the user's embedding cache would duplicate it.
     features, cut = embed_examples(examples, job.spec.encoder, device=device, cache=False)
     return features, {"cut": cut}

@@ -1,4 +1,4 @@
-"""The settings of the bounds whose left sides are exact on the families of `factories.py`."""
+"""Settings of the bounds that are compared with exact values on `factories.py`'s families."""
 
 from transferbounds.core.specs import BoundsSpec, Count, Positive, Probability
 
@@ -124,9 +124,9 @@ class WDimension(BoundsSpec):
 class LabelsNeeded(BoundsSpec):
     """The labels that each learner needed, beside the rates of Galanti et al.'s Corollary 1.
 
-    The row's `truth` is the least of the target's `labels` from which on the excess risk is above ε
-    in at most a share δ of the draws. It is infinite if there is none. The rates' unknown constants
-    are set to 1.
+    The row's `truth` is the smallest of the target's `labels` such that, there and at every larger
+    one, the excess risk is above ε in at most a share δ of the draws. It is infinite if there is
+    none. The rates' unknown constants are set to 1.
     """
 
     kind = "labels_needed"
@@ -137,8 +137,8 @@ class LabelsNeeded(BoundsSpec):
     epsilon: Positive = 0.05
     """The excess risk that is allowed, ε."""
     batches: Count = 5
-    """The number of independent counts. δ also covers the draw of the source tasks, so one count
-    needs many replicates, and the replicates are divided into this many batches."""
+    """The number of independent estimates of the labels needed. δ also covers the draw of the
+    source tasks, so each estimate needs many replicates: they are split into this many batches."""
 
 
 class PromisedError(BoundsSpec):
