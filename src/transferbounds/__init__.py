@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from transferbounds.tasks.rows import Tasks
     from transferbounds.theory.catalogue import bound
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "SNAKEFILE",
     "Certificate",
