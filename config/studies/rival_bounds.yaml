@@ -20,11 +20,10 @@ replicates: 2
 figure:
   caption: >-
     Bounds at δ = 0.05 on the error of a head that a new 5-way task of MNIST's digits learns, each beside that error on
-    test images. New tasks of the ten digits are not new classes. Every bound trains its own posterior, on the same tasks,
-    network and prior. The other authors' bounds are as we derive them, and are on the mean over the posterior, with its
+    test images. New tasks of the ten digits are not new classes. Every bound trains its own posterior, on the same tasks
+    and network. The other authors' bounds are as we derive them, and are on the mean over the posterior, with its
     sampling paid for. Ours is on one drawn network. Bars span the replicates, which deal the same images anew. The
     network's design was tuned on those images, and no bound pays for that.
-  names: {guan_lu_catoni: "Guan and Lu, Catoni form"}
   width: two
   kind: intervals
   rows: bound
