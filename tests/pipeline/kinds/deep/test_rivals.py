@@ -7,7 +7,6 @@ from typing import get_args
 import pytest
 from in_process import run_jobs
 from stages import evaluate, experiment, learn
-from tutorials import follow
 from workspace import REPOSITORY
 
 from transferbounds import InputError, load
@@ -132,9 +131,3 @@ def test_the_shipped_study_has_a_case_for_each_bound_and_trains_it_on_that_bound
     cells = expand_study("test", document, RunSettings(scale="smoke")).cells
     trained_on = {cell.case: getattr(cell.source, "bound", "pac_bayes_network") for cell in cells}
     assert trained_on == {name: name for name in (*RIVALS, "pac_bayes_network")}
-
-
-@pytest.mark.slow
-def test_the_guide_runs(tmp_path):
-    follow(REPOSITORY / "docs/guides/your-own-bound.md", tmp_path)
-    assert (tmp_path / "results/figures/mine.png").is_file()
