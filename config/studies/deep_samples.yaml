@@ -33,8 +33,12 @@ figure:
 numbers:
   first: {bounds: {<<: *ours, factory.samples: 200}, format: .1%}
   last: {bounds: {<<: *ours, factory.samples: 2000}, format: .1%}
+  held_out: {bounds: {bound: heldout_network, case: held_out, factory.samples: 2000}, format: .1%}
+  alone: {bounds: {bound: best_alone, case: shared, factory.samples: 2000}, format: .1%}
 finding:
-  text: For 30 tasks, the error is certified to be at most {first} with 200 rows each, and {last} with 2,000.
+  text: >-
+    For 30 tasks, the error is certified to be at most {first} with 200 rows each, and {last} with 2,000;
+    there, holding out half of the rows gives {held_out}, and the best bound for a task alone is {alone}.
   checks: {kind: threshold, label: Each certificate is above its true error, bounds: *ours, y: slack, above: 0}
 scales:
   smoke:

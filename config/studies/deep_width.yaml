@@ -34,8 +34,12 @@ figure:
 numbers:
   first: {bounds: {<<: *ours, source.channels.1: 2}, format: .1%}
   last: {bounds: {<<: *ours, source.channels.1: 16}, format: .1%}
+  held_out: {bounds: {bound: heldout_network, case: held_out, source.channels.1: 16}, format: .1%}
+  alone: {bounds: {bound: best_alone, case: shared, source.channels.1: 16}, format: .1%}
 finding:
-  text: The error is certified to be at most {first} with 2 filters in the middle layer, and {last} with 16.
+  text: >-
+    The error is certified to be at most {first} with 2 filters in the middle layer, and {last} with 16;
+    there, holding out half of the rows gives {held_out}, and the best bound for a task alone is {alone}.
   checks: {kind: threshold, label: Each certificate is above its true error, bounds: *ours, y: slack, above: 0}
 scales:
   smoke:
