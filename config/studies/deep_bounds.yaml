@@ -47,13 +47,14 @@ figure:
   series:
     - {bounds: &random {bound: pac_bayes_network, variant: random}, y: truth, label: true error, colour: truth}
     - {bounds: *random, label: certificate, colour: sound}
-    - {bounds: {bound: pac_bayes_network, variant: learned}, label: certificate with a learned prior, colour: frozen}
+    - {bounds: &learned {bound: pac_bayes_network, variant: learned}, y: truth, label: "true error, learned prior", colour: frozen}
+    - {bounds: *learned, label: "certificate, learned prior", colour: frozen}
     - {bounds: {bound: input_means, source.prior: random}, label: bound on raw pixels, colour: scratch}
 numbers:
   permuted: {bounds: &permuted {<<: *random, case: permuted_labels}, format: .1%}
   shuffled: {bounds: &shuffled {<<: *random, case: shuffled_pixels}, format: .1%}
   new_digits: {bounds: &new_digits {<<: *random, case: new_digit_tasks}, format: .1%}
-  learned: {bounds: {bound: pac_bayes_network, variant: learned}, format: .1%}
+  learned: {bounds: *learned, format: .1%}
 finding:
   text: >-
     From a prior that saw no data, the error is certified to be at most {permuted} on permuted labels, {shuffled} on

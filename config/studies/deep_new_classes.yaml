@@ -1,7 +1,17 @@
 question: What can training data alone guarantee about characters that a network never saw?
 subject: What can be guaranteed for a deep network?
 factory: {kind: disjoint_episodes, dataset: omniglot, ways: 5, tasks: 259, samples: 100}
-source: {kind: network_posterior, covers: new, labels: 5, dealings: 16, channels: [4, 6], grid: 3, steps: 300, draws: 2}
+source:
+  kind: network_posterior
+  covers: new
+  labels: 5
+  dealings: 16
+  channels: [4, 6]
+  grid: 3
+  steps: 300
+  draws: 2
+  # Omniglot has a drawing twice, but within one character. So the tasks stay independent.
+  allow_repeats: true
 target: {kinds: [certified_network], queries: 95, tasks: {truth: 65}}
 bounds: {kinds: [pac_bayes_network], delta: 0.05}
 cases:
@@ -37,7 +47,7 @@ finding:
 scales:
   smoke:
     factory: {kind: disjoint_episodes, dataset: omniglot, tasks: 10, samples: 10}
-    source: {kind: network_posterior, covers: new, labels: 5, channels: [2, 2], steps: 3, draws: 1}
+    source: {kind: network_posterior, covers: new, labels: 5, channels: [2, 2], steps: 3, draws: 1, allow_repeats: true}
     target: {kinds: [certified_network], queries: 5, tasks: {truth: 8}}
     cases.learned: {source.prior: learned, source.prior_steps: 3}
     replicates: 2
