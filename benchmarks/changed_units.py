@@ -16,7 +16,7 @@ import pandas as pd
 
 from benchmarks.false_alarms import HELD_OUT, TUNING, RealTable
 from transferbounds.data.cells import as_labels, level_places, parse_numbers
-from transferbounds.evaluation.units import TaskCells, UnitsCheck, fit_units_check
+from transferbounds.evaluation.new_tasks.units import TaskCells, UnitsCheck, fit_units_check
 from transferbounds.features.columns import fit_encoding
 
 FACTORS = (2.54, 10, 0.01)

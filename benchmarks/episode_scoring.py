@@ -11,7 +11,7 @@ from easyfsl.utils import evaluate
 from torch.utils.data import DataLoader
 
 from benchmarks.timing import Row, at_least, side_by_side
-from transferbounds.evaluation.class_scoring import episode_errors
+from transferbounds.evaluation.classes.scoring import episode_errors
 from transferbounds.learners.episodic.nearest_mean import NearestMean
 from transferbounds.learners.protocols import Support
 from transferbounds.tasks.episodes import EpisodeSize, draw_episodes

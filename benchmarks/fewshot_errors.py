@@ -15,7 +15,7 @@ from transferbounds.data.examples import read_examples
 from transferbounds.features.pretrained.embed import embed_examples
 from transferbounds.learners.episodic.catalogue import restore
 from transferbounds.learners.protocols import Support, embedded
-from transferbounds.results.fewshot_model import FewshotModel
+from transferbounds.results.fewshot.model import FewshotModel
 from transferbounds.tasks.class_split import rows_of, split_classes
 from transferbounds.tasks.episodes import draw_episodes
 

@@ -12,15 +12,15 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit, logit, ndtr, ndtri
 
-from transferbounds.evaluation.calibration import calibration, observed_over_expected
-from transferbounds.evaluation.spread import (
+from transferbounds.evaluation.estimates.calibration import calibration, observed_over_expected
+from transferbounds.evaluation.estimates.spread import (
     aucs,
     balanced_errors,
     bounded_losses,
     unbounded_losses,
 )
-from transferbounds.evaluation.spread_model import Spread
-from transferbounds.evaluation.spread_scores import scores_spread
+from transferbounds.evaluation.estimates.spread_model import Spread
+from transferbounds.evaluation.estimates.spread_scores import scores_spread
 
 Rng = np.random.Generator
 

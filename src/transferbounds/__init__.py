@@ -16,11 +16,11 @@ if TYPE_CHECKING:
     from transferbounds.core.paths import SNAKEFILE
     from transferbounds.learners.protocols import Fitted, Learner, Support
     from transferbounds.pipeline.planner.plugins import extend
-    from transferbounds.results.certificate import Certificate
-    from transferbounds.results.fewshot_certificate import FewshotCertificate
-    from transferbounds.results.network_certificate import NetworkCertificate
-    from transferbounds.results.plan import Plan
-    from transferbounds.results.scores_certificate import ScoresCertificate
+    from transferbounds.results.fewshot.certificate import FewshotCertificate
+    from transferbounds.results.network.certificate import NetworkCertificate
+    from transferbounds.results.scores.certificate import ScoresCertificate
+    from transferbounds.results.tables.certificate import Certificate
+    from transferbounds.results.tables.plan import Plan
     from transferbounds.tasks.rows import Tasks
     from transferbounds.theory.catalogue import bound
 
@@ -51,13 +51,13 @@ __all__ = [
 # Each name's module is imported on first use, since every job and dry run imports this package.
 _HOMES = {
     "SNAKEFILE": "core.paths",
-    "Certificate": "results.certificate",
-    "FewshotCertificate": "results.fewshot_certificate",
+    "Certificate": "results.tables.certificate",
+    "FewshotCertificate": "results.fewshot.certificate",
     "Fitted": "learners.protocols",
     "Learner": "learners.protocols",
-    "NetworkCertificate": "results.network_certificate",
-    "Plan": "results.plan",
-    "ScoresCertificate": "results.scores_certificate",
+    "NetworkCertificate": "results.network.certificate",
+    "Plan": "results.tables.plan",
+    "ScoresCertificate": "results.scores.certificate",
     "Support": "learners.protocols",
     "Tasks": "tasks.rows",
     "bound": "theory.catalogue",

@@ -15,13 +15,13 @@ from transferbounds import InputError, fewshot, load, predict
 from transferbounds.cli.main import main
 from transferbounds.core.artifacts.files import read_record
 from transferbounds.core.pretrained_model import DEFAULTS
-from transferbounds.evaluation import evaluate_classes
+from transferbounds.evaluation.classes import evaluate as evaluate_classes
 from transferbounds.features.pretrained import embed
 from transferbounds.learners.episodic.catalogue import TRAINING
 from transferbounds.learners.episodic.settings import EpisodeTraining
 from transferbounds.pipeline.planner.plan import make_plan
-from transferbounds.results.fewshot_model import FewshotModel
-from transferbounds.results.fewshot_report import FewshotReport
+from transferbounds.results.fewshot.model import FewshotModel
+from transferbounds.results.fewshot.report import FewshotReport
 from transferbounds.tasks import episodes
 
 QUIET = {"progress": False, "cores": 1}

@@ -13,7 +13,7 @@ from transferbounds.core.artifacts.arrays import write_arrays
 from transferbounds.core.errors import InputError
 from transferbounds.data.read import read_table
 from transferbounds.results.model_file import VERSION
-from transferbounds.results.table_model import CertifiedModel
+from transferbounds.results.tables.model import CertifiedModel
 
 
 def save(folder, outcome, version=1):

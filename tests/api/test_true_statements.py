@@ -8,9 +8,9 @@ from sklearn.metrics import roc_auc_score
 
 from transferbounds import InputError, certify, load, plan
 from transferbounds.data.table_columns import TableColumns
-from transferbounds.evaluation.checked_input import Settings, check_input
-from transferbounds.evaluation.details import measure_details
-from transferbounds.evaluation.evaluate_input import evaluate_input
+from transferbounds.evaluation.estimates.details import measure_details
+from transferbounds.evaluation.tables.checked_input import Settings, check_input
+from transferbounds.evaluation.tables.evaluate_input import evaluate_input
 
 COMMON = {"task": "site", "target": "y", "learners": "pooled_intercept", "progress": False}
 

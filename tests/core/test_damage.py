@@ -10,7 +10,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from transferbounds import InputError, load
-from transferbounds.core.artifacts import files, seal
+from transferbounds.core.artifacts import checksums, files
 from transferbounds.core.artifacts.arrays import Checkpoint, read_model, write_arrays
 from transferbounds.core.artifacts.files import Damaged, read_record, write_table
 from transferbounds.core.artifacts.tasks import Task, TaskFile, TaskSampler, write_tasks
@@ -19,8 +19,8 @@ from transferbounds.data.frames import write_copy
 from transferbounds.data.read import read_table
 
 WEIGHTS = np.arange(6.0).reshape(2, 3)
-# A user's text that looks like the seal must not be taken for it.
-RECORD = {"meta": {"scale": 2.5, "name": seal.BLANK["checksums"]}}
+# A user's text that looks like the checksums must not be taken for them.
+RECORD = {"meta": {"scale": 2.5, "name": checksums.BLANK["checksums"]}}
 TABLE = pd.DataFrame({"a": [1.5, 2.5], "b": ["x", "y"]})
 
 
@@ -147,7 +147,7 @@ def test_a_table_s_copy_is_sealed_and_may_be_rewritten(tmp_path, monkeypatch):
     for _ in flips(path, 31):
         with suppress(InputError):
             passed.append(read_table(path))
-    # A flip in the seal's own name makes it anyone's table, with every value as it was.
+    # A flip in the checksums' own name makes it anyone's table, with every value as it was.
     assert len(passed) < 8 and all(frame.equals(whole) for frame in passed)
     pq.write_table(pq.read_table(path.absolute()).slice(1), path.absolute())
     assert list(read_table(path)["a"]) == [2.5]

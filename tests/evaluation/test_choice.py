@@ -6,8 +6,8 @@ from transferbounds.data.table_columns import TableColumns
 from transferbounds.evaluation.candidate import Candidate, Trainer
 from transferbounds.evaluation.choice import choose, choose_learner
 from transferbounds.evaluation.evaluate import evaluate
-from transferbounds.evaluation.lineup import BASELINES, lineup
 from transferbounds.evaluation.losses import Loss
+from transferbounds.evaluation.tables.lineup import BASELINES, lineup
 from transferbounds.tasks.splitting import SplitRule
 
 QUICK = [Candidate(name) for name in (*BASELINES, "pooled_intercept")]

@@ -8,7 +8,7 @@ from scipy.stats import multivariate_normal
 
 from transferbounds.data.target import Target
 from transferbounds.evaluation.losses import Loss
-from transferbounds.evaluation.prediction import predict_rows
+from transferbounds.evaluation.new_tasks.prediction import predict_rows
 from transferbounds.evaluation.scoring import score
 from transferbounds.learners.ridge.heads import fit_heads
 from transferbounds.learners.ridge.model import RidgeModel
@@ -107,7 +107,7 @@ def test_supports_are_uniform_and_never_scored():
 
 @pytest.mark.parametrize("classes", [0, 2, 3])
 def test_what_is_scored_is_what_predict_would_give(classes, monkeypatch):
-    monkeypatch.setattr("transferbounds.evaluation.prediction.CHUNK_VALUES", 100)
+    monkeypatch.setattr("transferbounds.evaluation.new_tasks.prediction.CHUNK_VALUES", 100)
     rng, outputs = np.random.default_rng(1), classes if classes > 2 else 1
     task = np.repeat(np.arange(6), rng.integers(6, 15, 6))
     pool, y = rng.normal(size=(len(task), 2)), labels(rng, len(task), classes)

@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 from task_tables import fitted, held_losses, prepared
 
+from transferbounds.evaluation.estimates.median_aim import median_sentence, share_of_total
 from transferbounds.evaluation.losses import Loss
-from transferbounds.evaluation.median_aim import median_sentence, share_of_total
 from transferbounds.evaluation.scoring import scored_rows
 from transferbounds.learners.protocols import Support, embedded
 from transferbounds.learners.ridge.random_intercepts import fit_random_intercepts

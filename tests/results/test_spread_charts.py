@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from matplotlib.figure import Figure
 
-from transferbounds.evaluation.calibration import calibration
+from transferbounds.evaluation.estimates.calibration import calibration
 from transferbounds.results.spread_charts import draw_calibration, draw_tasks
 from transferbounds.results.wording import TaskWord
 

@@ -2,7 +2,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from transferbounds.evaluation.spread_model import Spread
+from transferbounds.evaluation.estimates.spread_model import Spread
 from transferbounds.results.spread_sentences import (
     calibration_sentences,
     calibration_warning,

@@ -1,6 +1,6 @@
 import pytest
 
-from transferbounds.results.charts import label_ticks
+from transferbounds.results.tables.charts import label_ticks
 from transferbounds.results.wording import DOWN, UP, TaskWord, amount
 
 

@@ -25,16 +25,16 @@ from transferbounds.data import limits
 from transferbounds.data.given import Location
 from transferbounds.data.table_columns import TableColumns
 from transferbounds.data.target import TargetType
-from transferbounds.evaluation.checked_input import Settings, check_input
-from transferbounds.evaluation.details import measure_details
-from transferbounds.evaluation.evaluate_input import evaluate_input
-from transferbounds.evaluation.findings import Findings
+from transferbounds.evaluation.estimates.details import measure_details
 from transferbounds.evaluation.guarantees import MeanBound
-from transferbounds.evaluation.holdout import Holdout
 from transferbounds.evaluation.loss_names import LossName
-from transferbounds.results.certificate import Certificate
-from transferbounds.results.table_model import CertifiedModel
-from transferbounds.results.table_run import TableRun
+from transferbounds.evaluation.tables.checked_input import Settings, check_input
+from transferbounds.evaluation.tables.evaluate_input import evaluate_input
+from transferbounds.evaluation.tables.findings import Findings
+from transferbounds.evaluation.tables.holdout import Holdout
+from transferbounds.results.tables.certificate import Certificate
+from transferbounds.results.tables.model import CertifiedModel
+from transferbounds.results.tables.run import TableRun
 
 
 @validated

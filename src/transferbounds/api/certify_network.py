@@ -22,7 +22,7 @@ from transferbounds.pac_bayes.certificates import certify, train_posterior
 from transferbounds.pac_bayes.input_checks import read_tasks, refuse_repeats, row_checksums
 from transferbounds.pac_bayes.network import takes_tokens
 from transferbounds.pac_bayes.recipe import Adapt, Covers, Head, PriorName, checked_recipe
-from transferbounds.results.network_certificate import NetworkCertificate, folder_for
+from transferbounds.results.network.certificate import NetworkCertificate, folder_for
 
 _Count = Annotated[Whole, whole(1, 10**9)]
 

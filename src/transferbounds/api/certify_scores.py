@@ -20,8 +20,8 @@ from transferbounds.data.scores import ScoreColumns, Scores, read_scores
 from transferbounds.evaluation.guarantees import MeanBound, StatementPlan, guarantees
 from transferbounds.evaluation.task_losses import TaskLosses
 from transferbounds.results.folder import REPORT, SUMMARY, Folder
-from transferbounds.results.scores_certificate import PRECISION, ScoresCertificate
-from transferbounds.results.scores_sentences import ScoresSentences
+from transferbounds.results.scores.certificate import PRECISION, ScoresCertificate
+from transferbounds.results.scores.sentences import ScoresSentences
 
 
 @validated
@@ -83,7 +83,7 @@ def certify_scores(
     sentences = ScoresSentences(certificate, scores)
     if folder is not None:
         # Imported here, since matplotlib takes longer to load than all the rest takes to run.
-        from transferbounds.results.scores_report import render_scores_report
+        from transferbounds.results.scores.report import render_scores_report
 
         folder.write_text(REPORT, render_scores_report(sentences))
         folder.write_json(SUMMARY, certificate.shared_fields())

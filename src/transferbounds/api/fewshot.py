@@ -20,10 +20,10 @@ from transferbounds.api.options import (
 )
 from transferbounds.core.device import DeviceSetting
 from transferbounds.data.given import Location
-from transferbounds.evaluation.class_input import Columns, check_classes
+from transferbounds.evaluation.classes.checked_input import Columns, check_classes
 from transferbounds.evaluation.guarantees import MeanBound
-from transferbounds.results.fewshot_certificate import FewshotCertificate
-from transferbounds.results.fewshot_run import FewshotRun, check_outside_data
+from transferbounds.results.fewshot.certificate import FewshotCertificate
+from transferbounds.results.fewshot.run import FewshotRun, check_outside_data
 from transferbounds.tasks.episodes import EpisodeSize
 
 

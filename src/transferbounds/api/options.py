@@ -26,9 +26,10 @@ _CONFIG = ConfigDict(allow_inf_nan=False, arbitrary_types_allowed=True)
 
 def _real(value: Any) -> Any:
     """Refuses True and "3", which pydantic would take for numbers."""
-    if isinstance(value, bool) or not isinstance(value, Real) or not abs(value) <= _LARGEST:
-        raise ValueError("not a number")
-    return int(value) if float(value).is_integer() else float(value)  # type: ignore[call-overload]
+    is_number = isinstance(value, Real) and not isinstance(value, bool)
+    if not (is_number and abs(value) <= _LARGEST):
+        raise ValueError("not a number of a usable size")
+    return int(value) if float(value).is_integer() else float(value)
 
 
 def _names(value: Any) -> list[str]:

@@ -31,9 +31,9 @@ from transferbounds.evaluation.sizing.basis import (
 from transferbounds.evaluation.sizing.refits import measure
 from transferbounds.evaluation.sizing.search import Costs
 from transferbounds.evaluation.sizing.theorems import Theorem, TheoremName
-from transferbounds.results.certificate import Certificate
-from transferbounds.results.plan import Plan
-from transferbounds.results.stored_run import read_run
+from transferbounds.results.tables.certificate import Certificate
+from transferbounds.results.tables.plan import Plan
+from transferbounds.results.tables.stored_run import read_run
 
 _NETWORK = "the inputs and the width of each shared layer, such as 64,16 or [64, 16]"
 Positive = Annotated[Number, Field(gt=0, description="a number above 0")]

@@ -13,14 +13,14 @@ from transferbounds.core.device import DeviceSetting
 from transferbounds.core.errors import InputError
 from transferbounds.data.given import Location, folder_of, read_given
 from transferbounds.data.write import table_format, write_table
-from transferbounds.results.fewshot_model import FewshotModel
-from transferbounds.results.fewshot_predicting import label_rows
+from transferbounds.results.fewshot.model import FewshotModel
+from transferbounds.results.fewshot.predicting import label_rows
 from transferbounds.results.folder import MODEL, Folder
 from transferbounds.results.model_file import ModelFile
-from transferbounds.results.new_table import with_numbers
-from transferbounds.results.predicting import predictions
 from transferbounds.results.result import RunResult
-from transferbounds.results.table_model import CertifiedModel
+from transferbounds.results.tables.model import CertifiedModel
+from transferbounds.results.tables.new_table import with_numbers
+from transferbounds.results.tables.predicting import predictions
 
 
 class PredictionWarning(UserWarning):

@@ -16,7 +16,7 @@ from numpy.typing import ArrayLike
 from transferbounds.core.artifacts.files import plain
 from transferbounds.core.columns import COLUMNS, POPULATION
 from transferbounds.core.errors import InputError, suggest
-from transferbounds.core.job import Job
+from transferbounds.core.job import Cell, Job
 
 _CHOICES = {
     # The last three name the prior of a certified network.
@@ -103,3 +103,18 @@ def complete(rows: Iterable[Mapping[str, Any]] | pd.DataFrame, job: Job[Any]) ->
     table = pd.DataFrame([_completed(row, job) for row in given])
     extras = [column for column in table if column not in COLUMNS]
     return table.reindex(columns=[*COLUMNS, *extras]).astype(COLUMNS)
+
+
+def other_population(cell: Cell) -> str:
+    """Why a bound on the source tasks does not cover new ones, or an empty string if it does.
+
+    It does if the factory promises to draw both alike. Factories of real data promise that only
+    with `population: source`. Otherwise those that use classes draw the two from different pools,
+    and a table's encoding is fitted to its source tasks.
+    """
+    if cell.source_factory_meta.get("one_population"):
+        return ""
+    reason = "new tasks are not known to be drawn as the source tasks are; use a held-out bound"
+    if "population" in cell.factory:
+        return f"{reason}, or factory.population: source"
+    return reason

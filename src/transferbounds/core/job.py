@@ -14,7 +14,7 @@ from transferbounds.core.artifacts.embeddings import read_embedding
 from transferbounds.core.artifacts.files import read_frame, read_record
 from transferbounds.core.artifacts.tasks import Samples, Task, TaskFile, TaskSampler
 from transferbounds.core.errors import InputError, suggest
-from transferbounds.core.metadata import facts, meta_of
+from transferbounds.core.metadata import meta_of, metadata
 from transferbounds.core.specs import Role, Size, Spec
 from transferbounds.core.streams import stream
 
@@ -82,7 +82,7 @@ class Cell:
 
     def _factory_meta_in(self, reader: str) -> dict[str, Any]:
         meta = read_record(self.paths[reader])["factory_meta"]
-        return facts(meta, f"factory {self.factory.get('kind')}", "`meta` entry")
+        return metadata(meta, f"factory {self.factory.get('kind')}", "`meta` entry")
 
     @cached_property
     def source_meta(self) -> dict[str, Any]:

@@ -24,7 +24,7 @@ class Metadata(dict[str, Any]):
         )
 
 
-def facts(values: Mapping[str, Any], owner: str, noun: str) -> Metadata:
+def metadata(values: Mapping[str, Any], owner: str, noun: str) -> Metadata:
     """The values, each of which is a `noun` that `owner` returned."""
     named = Metadata(values)
     named.owner, named.noun = owner, noun
@@ -41,7 +41,7 @@ def maker_of(record: Mapping[str, Any]) -> str:
 
 
 def meta_of(record: Mapping[str, Any]) -> Metadata:
-    return facts(record.get("meta", {}), maker_of(record), "`meta` entry")
+    return metadata(record.get("meta", {}), maker_of(record), "`meta` entry")
 
 
 def warnings_in(meta: Mapping[str, Any]) -> list[str]:

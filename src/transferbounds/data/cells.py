@@ -18,7 +18,7 @@ import pyarrow.compute as pc
 from pandas.api.types import is_complex_dtype, is_float_dtype, is_numeric_dtype
 
 from transferbounds.core.errors import InputError
-from transferbounds.data.spelling import (
+from transferbounds.data.number_formats import (
     DOUBTFUL_POINT,
     choice_lists,
     fits_by_mark,

@@ -123,15 +123,6 @@ class ExampleSet:
         marks = np.array([_fingerprint(self.stored[row]) for row in rows], object)
         return np.asarray(pd.factorize(marks)[0])
 
-    def in_two_classes(self) -> list[list[int]]:
-        """The rows of each example that stands in more than one class."""
-        known = np.flatnonzero(self.classes >= 0)
-        marks = pd.Series([_fingerprint(self.stored[row]) for row in known], known)
-        classes = pd.Series(self.classes[known], known).groupby(marks).transform("nunique")
-        return [
-            list(rows) for rows in marks[classes > 1].groupby(marks, sort=False).groups.values()
-        ]
-
 
 def _picture(pixels: np.ndarray) -> Image.Image:
     return Image.fromarray(pixels[..., 0] if pixels.shape[2] == 1 else pixels).convert("RGB")

@@ -12,12 +12,11 @@ from transferbounds.core.errors import InputError
 from transferbounds.core.examples import Examples
 from transferbounds.data.cells import as_labels, parse_numbers
 from transferbounds.data.class_folders import folder_examples
-from transferbounds.data.example_arrays import as_pictures, read_arrays
+from transferbounds.data.example_arrays import as_pictures, read_arrays, shipped_images
 from transferbounds.data.example_set import ExampleSet
 from transferbounds.data.media import StoredFile, checked_text, image_paths, texts_in
 from transferbounds.data.names import find_column, row_labels
 from transferbounds.data.read import read_table
-from transferbounds.data.shipped import shipped_images
 
 
 def is_table(path: Path) -> bool:

@@ -6,7 +6,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from transferbounds.core.artifacts import seal
+from transferbounds.core.artifacts import checksums
 from transferbounds.core.artifacts.files import Damaged, write_table
 from transferbounds.core.errors import InputError
 from transferbounds.data.cells import as_text, is_real, stores_doubtful_points, with_stored_points
@@ -52,8 +52,8 @@ def check_frame(frame: pd.DataFrame, source: str) -> pd.DataFrame:
 
 def read_parquet(path: Path) -> pd.DataFrame:
     """The table in a Parquet file, with its stored types."""
-    # Only a copy of ours has a seal.
-    if seal.matches(path, rows=True) is False:
+    # Only a copy of ours has checksums.
+    if checksums.matches(path, rows=True) is False:
         raise Damaged(path)
     # Absolute, since pyarrow would take `run-17:30/` for a URL.
     with pq.ParquetFile(path.absolute()) as file:

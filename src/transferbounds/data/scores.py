@@ -10,8 +10,8 @@ import pandas as pd
 from transferbounds.core.errors import InputError
 from transferbounds.core.words import counted
 from transferbounds.data.cells import as_text, cell_at, parse_numbers
-from transferbounds.data.identity import task_columns, task_names
 from transferbounds.data.names import find_column, fold
+from transferbounds.data.table_columns import task_columns, task_names
 
 _SUMMARY = re.compile(
     r"((grand|macro|micro|weighted)[ _-]?)?(total|average|avg\.?|mean|median|overall|all|sd|std):?"

@@ -7,7 +7,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from transferbounds.data.spelling import normalized
+from transferbounds.data.number_formats import normalized
 
 _ALPHABET = 10
 """With this many letters in both cases, a column holds an alphabet, and `a` is not `A`."""

@@ -9,10 +9,9 @@ from pandas.api.types import is_datetime64_any_dtype
 
 from transferbounds.core.errors import InputError
 from transferbounds.core.pretrained_model import Medium
-from transferbounds.data.cells import cell_at, parse_numbers
+from transferbounds.data.cells import as_names, cell_at, parse_numbers
 from transferbounds.data.dates import read_dates
-from transferbounds.data.identity import task_columns, task_names
-from transferbounds.data.names import find_column, fold, row_labels
+from transferbounds.data.names import find_column, fold, match_column, row_labels
 from transferbounds.data.target import TargetType, target_text
 
 
@@ -158,3 +157,27 @@ def row_times(frame: pd.DataFrame, name: str) -> np.ndarray:
             "2024-12-31 or 2024-12-31 23:59."
         )
     return times
+
+
+def task_columns(task: str | Sequence[str], frame: pd.DataFrame) -> list[str]:
+    """The table's own spelling of the columns meant by `A,B` or a list. An exact name wins."""
+    found = [
+        find_column(part, frame)
+        for entry in ([task] if isinstance(task, str) else task)
+        for part in ([entry] if match_column(entry, frame) else entry.split(","))
+    ]
+    if not found:
+        raise InputError("No task column is given. Name the column that tells the tasks apart.")
+    return list(dict.fromkeys(found))
+
+
+def task_names(frame: pd.DataFrame, columns: Sequence[str]) -> pd.Series:
+    """Each row's task as text, with `/` between its parts, and "" where a part is missing."""
+    parts = [as_names(frame[name]) for name in columns]
+    if len(parts) == 1:
+        return parts[0]
+    # Without escapes, (a/b, c) and (a, b/c) would be one task.
+    first, *others = (part.str.replace(r"([/\\])", r"\\\1", regex=True) for part in parts)
+    for other in others:
+        first = (first + "/" + other).mask((first == "") | (other == ""), "")
+    return first.rename(",".join(columns))

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from transferbounds.core.errors import InputError
 from transferbounds.data import limits
 from transferbounds.data.cells import OR_A_GAP, as_labels, not_a_number, parse_numbers
-from transferbounds.data.spelling import NO_VALUE, matching
+from transferbounds.data.number_formats import NO_VALUE, matching
 
 TargetType = Literal["auto", "classes", "number"]
 Sign = Literal["positive", "not_negative", "any"]

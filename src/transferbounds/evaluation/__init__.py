@@ -1,1 +1,1 @@
-"""What can be certified: the protocols, scoring, encoders and learners."""
+"""Measures learners on tasks: losses, scoring, the choice of a learner, and the guarantees."""

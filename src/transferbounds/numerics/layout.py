@@ -95,7 +95,7 @@ class Layout:
         """Whether no single weight outside the trunk is shared, as the VC bounds assume."""
         return not any(layer.shared.any() for layer in self.layers[self.trunk :])
 
-    def facts(self) -> dict[str, Any]:
+    def metadata(self) -> dict[str, Any]:
         """The network's sizes, as entries for a source's `meta`, where bounds read them."""
         return {
             "shared_weights": self.shared_weights,

@@ -9,9 +9,9 @@ from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.ticker import LogLocator, NullFormatter, NullLocator, PercentFormatter
 
-from transferbounds.evaluation.calibration import Calibration
-from transferbounds.evaluation.spread import TaskMeasures
-from transferbounds.evaluation.spread_model import Spread
+from transferbounds.evaluation.estimates.calibration import Calibration
+from transferbounds.evaluation.estimates.spread import TaskMeasures
+from transferbounds.evaluation.estimates.spread_model import Spread
 from transferbounds.results.page import GUESS_COLOUR, LIMIT_COLOUR, MODEL_COLOUR
 from transferbounds.results.wording import TaskWord
 
@@ -27,7 +27,7 @@ def draw_calibration(axes: Axes, calibration: Calibration, word: TaskWord = _TAS
 
     Args:
         axes: Where to draw.
-        calibration: As `evaluation.calibration` gives it.
+        calibration: As `evaluation.estimates.calibration` gives it.
         word: What tasks are called.
     """
     predicted, observed, low, high = np.array(

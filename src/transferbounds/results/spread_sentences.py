@@ -7,8 +7,8 @@ that a column's name will do.
 
 from collections.abc import Callable
 
-from transferbounds.evaluation.calibration import Calibration
-from transferbounds.evaluation.spread_model import Spread
+from transferbounds.evaluation.estimates.calibration import Calibration
+from transferbounds.evaluation.estimates.spread_model import Spread
 
 Show = Callable[[float], str]
 
@@ -39,7 +39,7 @@ def calibration_sentences(calibration: Calibration, task_word: str, event_name: 
     """Say whether the probabilities are too low or too high, and too extreme or too cautious.
 
     Args:
-        calibration: As `evaluation.calibration` gives it.
+        calibration: As `evaluation.estimates.calibration` gives it.
         task_word: What a task is called.
         event_name: The class whose probability is predicted, as it is to be printed.
     """
@@ -62,7 +62,7 @@ def calibration_warning(calibration: Calibration, task_word: str, event_name: st
     """A sentence to lead with if the probabilities are off by a factor of two, or else None.
 
     Args:
-        calibration: As `evaluation.calibration` gives it.
+        calibration: As `evaluation.estimates.calibration` gives it.
         task_word: What a task is called.
         event_name: The class whose probability is predicted, as it is to be printed.
     """

@@ -8,7 +8,7 @@ import pytest
 from workspace import assert_same_tables, jobs_run, run_here, snakemake, tables, write_study
 
 from transferbounds.cli.main import main
-from transferbounds.core.artifacts import seal
+from transferbounds.core.artifacts import checksums
 from transferbounds.pipeline.snakemake import stored
 
 # It needs no torch.
@@ -75,12 +75,12 @@ def test_the_harmed_file_alone_is_made_again(folder, finished, pattern, harm, jo
     harm(one(folder, pattern))
     assert run_here(folder) == [job]
     assert contents(folder).keys() == contents(finished).keys()
-    assert all(seal.matches(path, rows=True) for path in folder.glob("results/*/*.parquet"))
+    assert all(checksums.matches(path, rows=True) for path in folder.glob("results/*/*.parquet"))
 
 
 def test_an_idle_run_reads_the_figure_s_tables_alone(folder, monkeypatch):
     read = []
-    monkeypatch.setattr(seal, "matches", lambda path, rows: not read.append(path.parent.name))
+    monkeypatch.setattr(checksums, "matches", lambda path, rows: not read.append(path.parent.name))
     assert run_here(folder) == []
     assert read == ["figure", "figure"]
 

@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 
 from transferbounds.core.artifacts.files import Damaged, reading, write_table
-from transferbounds.core.metadata import facts, maker_of, meta_of
+from transferbounds.core.metadata import maker_of, meta_of, metadata
 
 Arrays = dict[str, np.ndarray]
 
@@ -57,7 +57,7 @@ def write_arrays(path: Path, replicates: Sequence[Arrays], record: Mapping[str, 
 
 def read_model(path: Path) -> Model:
     with reading(path) as (table, record):
-        replicates = [facts({}, maker_of(record), "array") for _ in range(record["replicates"])]
+        replicates = [metadata({}, maker_of(record), "array") for _ in range(record["replicates"])]
         rows = table.drop_columns("values").to_pylist()
         for row, values in zip(rows, table["values"], strict=True):
             array = values.values.to_numpy().astype(row["dtype"]).reshape(row["shape"])

@@ -13,7 +13,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from transferbounds.core.artifacts import seal
+from transferbounds.core.artifacts import checksums
 from transferbounds.core.atomic import replacing
 from transferbounds.core.errors import InputError
 from transferbounds.core.paths import FORMAT
@@ -59,8 +59,8 @@ def writing(
             pq.ParquetWriter(file, stamped, compression="zstd", **options) as writer,
         ):
             yield writer
-            writer.add_key_value_metadata(seal.BLANK)
-        seal.write_checksums(temporary)
+            writer.add_key_value_metadata(checksums.BLANK)
+        checksums.write_checksums(temporary)
 
 
 def write_table(path: Path, table: pa.Table | pd.DataFrame, record: Mapping[str, Any]) -> None:
@@ -73,7 +73,7 @@ def write_table(path: Path, table: pa.Table | pd.DataFrame, record: Mapping[str,
 def open_verified(path: Path, *, rows: bool = True) -> tuple[pq.ParquetFile, Record]:
     """The file and its record. Without `rows`, the record alone can be trusted."""
     try:
-        verified = seal.matches(path, rows=rows)
+        verified = checksums.matches(path, rows=rows)
     except (FileNotFoundError, NotADirectoryError):
         raise InputError(f"There is no file {str(path)!r}. Check the path.") from None
     except IsADirectoryError:

@@ -18,12 +18,11 @@ from transferbounds.data.checks.coded_rows import CodedColumn, CodedRows
 from transferbounds.data.checks.copied_tasks import check_copied_tasks
 from transferbounds.data.checks.leaks import check_leaks
 from transferbounds.data.checks.repeated_rows import check_repeated_rows
-from transferbounds.data.identity import task_names
 from transferbounds.data.media import image_endings
 from transferbounds.data.names import UNNAMED, row_labels
-from transferbounds.data.spelling import choice_lists
+from transferbounds.data.number_formats import choice_lists
 from transferbounds.data.spellings import respell
-from transferbounds.data.table_columns import TableColumns, row_times
+from transferbounds.data.table_columns import TableColumns, row_times, task_names
 from transferbounds.data.target import target_text
 
 # What pandas and R call a nameless index when they make a column of it.

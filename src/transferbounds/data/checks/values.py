@@ -9,7 +9,7 @@ import pandas as pd
 from transferbounds.core.words import counted
 from transferbounds.data.cells import cell_at, missing_option
 from transferbounds.data.checks.catalogue import Checks
-from transferbounds.data.spelling import choice_lists
+from transferbounds.data.number_formats import choice_lists
 from transferbounds.data.spellings import case_may_matter, replace_names, spelling_groups
 
 _DIGITS = [str(digit) * length for digit in (7, 8, 9) for length in range(2, 9)]

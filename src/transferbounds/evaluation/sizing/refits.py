@@ -11,14 +11,14 @@ from transferbounds.core.device import DeviceSetting
 from transferbounds.core.progress import track
 from transferbounds.data.table_columns import UsableRows
 from transferbounds.evaluation.candidate import Candidate
-from transferbounds.evaluation.checked_input import CheckedInput
+from transferbounds.evaluation.estimates.learning_curve import mean_curve
 from transferbounds.evaluation.evaluate import evaluate
-from transferbounds.evaluation.learning_curve import mean_curve
 from transferbounds.evaluation.losses import Loss
-from transferbounds.evaluation.media import embed_columns
 from transferbounds.evaluation.sizing.forecast import Forecast
 from transferbounds.evaluation.sizing.search import Sizes
 from transferbounds.evaluation.table_split import TableSplit, encode_roles
+from transferbounds.evaluation.tables.checked_input import CheckedInput
+from transferbounds.evaluation.tables.media import embed_columns
 from transferbounds.tasks.splitting import ROLES
 
 FRACTIONS = (2, 4, 8)

@@ -9,8 +9,8 @@ from matplotlib import rc_context
 # Imported by name so that a warm process has it loaded.
 from matplotlib.backends import backend_pdf  # noqa: F401
 
+from transferbounds.core.artifacts.checksums import checksum
 from transferbounds.core.artifacts.files import write_table
-from transferbounds.core.artifacts.seal import checksum
 from transferbounds.core.atomic import replacing
 from transferbounds.core.columns import POPULATION
 from transferbounds.core.errors import InputError

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from transferbounds.core.artifacts import seal
+from transferbounds.core.artifacts import checksums
 from transferbounds.core.atomic import PARTIAL, replacing
 from transferbounds.core.errors import InputError
 from transferbounds.core.paths import FIGURE_FILES, STAGES, artifact_path
@@ -47,7 +47,9 @@ class Stored:
         from transferbounds.core.artifacts.files import read_record
 
         pictures = read_record(table)["pictures"].items()
-        return all(seal.checksum(table.with_suffix(end)) == written for end, written in pictures)
+        return all(
+            checksums.checksum(table.with_suffix(end)) == written for end, written in pictures
+        )
 
     def is_whole(self, job: PlannedJob, will_be_read: bool = True) -> bool:
         tables = [path for path in self.files(job) if path.suffix == ".parquet"]
@@ -55,7 +57,7 @@ class Stored:
             state = self._state(job)
             passed_before = self._passed.get(job.key) == state
             must_verify = will_be_read or not passed_before
-            if must_verify and not all(seal.matches(table, rows=True) for table in tables):
+            if must_verify and not all(checksums.matches(table, rows=True) for table in tables):
                 return False
             if job.stage == "figure" and not passed_before and not self._pictures_match(tables[0]):
                 return False

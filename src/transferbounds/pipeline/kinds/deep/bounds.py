@@ -6,9 +6,8 @@ from typing import Any
 import numpy as np
 
 from transferbounds.core.artifacts.arrays import part_of
-from transferbounds.core.bound_rows import mean_truth
+from transferbounds.core.bound_rows import mean_truth, other_population
 from transferbounds.core.job import Cell, Job
-from transferbounds.core.population import other_population
 from transferbounds.pac_bayes.evidence import Evidence
 from transferbounds.pipeline.kinds.deep.specs.networks import BestAlone, PacBayesNetwork
 from transferbounds.theory.result import Bound

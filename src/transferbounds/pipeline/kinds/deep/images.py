@@ -10,7 +10,7 @@ import numpy as np
 from PIL import Image
 
 from transferbounds.core.errors import InputError
-from transferbounds.data.shipped import shipped_images
+from transferbounds.data.example_arrays import shipped_images
 
 BRIGHTEST = 255
 _SIDE = 28

@@ -8,9 +8,8 @@ import pandas as pd
 import torch
 
 from transferbounds.core.artifacts.arrays import Arrays, part_of, prefixed
-from transferbounds.core.bound_rows import replicate_truths
+from transferbounds.core.bound_rows import other_population, replicate_truths
 from transferbounds.core.job import Job, Model
-from transferbounds.core.population import other_population
 from transferbounds.pac_bayes.certificates import train_posterior
 from transferbounds.pac_bayes.input_checks import read_tasks, refuse_repeats, row_checksums
 from transferbounds.pac_bayes.randomised_learner import RandomisedLearner

@@ -10,8 +10,8 @@ from transferbounds.core.bound_rows import mean_truth
 from transferbounds.core.errors import InputError
 from transferbounds.core.job import Job
 from transferbounds.evaluation.choice import choose
-from transferbounds.evaluation.class_guarantees import class_guarantees
-from transferbounds.evaluation.class_scoring import ClassLosses
+from transferbounds.evaluation.classes.guarantees import class_guarantees
+from transferbounds.evaluation.classes.scoring import ClassLosses
 from transferbounds.evaluation.guarantees import Guarantee, mean_guarantee
 from transferbounds.pipeline.kinds.episodes.specs.bounds import ChosenOnClasses, NewClassesMean
 

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from transferbounds.core.job import Job, TaskFile
-from transferbounds.evaluation.class_scoring import added_errors, episode_errors
+from transferbounds.evaluation.classes.scoring import added_errors, episode_errors
 from transferbounds.learners.episodic.catalogue import restore
 from transferbounds.learners.protocols import Adapter, embedded
 from transferbounds.pipeline.kinds.episodes.factory import pool_of

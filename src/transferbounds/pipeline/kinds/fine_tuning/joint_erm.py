@@ -28,7 +28,7 @@ def run(job: Job[JointErm]) -> Model:
     """Trains the network of the spec, and stores its weights with a description of it."""
     network = job.spec.network
     layout = layout_of(network, job.tasks("source").meta)
-    meta = {"network": network.model_dump(mode="json"), **layout.facts()}
+    meta = {"network": network.model_dump(mode="json"), **layout.metadata()}
     return Model(list(train_jointly(job, layout, job.spec).values()), meta)
 
 

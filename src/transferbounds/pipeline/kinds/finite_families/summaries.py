@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from transferbounds.core.job import Cell, Job, Samples
-from transferbounds.core.metadata import facts
+from transferbounds.core.metadata import metadata
 from transferbounds.core.specs import Spec
 from transferbounds.theory.result import Bound
 
@@ -42,7 +42,7 @@ def summaries(cell: Cell, capability: str) -> Iterator[tuple[BoundRow, dict[str,
         table = own.pivot(index="replicate", columns="quantity", values="value")
         for replicate, values in table.to_dict("index").items():
             keys = {"learner": learner, "replicate": replicate}
-            yield keys, facts(values, f"target {learner}", "`quantity`")
+            yield keys, metadata(values, f"target {learner}", "`quantity`")
 
 
 def exact_row(result: Bound, truth: float, **columns: Any) -> BoundRow:

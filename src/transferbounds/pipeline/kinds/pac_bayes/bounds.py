@@ -7,9 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from transferbounds.core.bound_rows import mean_truth, replicate_truths
+from transferbounds.core.bound_rows import mean_truth, other_population, replicate_truths
 from transferbounds.core.job import Cell, Job
-from transferbounds.core.population import other_population
 from transferbounds.pipeline.kinds.pac_bayes.specs.episodic import EpisodicPacBayes
 from transferbounds.pipeline.kinds.pac_bayes.specs.posteriors import PacBayesTransfer
 from transferbounds.theory import pac_bayes

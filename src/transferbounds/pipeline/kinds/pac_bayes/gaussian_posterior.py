@@ -61,7 +61,7 @@ def run(job: Job[GaussianPosterior]) -> Model:
             "loss_curve": curve,
         }
 
-    meta = layout.facts() | {
+    meta = layout.metadata() | {
         "network": spec.network.model_dump(mode="json"),
         "deviation": spec.deviation,
         "gamma": objective.gamma,

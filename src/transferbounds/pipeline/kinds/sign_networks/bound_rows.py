@@ -2,9 +2,8 @@
 
 from typing import Any
 
-from transferbounds.core.bound_rows import replicate_truths
+from transferbounds.core.bound_rows import other_population, replicate_truths
 from transferbounds.core.job import Cell
-from transferbounds.core.population import other_population
 from transferbounds.theory.result import Bound
 
 # One row of a table of bounds, or some of its columns.

@@ -65,7 +65,7 @@ def run(job: Job[CErm]) -> Model:
     meta = {
         "network": spec.network.model_dump(mode="json"),
         "head_rule": spec.head_rule,
-        **layout_of(spec.network, file.meta).facts(),
+        **layout_of(spec.network, file.meta).metadata(),
         "exact": listed is not None,
     }
     return Model(replicates, meta)

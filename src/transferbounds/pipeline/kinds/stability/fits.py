@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from transferbounds.core.job import Cell
-from transferbounds.core.metadata import facts
+from transferbounds.core.metadata import metadata
 from transferbounds.pipeline.kinds.stability.specs import GRID_COLUMNS
 from transferbounds.theory.result import Bound
 from transferbounds.theory.stability import weighted_beta
@@ -100,7 +100,7 @@ def fits(cell: Cell, having: str) -> Iterator[FitRecord]:
             if key not in records:
                 keys = {"learner": learner, **dict(zip(key_columns, key, strict=True))}
                 # An empty dict whose error for a missing quantity names the target.
-                values = facts({}, f"target {learner}", "`quantity`")
+                values = metadata({}, f"target {learner}", "`quantity`")
                 records[key] = FitRecord(keys, cell.targets[learner], exact, values)
             if pd.notna(row.get("margin")):
                 records[key].ramps[row["margin"]] = row["value"]

@@ -13,22 +13,22 @@ from transferbounds.core.errors import InputError, suggest
 from transferbounds.core.job import Job
 from transferbounds.core.progress import showing_progress
 from transferbounds.data.table_columns import TableColumns
-from transferbounds.evaluation.checked_input import Settings, check_input
-from transferbounds.evaluation.details import Details
-from transferbounds.evaluation.evaluate_input import EvaluatedInput, evaluate_input
-from transferbounds.evaluation.findings import Findings
+from transferbounds.evaluation.estimates.details import Details
 from transferbounds.evaluation.guarantees import TAILS, won
-from transferbounds.evaluation.lineup import BASELINES
 from transferbounds.evaluation.scoring import score
+from transferbounds.evaluation.tables.checked_input import Settings, check_input
+from transferbounds.evaluation.tables.evaluate_input import EvaluatedInput, evaluate_input
+from transferbounds.evaluation.tables.findings import Findings
+from transferbounds.evaluation.tables.lineup import BASELINES
 from transferbounds.evaluation.task_losses import TaskLosses
 from transferbounds.learners.catalogue import OURS
 from transferbounds.pipeline.kinds.table import populations
 from transferbounds.pipeline.kinds.table.specs import CertifyRedraws
 from transferbounds.pipeline.kinds.table.stored import bound_columns
-from transferbounds.results.certificate import Certificate
-from transferbounds.results.predicting import predictions
-from transferbounds.results.sentences import Sentences
-from transferbounds.results.table_model import CertifiedModel
+from transferbounds.results.tables.certificate import Certificate
+from transferbounds.results.tables.model import CertifiedModel
+from transferbounds.results.tables.predicting import predictions
+from transferbounds.results.tables.sentences import Sentences
 from transferbounds.tasks.rows import Tasks
 
 COVERAGE = 0.9

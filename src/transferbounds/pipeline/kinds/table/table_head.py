@@ -8,7 +8,7 @@ import pandas as pd
 
 from transferbounds.core.job import Job
 from transferbounds.data.target import Target
-from transferbounds.evaluation.learning_curve import learning_curve
+from transferbounds.evaluation.estimates.learning_curve import learning_curve
 from transferbounds.evaluation.losses import Loss
 from transferbounds.evaluation.task_losses import TaskLosses
 from transferbounds.pipeline.kinds.table.specs import TableHead

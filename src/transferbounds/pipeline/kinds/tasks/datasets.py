@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from transferbounds.core.errors import InputError
-from transferbounds.data.shipped import shipped_images
+from transferbounds.data.example_arrays import shipped_images
 
 
 class Dataset(NamedTuple):

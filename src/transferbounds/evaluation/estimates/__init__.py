@@ -1,0 +1,1 @@
+"""What is estimated beside the guarantees, such as the tasks' spread and the calibration."""

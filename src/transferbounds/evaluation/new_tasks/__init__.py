@@ -1,0 +1,1 @@
+"""What `predict` does for a new task: adapt the model, check the features, and give intervals."""

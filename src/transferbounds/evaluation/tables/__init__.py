@@ -1,0 +1,1 @@
+"""How `certify` takes a user's table from its cells to its findings."""

@@ -1,0 +1,1 @@
+"""The certificate and the report of `certify_scores`."""
