@@ -45,7 +45,7 @@ plugins:
             extensions: [tools/site_hooks.py]
             heading_level: 3
             inherited_members: true
-            separate_signature: true
+            show_attribute_values: false
             show_bases: false
             show_if_no_docstring: true
             show_labels: false

@@ -53,13 +53,16 @@ def _commands() -> Iterator[str]:
             yield table("Argument", "Meaning", rows=rows)
 
 
-def _help(function: Any) -> str:
-    """A function's call and its docstring, much as Python's `help` shows them."""
+def _call(function: Any) -> str:
+    """A function's parameters with their defaults."""
     parameters = inspect.signature(function).parameters.values()
     bare = [each.replace(annotation=each.empty) for each in parameters if each.name != "self"]
     call = f"{function.__name__}{inspect.Signature(bare)}"
-    folded = textwrap.fill(call, 100, subsequent_indent="    ")
-    return f"```text\n{folded}\n\n{inspect.getdoc(function) or ''}".rstrip() + "\n```"
+    return f"```python\n{textwrap.fill(call, 80, subsequent_indent='    ')}\n```"
+
+
+def _docstring(function: Any) -> list[str]:
+    return [f"```text\n{inspect.getdoc(function)}\n```"] if function.__doc__ else []
 
 
 def _fields(cls: type) -> list[str]:
@@ -77,8 +80,10 @@ def _python() -> Iterator[str]:
     public = [getattr(transferbounds, name) for name in transferbounds.__all__]
     for function in filter(inspect.isfunction, public):
         yield f"## {function.__name__}"
+        yield _call(function)
         yield f"<!-- ::: {function.__module__}.{function.__name__} [] -->"
-        yield from (_help(function), "<!-- end -->")
+        yield from _docstring(function)
+        yield "<!-- end -->"
     for cls in filter(inspect.isclass, public):
         members = ", ".join([*_fields(cls), *_methods(cls)])
         yield f"## Class {cls.__name__}"
@@ -86,7 +91,9 @@ def _python() -> Iterator[str]:
         yield str(inspect.getdoc(cls))
         if rows := [(f"`{name}`", meaning(cls, name)) for name in _fields(cls)]:
             yield table("Field", "Holds", rows=rows)
-        yield from (_help(getattr(cls, name)) for name in _methods(cls))
+        for name in _methods(cls):
+            yield _call(getattr(cls, name))
+            yield from _docstring(getattr(cls, name))
         yield "<!-- end -->"
 
 
