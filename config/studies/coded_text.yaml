@@ -42,8 +42,8 @@ numbers:
   frozen: {bounds: {bound: heldout_frozen}, format: .1%}
 finding:
   text: >-
-    On one task of fixed intents, MiniLM with an update of {bits} bits is certified to err on at most {tuned}, and the
-    frozen one on at most {frozen}. The measured gain is {gain} of the requests, and its lower bound is {certified_gain}.
+    On a task of fixed intents, MiniLM with an update of about {bits} bits has a mean certificate of {tuned}, and the
+    frozen one of {frozen}. On average the measured gain is {gain} of the requests, and its lower bound {certified_gain}.
   checks: {kind: threshold, label: Both certificates beat guessing, bounds: {quantity: risk}, below: 0.98}
 scales:
   smoke:
