@@ -31,7 +31,7 @@ def peer_tables(folder: Path | None) -> Iterator[PeerTable]:
     tests = data("medicaldata", "covid_testing").query("result != 'invalid'")
     # `ct_result` gives the target away.
     columns = TableColumns(["clinic_name"], "result", ignore=["rownames", "ct_result"])
-    yield PeerTable("COVID", tests, columns, "auc")
+    yield PeerTable("COVID", tests, columns, "auc", most_splits=4)
     columns = TableColumns(
         ["userId"], "rating", ignore=["rownames"], categorical=["movieId"], target_type="number"
     )

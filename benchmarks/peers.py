@@ -1,6 +1,6 @@
 """Loss and CPU time of `certify` against its peers, on the same tasks, labels and queries.
 
-    python -m benchmarks.peers [FOLDER] [--labels 10] [--splits 4] [--first-seed 20] [--only NAME]
+    python -m benchmarks.peers [FOLDER] [--labels 10] [--splits 6] [--first-seed 20] [--only NAME]
 
 `certify` is called whole, and its `predict` is scored. The peers get the tasks that it trained on.
 Differences are paired by task and split, and have a standard error over each.
@@ -109,8 +109,8 @@ def _remarks(lines: list[dict[str, object]]) -> str:
         return ""
     return (
         f"The target is at most {TIME_TARGET:g} times the time of boosting. It is missed on "
-        f"{' and '.join(slow)}. Where boosting is quick, the checks, the learning curves, the "
-        "folds and the report take most of that allowance before any learner is compared."
+        f"{' and '.join(slow)}. With few tasks the choice is cross-validated, and the checks, the "
+        "learning curves, the folds and the report take about as long as the learners do."
     )
 
 
@@ -126,7 +126,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("folder", type=Path, nargs="?", help="with School, Landmine and SPI")
     parser.add_argument("--labels", type=int, default=10)
-    parser.add_argument("--splits", type=int, default=4)
+    parser.add_argument("--splits", type=int, default=6)
     parser.add_argument("--first-seed", type=int, default=20)
     parser.add_argument("--only", nargs="+", help="names of tables")
     args = parser.parse_args()
