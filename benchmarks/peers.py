@@ -110,7 +110,7 @@ def _remarks(lines: list[dict[str, object]]) -> str:
     return (
         f"The target is at most {TIME_TARGET:g} times the time of boosting. It is missed on "
         f"{' and '.join(slow)}. With few tasks the choice is cross-validated, and the checks, the "
-        "learning curves, the folds and the report take about as long as the learners do."
+        "learning curves, the folds and the report take about half the time or more."
     )
 
 
