@@ -16,7 +16,7 @@ target: {kinds: [certified_network], queries: 95, tasks: {truth: 65}}
 bounds: {kinds: [pac_bayes_network], delta: 0.05}
 cases:
   random: {}
-  learned: {source.prior: learned, source.channels: [12, 16, 24], source.prior_steps: 400, source.steps: 25}
+  learned: {source.prior: learned, source.channels: [12, 16, 24], source.prior_steps: 400, source.steps: 150}
 replicates: 3
 figure:
   caption: >-

@@ -144,6 +144,16 @@ def test_coverage_over_200_redraws(statement):
     assert np.mean(bounds) < 0.6
 
 
+def test_a_short_run_also_prices_the_kl():
+    data = read_tasks(gaussian_tasks(0, 40, 13), 3)
+    recipe = Recipe(labels=3, covers="new", prior="given", steps=24)
+    free, priced = (
+        train_posterior(nn.Linear(8, 100), data, recipe, objective=objective).posterior.shared.kl()
+        for objective in (ignoring_the_kl, None)
+    )
+    assert priced < free / 4
+
+
 def test_an_objective_steers_training():
     def dear(*, empirical, kl, head_kl, tasks, rows, delta):
         return empirical + kl + head_kl.sum()

@@ -162,6 +162,8 @@ def train(posterior: Posterior, data: TaskData, objective: Objective | None, see
     slopes[0] = per_row if recipe.covers == "seen" else 1 / len(data)
     prices = Prices(0.0, torch.zeros((len(data), 1), device=device))
     recent: list[Tensor] = []
+    # A short run sets its prices more often, or it would end before the KL had cost anything.
+    between_prices = min(_STEPS_BETWEEN_PRICES, max(2, steps // 12))
     note, title = "", "Training the posterior" if objective else "Training the prior"
     with differentiable(posterior.network.module), progress(title, steps) as counter:
         for step in range(steps):
@@ -170,7 +172,7 @@ def train(posterior: Posterior, data: TaskData, objective: Objective | None, see
                 posterior.fix_scales()
             rate = min((step + 1) / (_RATE_RISES * steps), 1, (1 - done) / _RATE_FALLS)
             recent.append(trainer.step(recipe.learning_rate * rate, prices))
-            if len(recent) == _STEPS_BETWEEN_PRICES:
+            if len(recent) == between_prices:
                 loss, error = torch.stack(recent).mean(0).tolist()
                 recent, note = [], f"error {error:.3f}"
                 if objective is not None:
