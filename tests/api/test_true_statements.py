@@ -38,7 +38,7 @@ def test_with_no_range_the_estimate_is_the_real_loss_and_the_mean_has_no_limit()
     assert (found.upper, found.status, found.target["range"]) == (None, "inapplicable", None)
     assert found.delta_spent["mean"] == 0 and sum(found.delta_spent.values()) == pytest.approx(0.05)
     first, *_, last = str(found).split("\n\n")[0].splitlines()
-    assert "half of new sites will have" in first and "over new sites" not in first
+    assert "half of new sites will show" in first and "over new sites" not in first
     assert "--target-range" in last and "never read off the table" in last
     with pytest.raises(InputError, match="--target-range"):
         plan(found, error=1)

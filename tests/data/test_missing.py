@@ -43,6 +43,6 @@ def test_the_advice_on_a_word_in_the_target_works(word):
     with pytest.raises(InputError, match="--missing") as refusal:
         fit_target(frame, "y", "auto", None)
     code = shlex.split(str(refusal.value).split("--missing")[1])[0].removesuffix(".")
-    assert fit_target(blank_codes(frame, [code], [])[:30], "y", "auto", None).high == 29
+    assert fit_target(blank_codes(frame, [code], [])[:30], "y", "auto", None).centre == 14.5
     assert blank_codes(frame, [code], [])["y"].iloc[-1] == ""
     assert len(fit_target(frame, "y", "classes", None).classes) == 31

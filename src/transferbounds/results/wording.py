@@ -11,6 +11,8 @@ from transferbounds.evaluation.loss_names import RATES
 
 UP, DOWN, NEAREST = ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_EVEN
 """A limit is rounded away from what it promises, and an estimate to the nearest value."""
+OVER_TABLES = "Averaged over the data that you might have collected"
+"""How a sentence about the next task starts, since its chance includes the luck of the table."""
 _LONGEST_TASK_WORD = 24
 _IRREGULAR_PLURALS = {"person": "people", "child": "children", "woman": "women", "man": "men"}
 
@@ -69,11 +71,6 @@ def span(low: float, high: float, loss: str) -> str:
 
 def sure(delta: float) -> str:
     return f"{100 * (1 - delta):.10g}% sure"
-
-
-def weaker_promise(delta: float) -> str:
-    """How a sentence about the next task starts. Its chance includes the luck of the table."""
-    return f"As a weaker promise, which is not {sure(delta)}"
 
 
 def percent(share: float, rounding: str = NEAREST) -> str:

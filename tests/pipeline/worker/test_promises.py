@@ -79,7 +79,8 @@ def test_a_quantity_that_only_another_calls_for_is_named(here):
 def _readers():
     for kind in own_kinds():
         for word, quantities in getattr(kind, "needed_quantities", {}).items():
-            if kind.kind != "paired_gain":
+            # These two are refused earlier, for want of a baseline and of their own source.
+            if kind.kind not in ("paired_gain", "rival_bound"):
                 yield pytest.param(kind, word, quantities, id=f"{kind.kind}-{word}")
 
 

@@ -18,7 +18,7 @@ from transferbounds.learners.episodic.catalogue import DESCRIPTIONS
 from transferbounds.results.fewshot.certificate import FewshotCertificate, rivals
 from transferbounds.results.page import GUESS_COLOUR, LIMIT_COLOUR, MODEL_COLOUR, chart, render_page
 from transferbounds.results.result import Summary
-from transferbounds.results.wording import DOWN, UP, amount, at_worst, percent, sure, weaker_promise
+from transferbounds.results.wording import DOWN, OVER_TABLES, UP, amount, at_worst, percent, sure
 
 _HARDEST_CLASSES = 5
 
@@ -98,24 +98,34 @@ class FewshotReport:
         if c.added_class_upper is not None and c.added_class_estimate is not None:
             known = c.classes["source"] + c.classes["validation"]
             yield (
-                f"If one new class must be told from {counted(c.ways - 1, 'class', 'classes')} "
-                f"drawn at random from the {known:,} that the model knows, whose labelled examples "
-                f"come from your data, the mean error on such new classes is "
+                f"Take a task of one new class and {c.ways - 1} of your {known:,} known classes, "
+                "picked at random with labelled examples from your data. Over such tasks, the mean "
+                "error on the new class is "
                 f"{self._limit(c.added_class_upper)}. The measured error was "
                 f"{_rate(c.added_class_estimate)}."
             )
         yield (
             f"On the {c.classes['certificate']:,} tested classes themselves, and only on the very "
-            f"examples that you gave, the mean error is {self._limit(c.upper)}."
+            f"examples that you gave, the mean error is {self._limit(c.upper)}. That says "
+            "nothing about new classes."
         )
         yield f"You can be {sure(c.delta)} that all these limits on the mean hold together."
         yield (
-            f"{weaker_promise(c.delta)}, the chance is at least "
+            f"{OVER_TABLES}, the chance is at least "
             f"{percent(c.next_task['probability'], DOWN)} that your next {c.ways} new classes "
-            f"will have a measured error of {self._limit(c.next_task['level'])}. That is for "
-            "classes with as many examples as yours, measured on up to "
-            f"{self.checked.size.queries // c.ways} of each. "
+            f"will show an error of {self._limit(c.next_task['level'])}, if each is scored on "
+            f"{self._scored_examples()}."
         )
+
+    def _scored_examples(self) -> str:
+        """A class is scored on its share of the queries, or on all examples beyond its shots."""
+        size, held_out = self.checked.size, self.checked.roles["certificate"]
+        counts = np.minimum(
+            self.checked.examples.sizes[held_out] - size.shots, size.queries // size.ways
+        )
+        if counts.min() == counts.max():
+            return counted(int(counts.max()), "example")
+        return f"{counts.min()} to {counts.max()} examples, as yours were"
 
     def _limit(self, limit: float) -> str:
         useless = "" if limit < self.certificate.trivial else ", which is no better than guessing"

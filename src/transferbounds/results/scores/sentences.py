@@ -14,11 +14,11 @@ from transferbounds.results.spread_sentences import spread_sentences, with_inter
 from transferbounds.results.wording import (
     DOWN,
     NEAREST,
+    OVER_TABLES,
     UP,
     TaskWord,
     percent,
     sure,
-    weaker_promise,
 )
 
 
@@ -69,7 +69,7 @@ class ScoresSentences:
                 f"{self._at_worst(level)} ({sure(found.delta)})."
             )
         next_task = (
-            f"{weaker_promise(found.delta)}, the chance is at least "
+            f"{OVER_TABLES}, the chance is at least "
             f"{percent(found.next_task['probability'], DOWN)} that {found.score} is "
             f"{self._at_worst(found.next_task['level'])} on the next {word.one}."
         )
@@ -95,11 +95,11 @@ class ScoresSentences:
             else "The numbers of rows do not show how much of it is luck."
         )
         return [
-            f"A new {word}'s score is likely to lie between "
+            "A random-effects estimate, which assumes a normal spread and is no guarantee, puts "
+            f"a new {word}'s score between "
             f"{self.number(spread.new_task_low)} and {self.number(spread.new_task_high)} (95% "
             f"prediction interval). That mixes true differences with the luck of the rows. {why}",
-            f"The median {word}'s is {with_interval(spread, self.number)}. These are "
-            "random-effects estimates, not guarantees.",
+            f"It puts the median {word}'s score at {with_interval(spread, self.number)}.",
         ]
 
     def comparison(self) -> list[str]:

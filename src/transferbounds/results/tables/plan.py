@@ -51,14 +51,14 @@ class Plan:
 
     def _extrapolated(self) -> Iterator[str]:
         plan = self.extrapolated
-        guarantee = f"a guarantee of about {amount(plan['upper'], self.loss)} ({sure(self.delta)})"
+        guarantee = f"a {sure(self.delta)} guarantee of about {amount(plan['upper'], self.loss)}"
         if self.status == "unreachable":
             yield (
                 f"By this forecast, a guarantee of {amount(self.error or 0, self.loss)} is "
                 f"unreachable. Even {_sizes(plan)} would give only {guarantee}."
             )
         else:
-            yield f"The forecast is that {_sizes(plan)} would give {guarantee}."
+            yield f"The forecast, which may be off, is that {_sizes(plan)} would give {guarantee}."
             cheapest = ", the least that was found" if self.status == "reachable" else ""
             yield f"That costs {plan['cost']:,.10g}{cheapest}."
         if not self.certified:

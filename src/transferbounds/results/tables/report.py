@@ -123,8 +123,8 @@ class Report:
         ratio, slope = self.calibration.observed_over_expected, self.calibration.slope
         sentences = [
             f"Observed over expected cases of {self.certificate.event!r} should be 1. It is "
-            f"estimated at {with_interval(ratio, show)} for the typical {one}, and for a new "
-            f"{one} it is likely to lie between "
+            f"estimated at {with_interval(ratio, show)} for the typical {one}. A new {one}'s "
+            "true ratio, apart from luck, is likely to lie between "
             f"{show(ratio.new_task_low)} and {show(ratio.new_task_high)}."
         ]
         if slope is not None:

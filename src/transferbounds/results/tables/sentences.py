@@ -18,6 +18,7 @@ from transferbounds.evaluation.tables.findings import Findings
 from transferbounds.results.tables.certificate import Certificate
 from transferbounds.results.wording import (
     DOWN,
+    OVER_TABLES,
     UP,
     TaskWord,
     amount,
@@ -27,7 +28,6 @@ from transferbounds.results.wording import (
     rounded,
     span,
     sure,
-    weaker_promise,
 )
 
 FEW_TASKS = 8
@@ -96,7 +96,7 @@ class Sentences:
             yield Sentence(f"You can also be {sure(c.delta)} that {levels.text}.", levels.claims)
         if c.upper is not None or self._levels():
             following = self._next_task()
-            yield Sentence(f"{weaker_promise(c.delta)}, {following.text}.", following.claims)
+            yield Sentence(f"{OVER_TABLES}, {following.text}.", following.claims)
         if c.status == "vacuous" and self._clearly_worse("guess", c.learner):
             yield Sentence(
                 f"So few {self.task.many} cannot rule out rare, very bad ones. The limit on the "
@@ -137,7 +137,7 @@ class Sentences:
         if c.upper is not None:
             body = (
                 f"you can be {sure(c.delta)} that the model's mean {self.loss_name} over new "
-                f"{self._covered()} is {at_worst(c.upper, c.loss)}"
+                f"{self.task.many}{self._covered()} is {at_worst(c.upper, c.loss)}"
             )
             if c.status == "vacuous":
                 body += ", a limit that is no better than guessing"
@@ -172,7 +172,8 @@ class Sentences:
             if level is None:
                 continue
             limit = at_worst(level, c.loss)
-            first = f"{share} of new {self._covered()} will have {self._measured_loss()} of {limit}"
+            whom = f"{share} of new {self.task.many}{self._covered()}"
+            first = f"{whom} will show {self._measured_loss()} of {limit}"
             parts.append(f"{share} of them {limit}" if parts else first)
             claims.append(self._limit(statement, level))
         return Sentence(", and ".join(parts), tuple(claims)) if parts else None
@@ -182,20 +183,23 @@ class Sentences:
         c, level = self.certificate, self.certificate.next_task["level"]
         return Sentence(
             f"the chance is at least {percent(c.next_task['probability'], DOWN)} that your next "
-            f"{self.task.one} will have {self._measured_loss()} of {at_worst(level, c.loss)}",
+            f"{self.task.one}{self._covered()} will show {self._measured_loss()} of "
+            f"{at_worst(level, c.loss)}",
             (self._limit("next_task", level),),
         )
 
     def _covered(self) -> str:
-        """The tasks that a guarantee is about. Some losses are undefined on a task of one class."""
+        """What narrows the tasks of a guarantee: some losses are undefined with one class."""
         if self.certificate.excluded["undefined_tasks"]:
-            return f"{self.task.many} that have two classes"
-        return self.task.many
+            classes = self.findings.reading.classes
+            both = " and ".join(map(repr, classes))
+            return f" with both {both}" if len(classes) == 2 else " with two classes or more"
+        return ""
 
     def _measured_loss(self) -> str:
         """One task's loss, which includes the luck of its rows."""
-        mean = "mean " if self.certificate.loss in NUMERIC else ""
-        return f"a measured {mean}{self.loss_name}"
+        name = f"mean {self.loss_name}" if self.certificate.loss in NUMERIC else self.loss_name
+        return f"{'an' if name[0] in 'eA' else 'a'} {name}"
 
     def _rivals(self) -> list[str]:
         """The plainest baselines, and the one that the reader would most likely use otherwise."""

@@ -7,12 +7,13 @@ from math import log, sqrt
 import numpy as np
 
 from transferbounds.core.job import Job
+from transferbounds.pipeline.kinds.finite_families.gap_bounds import exact_row
 from transferbounds.pipeline.kinds.finite_families.specs.bounds import (
     CompatibilityGap,
     MutualGap,
     PerturbedCompatibility,
 )
-from transferbounds.pipeline.kinds.finite_families.summaries import BoundRow, exact_row, summaries
+from transferbounds.pipeline.kinds.finite_families.summaries import BoundRow, summaries
 from transferbounds.theory import adversary, single_task
 
 

@@ -1,6 +1,7 @@
 """Theorems 1, 2 and 7 and Lemma 9, each beside the exact value that `gaps.py` measured."""
 
 from collections.abc import Iterator
+from typing import Any
 
 from transferbounds.core.job import Job
 from transferbounds.pipeline.kinds.finite_families.specs.bounds import (
@@ -9,7 +10,7 @@ from transferbounds.pipeline.kinds.finite_families.specs.bounds import (
     TransferGap,
     UniformGap,
 )
-from transferbounds.pipeline.kinds.finite_families.summaries import BoundRow, exact_row, summaries
+from transferbounds.pipeline.kinds.finite_families.summaries import BoundRow, summaries
 from transferbounds.theory import single_task, uniform
 from transferbounds.theory.result import Bound
 
@@ -118,3 +119,16 @@ def representative_samples(job: Job[RepresentativeSamples]) -> Iterator[BoundRow
             quantity="source_excess",
             trivial=0.5,
         )
+
+
+def exact_row(result: Bound, truth: float, **columns: Any) -> BoundRow:
+    """The row that puts a bound beside the exact value of what it bounds, plus `columns`."""
+    return {
+        "value": result.value,
+        "terms": result.terms,
+        "reason": " and ".join(f"needs {condition}" for condition in result.unmet),
+        "truth": truth,
+        "truth_error": 0.0,
+        "truth_kind": "exact",
+        **columns,
+    }

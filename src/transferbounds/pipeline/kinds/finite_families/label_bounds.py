@@ -11,12 +11,13 @@ import pandas as pd
 
 from transferbounds.core.errors import InputError, suggest
 from transferbounds.core.job import Job
+from transferbounds.pipeline.kinds.finite_families.gap_bounds import exact_row
 from transferbounds.pipeline.kinds.finite_families.specs.bounds import (
     LabelsNeeded,
     PromisedError,
     WDimension,
 )
-from transferbounds.pipeline.kinds.finite_families.summaries import BoundRow, exact_row, summaries
+from transferbounds.pipeline.kinds.finite_families.summaries import BoundRow, summaries
 from transferbounds.theory import single_task
 from transferbounds.theory.adversary import thm14_printed, thm14_sound
 from transferbounds.theory.result import Bound

@@ -8,7 +8,6 @@ import pandas as pd
 from transferbounds.core.job import Cell, Job, Samples
 from transferbounds.core.metadata import metadata
 from transferbounds.core.specs import Spec
-from transferbounds.theory.result import Bound
 
 # One row of a table of bounds, by column.
 BoundRow = dict[str, Any]
@@ -43,16 +42,3 @@ def summaries(cell: Cell, capability: str) -> Iterator[tuple[BoundRow, dict[str,
         for replicate, values in table.to_dict("index").items():
             keys = {"learner": learner, "replicate": replicate}
             yield keys, metadata(values, f"target {learner}", "`quantity`")
-
-
-def exact_row(result: Bound, truth: float, **columns: Any) -> BoundRow:
-    """The row that puts a bound beside the exact value of what it bounds, plus `columns`."""
-    return {
-        "value": result.value,
-        "terms": result.terms,
-        "reason": " and ".join(f"needs {condition}" for condition in result.unmet),
-        "truth": truth,
-        "truth_error": 0.0,
-        "truth_kind": "exact",
-        **columns,
-    }
