@@ -37,8 +37,8 @@ numbers:
   best_rival: {bounds: &rivals {bound: [pentina_lampert, amit_meir, pacoh, guan_lu, guan_lu_catoni, zakerinia, nested_kl]}, groups: least, format: .1%}
 finding:
   text: >-
-    When each bound trains its own posterior, ours certifies an error of at most {ours} on a new task of digits, and the
-    tightest of seven others certifies {best_rival}.
+    When each bound trains its own posterior, ours has a mean certificate of {ours} for a new task of digits, and the
+    tightest of seven others has {best_rival}.
   checks: {kind: threshold, label: Each bound is above its true error, bounds: *all, y: slack, above: 0}
 scales:
   smoke:
