@@ -4,12 +4,12 @@
 # `numbers`, and {PAGE.FOLDER.FIELD} a rate in results/quoted/PAGE/FOLDER/certificate.json.
 phrases:
   README.md:
-    - at most {deep_digits.certified} of new images of those tasks. On a test set it errs on {deep_digits.truth}
+    - at most {deep_digits.certified} of new images of those tasks. Its true error, measured on a test set, is {deep_digits.truth}
     - errs on {label_efficiency.scratch} of its images when it learns alone, and on {label_efficiency.frozen} with
-    - certify the latter to be at most {label_efficiency.certified}
+    - that mean error is at most {label_efficiency.certified}
     - the measured error is {clinc150.run.estimate}
     - new sets of five is at most {clinc150.run.new_classes_upper}
-    - among four known ones at most {clinc150.run.added_class_upper}
+    - the mean error on it is at most {clinc150.run.added_class_upper}
   docs/background/real-data.md:
     - "| as published | {pretrained_bounds.printed} | {pretrained_bounds.bare_printed} |"
     - "| our version | {pretrained_bounds.sound} | {pretrained_bounds.bare_sound} |"

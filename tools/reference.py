@@ -58,7 +58,7 @@ def _call(function: Any) -> str:
     parameters = inspect.signature(function).parameters.values()
     bare = [each.replace(annotation=each.empty) for each in parameters if each.name != "self"]
     call = f"{function.__name__}{inspect.Signature(bare)}"
-    return f"```python\n{textwrap.fill(call, 80, subsequent_indent='    ')}\n```"
+    return f"```text\n{textwrap.fill(call, 80, subsequent_indent='    ')}\n```"
 
 
 def _docstring(function: Any) -> list[str]:
