@@ -57,7 +57,7 @@ numbers:
   learned: {bounds: *learned, format: .1%}
 finding:
   text: >-
-    From a prior that saw no data, the error is certified to be at most {permuted} on permuted labels, {shuffled} on
+    From a prior that saw no data, the mean certificate on the error is {permuted} on permuted labels, {shuffled} on
     shuffled pixels, and {new_digits} on new tasks of the ten digits; a learned prior gives {learned} on the first.
   checks: {kind: threshold, label: Each certificate is above its true error, bounds: {bound: pac_bayes_network}, y: slack, above: 0}
 scales:

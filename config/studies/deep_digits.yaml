@@ -32,8 +32,8 @@ finding:
   rank: 0
   title: A convolutional network is certified from its training data alone
   text: >-
-    From its 4,000 training digits alone, a network that five tasks share is certified to err on at most {certified} of
-    new images; on a test set it errs on {truth}.
+    From its 4,000 training digits alone, a network that five tasks share has a mean certificate of {certified} on its error
+    on new images; on a test set it errs on {truth}.
   checks:
     - {kind: threshold, label: The certificate is above the true error, bounds: *shared, y: slack, above: 0}
     - {kind: threshold, label: It is far below guessing, bounds: *shared, below: 0.45}

@@ -41,7 +41,7 @@ numbers:
   held_out: {bounds: {bound: heldout_network}, format: .1%}
 finding:
   text: >-
-    On new characters the error is certified to be at most {random} from a prior that saw no data and {learned} from a
+    On new characters the mean certificate on the error is {random} from a prior that saw no data and {learned} from a
     learned one, while simply testing that learned prior gives {held_out}.
   checks: {kind: threshold, label: Each certificate is above its true error, bounds: *ours, y: slack, above: 0}
 scales:

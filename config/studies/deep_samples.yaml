@@ -37,7 +37,7 @@ numbers:
   alone: {bounds: {bound: best_alone, case: shared, factory.samples: 2000}, format: .1%}
 finding:
   text: >-
-    For 30 tasks, the error is certified to be at most {first} with 200 rows each, and {last} with 2,000;
+    For 30 tasks, the mean certificate on the error is {first} with 200 rows each, and {last} with 2,000;
     there, holding out half of the rows gives {held_out}, and the best bound for a task alone is {alone}.
   checks: {kind: threshold, label: Each certificate is above its true error, bounds: *ours, y: slack, above: 0}
 scales:

@@ -35,7 +35,7 @@ numbers:
   alone: {bounds: {bound: best_alone, case: shared, factory.tasks: 30}, format: .1%}
 finding:
   text: >-
-    The error is certified to be at most {first} for one task, and {last} when 30 tasks share the network;
+    The mean certificate on the error is {first} for one task, and {last} when 30 tasks share the network;
     there, holding out half of the rows gives {held_out}, and the best bound for a task alone is {alone}.
   checks: {kind: threshold, label: Each certificate is above its true error, bounds: *ours, y: slack, above: 0}
 scales:

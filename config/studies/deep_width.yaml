@@ -38,7 +38,7 @@ numbers:
   alone: {bounds: {bound: best_alone, case: shared, source.channels.1: 16}, format: .1%}
 finding:
   text: >-
-    The error is certified to be at most {first} with 2 filters in the middle layer, and {last} with 16;
+    The mean certificate on the error is {first} with 2 filters in the middle layer, and {last} with 16;
     there, holding out half of the rows gives {held_out}, and the best bound for a task alone is {alone}.
   checks: {kind: threshold, label: Each certificate is above its true error, bounds: *ours, y: slack, above: 0}
 scales:

@@ -136,9 +136,14 @@ def test_bad_input_is_refused_with_its_cause(tasks, options, message):
         certify_network(module(), tasks, **QUICK | options)
 
 
-def test_rows_with_few_possible_values_may_repeat():
-    signs = np.random.default_rng(0).choice([-1, 1], size=(400, 8))
-    assert certify_network(module(), [(signs, signs[:, 0])], **QUICK).upper < 0.5
+def test_rows_with_few_possible_values_repeat_only_if_the_user_allows_it():
+    """Copies of one small task would otherwise be certified on labels that are coin flips."""
+    rng = np.random.default_rng(0)
+    signs = rng.choice([-1, 1], size=(400, 8))
+    with pytest.raises(InputError, match="repeated rows"):
+        certify_network(module(), [(signs[:60], rng.integers(2, size=60))] * 50, **QUICK)
+    allowed = certify_network(module(), [(signs, signs[:, 0])], allow_repeats=True, **QUICK)
+    assert allowed.upper < 0.5 and "only if equal rows are separate draws" in str(allowed)
 
 
 def test_a_users_file_is_not_overwritten(tmp_path):

@@ -83,8 +83,10 @@ def certify_network(
             new tasks, of the tasks.
         dealings: For new tasks with class means, the number of ways in which each task's rows of
             one class are dealt into support and queries. More tighten the bound for small tasks.
-        choices: The number of runs that you will pick this one from, such as widths, priors,
-            rates or seeds. The bound pays its logarithm, and then holds for whichever you pick.
+        choices: The number of runs that you will pick this one from. List them all before the
+            first, with their networks, priors, seeds and training settings. The bound pays the
+            logarithm of their number, and then holds for whichever you pick. A run that is
+            designed after seeing a result needs fresh rows.
         steps: Steps of Adam. By default enough for 20 passes over the rows, from 300 to 3,000.
             A learned prior takes as many, and its posterior then by default only 300.
         batch: About how many rows a step takes.

@@ -163,7 +163,7 @@ def certify(trained: Trained, *, seed: int = 0, choices: int = 1) -> Certified:
     Args:
         trained: What `train_posterior` returned.
         seed: Fixes the draws.
-        choices: How many runs, such as widths or seeds, this one is picked from by their bounds.
+        choices: How many runs, all listed before the first, this one is picked from.
     """
     posterior, data = trained
     recipe, network = posterior.recipe, posterior.network

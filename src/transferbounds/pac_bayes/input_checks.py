@@ -13,8 +13,6 @@ from transferbounds.core.words import counted
 from transferbounds.pac_bayes.recipe import Recipe
 from transferbounds.pac_bayes.task_data import UNKNOWN, TaskData
 
-# Repeated rows are put down to chance unless they are this many times more than expected.
-_REPEAT_MARGIN = 100
 # A row is known by its values in any order if so many of them differ, or if so many are fractions
 # and all differ.
 _VARIED_VALUES, _CONTINUOUS_VALUES = 16, 4
@@ -115,26 +113,16 @@ def support_checksums(data: TaskData) -> list[int]:
     ]
 
 
-def _chance_explains(x: Tensor, equal_pairs: int) -> bool:
-    """Whether rows with so few possible values would repeat about this often if independent."""
-    expected = len(x) * (len(x) - 1) / 2
-    for column in x.flatten(1).T:
-        shares = column.unique(return_counts=True)[1].double() / len(x)
-        expected *= float(shares.square().sum())
-        if _REPEAT_MARGIN * expected < equal_pairs:
-            return False
-    return True
-
-
 def refuse_repeats(data: TaskData, checksums: np.ndarray) -> None:
-    """Every bound counts each row as fresh evidence, which a copy of another row is not."""
-    _, first, kind, counts = np.unique(
-        checksums, return_index=True, return_inverse=True, return_counts=True
-    )
-    equal_pairs = int(np.sum(counts * (counts - 1) // 2))
-    if not equal_pairs or _chance_explains(data.x, equal_pairs):
-        return
+    """Every bound counts each row as fresh evidence, which a copy of another row is not.
+
+    Rows with few possible values also repeat by chance. The data cannot tell that from copying,
+    so only the user can allow it.
+    """
+    _, first, kind = np.unique(checksums, return_index=True, return_inverse=True)
     copies = np.flatnonzero(first[kind] != np.arange(len(checksums)))
+    if not copies.size:
+        return
     ends = data.sizes.cumsum(0).numpy()
 
     def place(row: int) -> str:
@@ -145,7 +133,8 @@ def refuse_repeats(data: TaskData, checksums: np.ndarray) -> None:
         f"The tasks have {counted(len(copies), 'repeated row')}: {place(copies[0])} is a copy of "
         f"{place(first[kind[copies[0]]])}, perhaps with its values in another order. A bound that "
         "counted a row twice would be too low, so give each row to one task only. If these are "
-        "separate draws that happen to be equal, pass allow_repeats=True."
+        "separate draws that happen to be equal, as rows with few possible values can be, pass "
+        "allow_repeats=True."
     )
 
 

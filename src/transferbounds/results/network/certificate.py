@@ -216,7 +216,14 @@ class NetworkCertificate(RunResult):
             )
             certified = certify(trained, seed=seed)
         known_rows = np.r_[self._row_checksums, checksums]
-        found = self.of(trained, certified, known_rows, prior="transferred", seed=seed)
+        found = self.of(
+            trained,
+            certified,
+            known_rows,
+            prior="transferred",
+            seed=seed,
+            allow_repeats=allow_repeats,
+        )
         return found.written_to(folder)
 
     def written_to(self, folder: Folder | None) -> Self:

@@ -78,8 +78,14 @@ def _advice(c: "NetworkCertificate") -> list[str]:
     return [f"More {more}, a smaller network or a learned prior may give a lower bound."]
 
 
+def _warnings(c: "NetworkCertificate") -> list[str]:
+    if not c.settings.get("allow_repeats"):
+        return []
+    return ["Repeated rows were allowed. The limit holds only if equal rows are separate draws."]
+
+
 def summary(c: "NetworkCertificate") -> Summary:
-    return Summary(_headline(c), [_measured(c), _about_the_prior(c), _advice(c)])
+    return Summary(_headline(c), [_warnings(c), _measured(c), _about_the_prior(c), _advice(c)])
 
 
 def _conditions(c: "NetworkCertificate") -> list[str]:
@@ -98,11 +104,11 @@ def _conditions(c: "NetworkCertificate") -> list[str]:
     if c.settings["dealings"] > 1:
         sampling.append("Within a task, the order of the rows of one class means nothing.")
     runs = c.settings.get("choices", 1)
-    picked = "was not picked among several" if runs == 1 else f"was picked among at most {runs:,}"
+    listed = "the only one planned" if runs == 1 else f"one of at most {runs:,} that were listed"
     return [
         *sampling,
-        f"This run {picked} by what these rows showed. Every other network, prior, seed or "
-        "training setting that was tried counts as a run.",
+        f"This run was {listed} before any result on these rows was seen. A network, prior or "
+        "seed that was designed after such a result needs fresh rows.",
         "No example occurs twice, not even shifted, rotated or otherwise altered.",
         "The rows were not scaled or selected with the help of other scored rows.",
         "It is about the stored network alone. Further training voids it.",
@@ -145,7 +151,7 @@ def report(c: "NetworkCertificate", evidence: Evidence) -> str:
         "network.html",
         headline=_headline(c),
         status=c.status,
-        warnings=[],
+        warnings=_warnings(c),
         measured=_measured(c) + _advice(c),
         errors=chart(partial(_draw_errors, c, errors)),
         prior=_about_the_prior(c),
