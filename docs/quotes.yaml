@@ -4,7 +4,7 @@
 # `numbers`, and {PAGE.FOLDER.FIELD} a rate in results/quoted/PAGE/FOLDER/certificate.json.
 phrases:
   README.md:
-    - at most {deep_digits.certified} of new images of those tasks. Its true error, measured on a test set, is {deep_digits.truth}
+    - that limit is {deep_digits.certified}, where a test set shows an error of {deep_digits.truth}
     - errs on {label_efficiency.scratch} of its images when it learns alone, and on {label_efficiency.frozen} with
     - that mean error is at most {label_efficiency.certified}
     - the measured error is {clinc150.run.estimate}
