@@ -85,7 +85,7 @@ def predict(
     if file.kind == "network":
         raise InputError(
             f"{file.path} holds a network, which takes arrays and no table. Call the method "
-            "`predict` of the certificate that `certify_network` returned."
+            "`predict` of its certificate, which `NetworkCertificate.load` reads from the folder."
         )
     if file.kind == "fewshot":
         saved = FewshotModel.load(file.path)
