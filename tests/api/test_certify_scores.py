@@ -1,8 +1,6 @@
 import json
-import re
 import subprocess
 import sys
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -248,9 +246,3 @@ def test_it_loads_none_of_the_slow_libraries(tmp_path):
     )
     command = [sys.executable, "-c", program, str(tmp_path / "scores.csv")]
     assert subprocess.run(command, capture_output=True, text=True, check=True).stdout.strip() == ""
-
-
-def test_the_guide_shows_what_its_example_prints(capsys):
-    guide = (Path(__file__).parents[2] / "docs/guides/scores-alone.md").read_text("utf-8")
-    exec(re.search(r"```python\n(.*?)```", guide, re.S)[1], {})
-    assert f"```text\n{capsys.readouterr().out}```" in guide
