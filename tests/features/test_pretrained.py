@@ -180,7 +180,7 @@ def test_an_edited_image_that_a_table_names_is_embedded_again(tmp_path):
     examples = {"path": tmp_path / "t.csv", "label": "kind", "image": "file"}
     model = image_model(tmp_path / "vit")
     assert len(embeddings(tmp_path, examples, model)) == 1
-    shutil.copy(files[0], files[1])
+    Image.open(files[1]).rotate(90).save(files[1])
     assert len(embeddings(tmp_path, examples, model)) == 2
 
 

@@ -85,12 +85,14 @@ def test_the_other_scales_plan(scale, tmp_path, monkeypatch):
 
 def test_the_smoke_run_executes_every_kind_of_source_and_bounds(jobs):
     used = {(spec.stage, spec.kind) for job in jobs for spec in job.specs}
-    # The kinds behind `certify` and `fewshot`, and fine-tuning, have tests of their own.
+    # The kinds behind `certify` and `fewshot`, and those that tune encoders, have their own tests.
     expected = {
         (kind.stage, kind.kind)
         for kind in own_kinds()
         if kind.stage in ("source", "bounds") and "table" not in kind.__module__
-        if not kind.__module__.endswith(("specs.tuning", "episodes.specs.bounds"))
+        if not kind.__module__.endswith(
+            ("specs.tuning", "episodes.specs.bounds", "specs.coded_updates")
+        )
     }
     assert expected <= used
 
