@@ -44,3 +44,10 @@ def test_the_config_still_plans(stored, tmp_path, monkeypatch):
     (tmp_path / "config").symlink_to(stored / "config")
     monkeypatch.chdir(tmp_path)
     assert make_plan({}).figures.keys() == {"tiny"}
+
+
+def test_the_study_in_a_released_run_of_certify_still_plans(tmp_path, monkeypatch):
+    for name in ("config", "table.parquet"):
+        (tmp_path / name).symlink_to(Path(__file__).parent / "run1" / name)
+    monkeypatch.chdir(tmp_path)
+    assert make_plan({}).figures.keys() == {"certify"}
