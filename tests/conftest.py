@@ -35,6 +35,16 @@ def own_cache(tmp_path_factory):
         yield
 
 
+@pytest.fixture(autouse=True)
+def quick_reports(request, monkeypatch):
+    """A report's charts are drawn, but not turned into SVG, which is most of a small run's time.
+
+    Tests that are marked `slow` or `renders` do that too, and so do runs that a module shares.
+    """
+    if not any(map(request.node.get_closest_marker, ("slow", "renders"))):
+        monkeypatch.setattr("transferbounds.results.page.as_svg", lambda figure: b"")
+
+
 @pytest.fixture
 def here(tmp_path, monkeypatch):
     """An empty working directory. The kinds that plugins register in it are forgotten after."""

@@ -129,6 +129,7 @@ def test_scrambled_certificate_tasks_change_the_bound_and_not_the_model(run, tab
     assert old.attrs["meta"]["encoding"] == new.attrs["meta"]["encoding"]
 
 
+@pytest.mark.renders
 def test_a_new_delta_fits_nothing_and_another_cell_fits_again(
     run, table, copy, tmp_path, capsys, monkeypatch
 ):

@@ -19,6 +19,8 @@ from tiny_models import image_model, text_model
 
 from transferbounds import certify, predict
 
+pytestmark = pytest.mark.renders
+
 SHARED = {"model.parquet", "report.html", "certificate.json"}
 TASKS, ROWS = 48, 11
 

@@ -30,6 +30,7 @@ def drifting(tasks=150, rows=30):
     return table.assign(y=table["y"] + walk, day=np.tile(days, tasks))
 
 
+@pytest.mark.renders
 def test_with_no_range_the_estimate_is_the_real_loss_and_the_mean_has_no_limit():
     table = sites()
     table["y"] = table["y"].mask(table["site"] == 7, table["y"] + 1e4)
@@ -138,6 +139,7 @@ def test_a_difference_is_stated_only_beyond_the_noise(factor, verdict):
     assert (found.tasks_needed["gain_over_against"] is None) == (factor < 2)
 
 
+@pytest.mark.renders
 def test_an_auc_is_given_as_one_with_its_spread_and_risks_that_are_too_low_are_called_so():
     rng, table = np.random.default_rng(0), sites(60, 80)
     risk = 1 / (1 + np.exp(1 - table["x"]))

@@ -57,6 +57,10 @@ def chart(draw: Callable[[Axes], None]) -> str:
         draw(axes)
         if axes.get_legend_handles_labels()[0]:
             figure.legend(loc="outside upper left", ncols=2)
-        file = io.BytesIO()
-        figure.savefig(file, format="svg", metadata={"Date": None, "Creator": None})
-    return f"data:image/svg+xml;base64,{b64encode(file.getvalue()).decode()}"
+        return f"data:image/svg+xml;base64,{b64encode(as_svg(figure)).decode()}"
+
+
+def as_svg(figure: Figure) -> bytes:
+    file = io.BytesIO()
+    figure.savefig(file, format="svg", metadata={"Date": None, "Creator": None})
+    return file.getvalue()
