@@ -96,8 +96,12 @@ def test_training_finds_the_features_that_tell_new_classes_apart(name):
 
 def test_learners_in_threads_neither_use_nor_change_the_global_generator():
     state = torch.get_rng_state()
+    # The reference is fitted in a new thread too. The main one may have been left another number
+    # of cores by an earlier test, which changes the last bits of a sum.
+    with ThreadPoolExecutor(1) as thread:
+        alone = thread.submit(fit, "protonet", True).result()
     with ThreadPoolExecutor(3) as threads:
         models = list(threads.map(lambda _: fit("protonet", True), range(3)))
     assert (torch.get_rng_state() == state).all()
     for model in models:
-        np.testing.assert_equal(model.arrays(), fitted("protonet", True).arrays())
+        np.testing.assert_equal(model.arrays(), alone.arrays())
